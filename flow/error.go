@@ -1,0 +1,89 @@
+package flow
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Code names a kind of failure. Later releases may add codes.
+type Code string
+
+// Codes of a request that was refused before it became a run.
+const (
+	CodeInvalidFlow    Code = "invalid_flow"
+	CodeInvalidParams  Code = "invalid_params"
+	CodeInvalidRequest Code = "invalid_request"
+	CodeNotApproved    Code = "not_approved"
+	CodeArchived       Code = "archived"
+	CodeNotFound       Code = "not_found"
+	CodeConflict       Code = "conflict"
+	CodeUnauthorized   Code = "unauthorized"
+	CodeForbidden      Code = "forbidden"
+	CodeTooLarge       Code = "too_large"
+)
+
+// Codes of a run that failed.
+const (
+	CodeDrift               Code = "drift"
+	CodeAmbiguous           Code = "ambiguous"
+	CodeNotProved           Code = "not_proved"
+	CodeNoWrite             Code = "no_write"
+	CodeUnclassifiedRequest Code = "unclassified_request"
+	CodeUnapprovedWrite     Code = "unapproved_write"
+	CodeWriteUnconfirmed    Code = "write_unconfirmed"
+	CodeWriteUnknown        Code = "write_unknown"
+	CodeWriteRejected       Code = "write_rejected"
+	CodeCheckFailed         Code = "check_failed"
+	CodeAuthFailed          Code = "auth_failed"
+	CodeSecretUnavailable   Code = "secret_unavailable"
+	CodeOriginNotAllowed    Code = "origin_not_allowed"
+	CodeContractViolated    Code = "contract_violated"
+	CodeIncomplete          Code = "incomplete"
+	CodeSiteUnavailable     Code = "site_unavailable"
+	CodeTimeout             Code = "timeout"
+	CodeMissed              Code = "missed"
+	CodeInterrupted         Code = "interrupted"
+	CodeBrowserFailed       Code = "browser_failed"
+	CodeInternal            Code = "internal"
+)
+
+// Error is a failure with a code and a message that is safe to show.
+type Error struct {
+	Code    Code   `json:"code"`
+	Message string `json:"message"`
+	// Retryable is true when the same request may succeed later and nothing was written.
+	Retryable bool `json:"retryable"`
+	// Problems are the faults of a flow file.
+	Problems []Problem `json:"problems,omitempty"`
+}
+
+// Problem is one fault of a flow file.
+type Problem struct {
+	Line       int    `json:"line"`
+	Cause      string `json:"cause"`
+	Suggestion string `json:"suggestion"`
+}
+
+func (p Problem) String() string {
+	return fmt.Sprintf("line %d: %s. %s", p.Line, p.Cause, p.Suggestion)
+}
+
+// Errorf returns an Error, retryable if its code stands for a passing fault.
+func Errorf(code Code, format string, args ...any) *Error {
+	passing := code == CodeSiteUnavailable || code == CodeTimeout || code == CodeInterrupted || code == CodeBrowserFailed
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...), Retryable: passing}
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// CodeOf returns the code of the Error in err's chain: CodeInternal if there
+// is none, and "" for nil.
+func CodeOf(err error) Code {
+	if err == nil {
+		return ""
+	}
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Code
+	}
+	return CodeInternal
+}

@@ -1,0 +1,50 @@
+package flow
+
+import "time"
+
+// EventType says what an event records. Later releases may add types.
+type EventType string
+
+// The types of event.
+const (
+	// EventStatus records each change of a run's status.
+	EventStatus EventType = "status"
+	// EventStep records a step that was carried out, or that failed.
+	EventStep EventType = "step"
+	// EventRequest records a decision of the gate on a request that is not a plain read.
+	EventRequest EventType = "request"
+	// EventWrite records each change of a write's state.
+	EventWrite EventType = "write"
+	// EventNote records anything else that a person should know.
+	EventNote EventType = "note"
+)
+
+// Phase is the part of a run that an event belongs to.
+type Phase string
+
+// The phases of a run. PhaseProof is a learn run's second pass.
+const (
+	PhaseLogin   Phase = "login"
+	PhaseSteps   Phase = "steps"
+	PhaseExtract Phase = "extract"
+	PhaseProof   Phase = "proof"
+)
+
+// Event is one entry of a run's ordered log. It holds no secrets.
+type Event struct {
+	// Seq is the event's place in a stored log, from 1.
+	Seq   int       `json:"seq"`
+	Time  time.Time `json:"time"`
+	Type  EventType `json:"type"`
+	Phase Phase     `json:"phase,omitempty"`
+	// Step counts from 1 within the phase; 0 is the opening of its first page.
+	Step    int    `json:"step,omitempty"`
+	Message string `json:"message"`
+	// Outcome is a run's new status, a write's new state, "done" or "failed"
+	// for a step, and "passed" or "blocked" for a request.
+	Outcome string `json:"outcome,omitempty"`
+	// Detail says which control a step used, or why the gate decided as it did.
+	Detail string `json:"detail,omitempty"`
+	// Picture is the id of a stored picture of the page.
+	Picture string `json:"picture,omitempty"`
+}

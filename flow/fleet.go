@@ -1,0 +1,101 @@
+package flow
+
+import "time"
+
+// Health is a flow's state in one word. Later releases may add states.
+type Health string
+
+// The states of a flow, most urgent first.
+const (
+	// HealthNeedsPerson: a write's outcome is unknown, which stops the flow's writes.
+	HealthNeedsPerson Health = "needs_person"
+	// HealthFailing: the last replay failed.
+	HealthFailing Health = "failing"
+	// HealthLate: a run that is due has not started.
+	HealthLate Health = "late"
+	// HealthUnapproved: no version is approved.
+	HealthUnapproved Health = "unapproved"
+	HealthNeverRun   Health = "never_run"
+	HealthHealthy    Health = "healthy"
+	HealthArchived   Health = "archived"
+)
+
+// Summary is a flow as a server sees it.
+type Summary struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Health      Health `json:"health"`
+	// Alerting is true when the flow is not doing the work expected of it.
+	Alerting bool `json:"alerting"`
+	// Version is the digest of the approved version.
+	Version *string `json:"version"`
+	// Pending is the digest of a newly learned version that waits for review.
+	Pending *string `json:"pending_version"`
+	// Edited is true when the flow file has changed since it was last learned.
+	Edited bool `json:"edited"`
+	// LastRun is the id of the replay that finished last, and LastError its error.
+	LastRun     *string    `json:"last_run"`
+	LastError   *Error     `json:"last_error"`
+	LastSuccess *time.Time `json:"last_success_at"`
+	NextRun     *time.Time `json:"next_run_at"`
+}
+
+// Detail is a Summary with the flow's file, schedules and open questions.
+type Detail struct {
+	Summary
+	Source    string     `json:"source"`
+	Schedules []Schedule `json:"schedules"`
+	// UnknownWrites wait for a person to say whether they landed.
+	UnknownWrites []Write `json:"unknown_writes"`
+}
+
+// Schedule says when a flow is replayed, and with what.
+type Schedule struct {
+	Name     string `json:"name"`
+	Cron     string `json:"cron"`
+	Timezone string `json:"timezone"`
+	Params   Params `json:"params"`
+	// NextRun is set by a server.
+	NextRun *time.Time `json:"next_run_at,omitempty"`
+}
+
+// VersionInfo is a stored version's place in its flow's history.
+type VersionInfo struct {
+	Digest string `json:"digest"`
+	// Current is true for the version that replays use.
+	Current bool `json:"current"`
+	// Run is the id of the run that last learned the version.
+	Run        string     `json:"run"`
+	LearnedAt  time.Time  `json:"learned_at"`
+	ApprovedBy *string    `json:"approved_by"`
+	ApprovedAt *time.Time `json:"approved_at"`
+}
+
+// Review is what a person reads before approving a version.
+type Review struct {
+	VersionInfo
+	Flow string `json:"flow"`
+	Plan Plan   `json:"plan"`
+	// Base is the digest that Diff starts from; nil when every line is new.
+	Base *string    `json:"base"`
+	Diff []DiffLine `json:"diff"`
+	// Learned is the learn run, with the writes it held and the data it read.
+	Learned Run `json:"learned"`
+}
+
+// SecretInfo describes a stored secret, without its value.
+type SecretInfo struct {
+	Name    string   `json:"name"`
+	Origins []string `json:"origins"`
+	// Flows, unless empty, are the only flows that may type the secret.
+	Flows     []string  `json:"flows"`
+	UpdatedAt time.Time `json:"updated_at"`
+}
+
+// TokenInfo describes an API token. Token is set only when it is created.
+type TokenInfo struct {
+	Name      string    `json:"name"`
+	Token     string    `json:"token,omitempty"`
+	CreatedBy string    `json:"created_by"`
+	CreatedAt time.Time `json:"created_at"`
+}

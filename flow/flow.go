@@ -1,0 +1,95 @@
+// Package flow holds Rote's vocabulary: flow files, the versions learned from
+// them, runs, writes and error codes. It does no I/O.
+package flow
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/rote/rote/internal/flowfile"
+	"github.com/rote/rote/internal/recipe"
+)
+
+// MaxFileBytes is the size of the largest flow file that Parse reads.
+const MaxFileBytes = flowfile.MaxBytes
+
+// Flow is a flow file that has been checked: what a person wants done.
+type Flow struct{ file *flowfile.File }
+
+// Params are the values of a run's parameters. Give a number as json.Number
+// or as text to keep its digits.
+type Params map[string]any
+
+// UnmarshalJSON reads numbers as json.Number.
+func (p *Params) UnmarshalJSON(data []byte) error {
+	dec := json.NewDecoder(bytes.NewReader(data))
+	dec.UseNumber()
+	return dec.Decode((*map[string]any)(p))
+}
+
+// Parse reads a flow file, YAML or JSON. Its error is an *Error with code
+// CodeInvalidFlow and a Problem for each fault.
+func Parse(data []byte) (*Flow, error) {
+	file, problems := flowfile.Parse(data)
+	if file != nil {
+		return &Flow{file}, nil
+	}
+	err := &Error{Code: CodeInvalidFlow}
+	var lines []string
+	for _, p := range problems {
+		err.Problems = append(err.Problems, Problem(p))
+		lines = append(lines, Problem(p).String())
+	}
+	err.Message = strings.Join(lines, "\n")
+	return nil, err
+}
+
+// Name returns the flow's name.
+func (f *Flow) Name() string { return f.file.Recipe.Name }
+
+// Description returns the author's note on the flow.
+func (f *Flow) Description() string { return f.file.Description }
+
+// Source returns the file's text, as UTF-8 with LF line ends.
+func (f *Flow) Source() string { return f.file.Text }
+
+// Fingerprint changes when the file changes in a way that needs learning
+// again, and not with its comments, layout, description or schedules.
+func (f *Flow) Fingerprint() string {
+	data, _ := f.file.Recipe.Encode() // a recipe holds only strings and integers
+	return fmt.Sprintf("%x", sha256.Sum256(data))
+}
+
+// Secrets lists the names of the secrets that the flow types.
+func (f *Flow) Secrets() []string { return f.file.Recipe.Secrets() }
+
+// Schedules lists the flow's schedules. They are not part of a version.
+func (f *Flow) Schedules() []Schedule {
+	var all []Schedule
+	for _, s := range f.file.Schedules {
+		all = append(all, Schedule{Name: s.Name, Cron: s.Cron, Timezone: s.Timezone, Params: s.Params})
+	}
+	return all
+}
+
+// Bind checks params for learning, where a missing one takes its example, and
+// returns them complete and typed.
+func (f *Flow) Bind(params Params) (Params, error) { return bind(f.file.Recipe, params, true) }
+
+func bind(r *recipe.Recipe, given Params, examples bool) (Params, error) {
+	values, err := recipe.Bind(r.Params, given, examples)
+	if err == nil {
+		err = r.CheckValues(values)
+	}
+	if err != nil {
+		return nil, Errorf(CodeInvalidParams, "%v", err)
+	}
+	typed := Params{}
+	for _, p := range r.Params {
+		typed[p.Name] = p.Typed(values[p.Name])
+	}
+	return typed, nil
+}

@@ -1,0 +1,256 @@
+package flow
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rote/rote/internal/recipe"
+)
+
+// Plan is a version in words. The wording is for people and may change.
+type Plan struct {
+	Summary string      `json:"summary"`
+	URL     string      `json:"url"`
+	Origins []string    `json:"origins"`
+	Params  []PlanParam `json:"params"`
+	Login   []PlanStep  `json:"login"`
+	Steps   []PlanStep  `json:"steps"`
+	Extract []string    `json:"extract"`
+	// Requests are the rules for requests other than the writes.
+	Requests []string `json:"requests"`
+	Settings []string `json:"settings"`
+	// Warnings point out what learning could not check.
+	Warnings []string `json:"warnings"`
+}
+
+// PlanParam is a parameter and the values it takes.
+type PlanParam struct {
+	Name        string   `json:"name"`
+	Type        string   `json:"type"`
+	Description string   `json:"description,omitempty"`
+	Rule        string   `json:"rule"`
+	Options     []string `json:"options,omitempty"`
+	Example     *string  `json:"example,omitempty"`
+	Default     *string  `json:"default,omitempty"`
+}
+
+// PlanStep is one step. Number 0 opens the first page.
+type PlanStep struct {
+	Number int    `json:"number"`
+	Text   string `json:"text"`
+	// Control describes what learning found for the step.
+	Control string `json:"control,omitempty"`
+	// Unverified is true after a held write, where learning could not look.
+	Unverified bool        `json:"unverified"`
+	Writes     []PlanWrite `json:"writes,omitempty"`
+}
+
+// PlanWrite is the shape that a step's write must have to be released.
+type PlanWrite struct {
+	Method   string      `json:"method"`
+	URL      string      `json:"url"`
+	Encoding string      `json:"encoding,omitempty"`
+	Count    int         `json:"count"`
+	Fields   []PlanField `json:"fields"`
+}
+
+// PlanField says what one field of a write must hold.
+type PlanField struct {
+	Name    string `json:"name"`
+	Source  string `json:"source"`
+	Expects string `json:"expects"`
+}
+
+// Plan describes everything that approving the version allows.
+func (v *Version) Plan() Plan {
+	r := v.recipe
+	p := Plan{
+		Summary: summary(r), URL: string(r.URL), Origins: slices.Clone(r.Origins),
+		Params: []PlanParam{}, Login: []PlanStep{}, Extract: []string{},
+		Steps:    planSteps(r.URL, r.Steps, r.FirstHeld()),
+		Requests: planRequests(r), Settings: planSettings(r), Warnings: warnings(r),
+	}
+	for _, param := range r.Params {
+		p.Params = append(p.Params, planParam(param))
+	}
+	if l := r.Login; l != nil {
+		p.Login = planSteps(l.URL, append(slices.Clone(l.Steps), recipe.Step{Verb: recipe.WaitFor, Value: l.Check}), len(l.Steps))
+	}
+	for _, e := range r.Extract {
+		p.Extract = append(p.Extract, planExtractor(e))
+	}
+	return p
+}
+
+func summary(r *recipe.Recipe) string {
+	s := "Opens " + r.Origins[0]
+	if r.Login != nil {
+		s = "Signs in to " + r.Origins[0]
+		if secrets := r.Secrets(); len(secrets) > 0 {
+			s += " with " + strings.Join(secrets, " and ")
+		}
+	}
+	var names []string
+	for _, e := range r.Extract {
+		names = append(names, e.Name)
+	}
+	writes := 0
+	for _, step := range r.Steps {
+		for _, shape := range step.Writes {
+			writes += shape.Count
+		}
+	}
+	sends := fmt.Sprintf("sends %d writes", writes)
+	switch writes {
+	case 0:
+		sends = "writes nothing"
+	case 1:
+		sends = "sends one write"
+	}
+	if len(names) == 0 {
+		return s + " and " + sends + "."
+	}
+	return s + ", " + sends + " and reads " + strings.Join(names, ", ") + "."
+}
+
+func planParam(p recipe.Param) PlanParam {
+	rule := []string{p.Type}
+	add := func(when bool, format string, arg any) {
+		if when {
+			rule = append(rule, fmt.Sprintf(format, arg))
+		}
+	}
+	add(p.Min != "", "at least %s", p.Min)
+	add(p.Max != "", "at most %s", p.Max)
+	add(len(p.Options) > 0, "one of %q", p.Options)
+	add(p.Pattern != "", "matching %q", p.Pattern)
+	add(p.MaxLength > 0, "up to %d characters", p.MaxLength)
+	out := PlanParam{Name: p.Name, Type: p.Type, Description: p.Description, Options: slices.Clone(p.Options)}
+	if p.Default != nil {
+		add(true, "%s unless given", recipe.Quote(*p.Default))
+		out.Default = new(*p.Default)
+	}
+	if p.Example != nil {
+		out.Example = new(*p.Example)
+	}
+	out.Rule = strings.Join(rule, ", ")
+	return out
+}
+
+func planSteps(start recipe.Text, steps []recipe.Step, lastSeen int) []PlanStep {
+	all := []PlanStep{{Text: "open " + string(start)}}
+	for i, s := range steps {
+		step := PlanStep{Number: i + 1, Text: s.String(), Unverified: i > lastSeen}
+		if s.Evidence != nil {
+			step.Control = s.Evidence.String()
+		}
+		for _, shape := range s.Writes {
+			step.Writes = append(step.Writes, planWrite(shape))
+		}
+		all = append(all, step)
+	}
+	return all
+}
+
+func planWrite(s recipe.Shape) PlanWrite {
+	w := PlanWrite{Method: s.Method, URL: s.URL(), Encoding: s.Encoding, Count: s.Count, Fields: []PlanField{}}
+	for name, f := range s.Fields() {
+		w.Fields = append(w.Fields, PlanField{Name: name, Source: string(f.Source), Expects: f.Expects()})
+	}
+	return w
+}
+
+func planExtractor(e recipe.Extractor) string {
+	t := e.Table
+	if t == nil {
+		s := fmt.Sprintf("%s: the %s labelled %s", e.Name, e.Type, e.Label.Quoted())
+		if e.Section != "" {
+			s += " in " + e.Section.Quoted()
+		}
+		if e.Relation != "" {
+			s += " (" + e.Relation + ")"
+		}
+		return s
+	}
+	var columns []string
+	for _, c := range t.Columns {
+		columns = append(columns, fmt.Sprintf("%s (%s, %s)", c.Name, c.Header.Quoted(), c.Type))
+	}
+	s := e.Name + ": the rows of the table "
+	if t.Title != "" {
+		s += t.Title.Quoted() + " "
+	}
+	s += "with " + strings.Join(columns, ", ")
+	for _, clause := range []struct {
+		format string
+		text   recipe.Text
+	}{{"; %s turns the page", t.Next}, {"; %s adds rows", t.More}, {"; %s means no rows", t.Empty}} {
+		if clause.text != "" {
+			s += fmt.Sprintf(clause.format, clause.text.Quoted())
+		}
+	}
+	return s
+}
+
+func planRequests(r *recipe.Recipe) []string {
+	lines := []string{}
+	add := func(what string, rules []recipe.Rule) {
+		for _, rule := range rules {
+			lines = append(lines, rule.Line(r.Origins[0])+" "+what)
+		}
+	}
+	if r.Login != nil {
+		add("passes while signing in", r.Login.Requests)
+	}
+	add("passes as a read", r.Reads)
+	add("counts as a write", r.Writes)
+	add("is ignored: it is always blocked", r.Ignore)
+	add("is sent by the page on its own, and blocked", r.Background.Blocked)
+	add("is sent by the page on a timer, and blocked", r.Background.Timers)
+	add("stays open, and is not waited for", r.Background.Streams)
+	return lines
+}
+
+func planSettings(r *recipe.Recipe) []string {
+	b := r.Browser
+	lines := []string{"on_drift: " + r.OnDrift, "timezone: " + b.Timezone, fmt.Sprintf("window: %d×%d", b.Width, b.Height)}
+	if b.Locale != "" {
+		lines = append(lines, "locale: "+b.Locale)
+	}
+	if len(r.Varies) > 0 {
+		lines = append(lines, fmt.Sprintf("varies: %q", r.Varies))
+	}
+	return lines
+}
+
+func warnings(r *recipe.Recipe) []string {
+	all := []string{}
+	if step := r.UnlearnedWrite(); step > 0 {
+		all = append(all, fmt.Sprintf("Step %d writes after a held write, so learning never saw it. This version cannot be replayed.", step))
+	}
+	for _, rule := range r.Reads {
+		all = append(all, rule.Line(r.Origins[0])+" is declared a read. It is sent unchecked, in dry runs too.")
+	}
+	for _, rule := range r.Background.Blocked {
+		if len(r.Extract) > 0 {
+			all = append(all, "The page sends "+rule.Line(r.Origins[0])+" on its own, which is blocked. If the data depends on it, add it to reads.")
+		}
+	}
+	for _, name := range r.UnsentParams() {
+		all = append(all, "The parameter "+name+" is entered on the page, but was not found in the write.")
+	}
+	for i, step := range r.Steps {
+		for _, shape := range step.Writes {
+			if !slices.Contains(r.Origins, shape.Origin) {
+				all = append(all, fmt.Sprintf("Step %d writes to %s, which is not one of the flow's origins.", i+1, shape.Origin))
+			}
+			for name, f := range shape.Fields() {
+				if f.Source == recipe.Opaque {
+					all = append(all, fmt.Sprintf("In step %d, %s changes on each run and has no known source. Only its form is checked.", i+1, name))
+				}
+			}
+		}
+	}
+	return all
+}

@@ -1,0 +1,76 @@
+package flowfile
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rote/rote/internal/cronspec"
+	"github.com/rote/rote/internal/recipe"
+)
+
+// Schedule says when to replay a flow, and with what.
+type Schedule struct {
+	Name     string
+	Cron     string
+	Timezone string
+	Params   map[string]any
+}
+
+func (r *reader) zone(n *node, fallback string) *time.Location {
+	name := fallback
+	if n != nil {
+		name = r.scalar(n, "timezone")
+	}
+	zone, err := cronspec.Zone(name)
+	if err != nil {
+		r.fail(n, "use an IANA name such as Europe/Berlin", "%v", err)
+		return time.UTC
+	}
+	return zone
+}
+
+func (r *reader) schedules(n *node) []Schedule {
+	var all []Schedule
+	for _, item := range r.list(n, "schedules", MaxEntries) {
+		if item.kind != mapping {
+			r.fail(item, "write it as `- {name: daily, cron: \"0 6 * * *\"}`", "a schedule must be a map")
+			continue
+		}
+		s := r.schedule(item)
+		if slices.ContainsFunc(all, func(other Schedule) bool { return other.Name == s.Name }) {
+			r.fail(item, "give each schedule its own name", "two schedules are named %q", s.Name)
+		}
+		all = append(all, s)
+	}
+	return all
+}
+
+func (r *reader) schedule(n *node) Schedule {
+	f := r.fields(n, "a schedule", "name", "cron", "timezone", "params")
+	zone := r.zone(f["timezone"], r.recipe.Browser.Timezone)
+	s := Schedule{Name: "default", Timezone: zone.String(), Params: map[string]any{}}
+	if f["name"] != nil {
+		s.Name = r.name(f["name"], "a schedule")
+	}
+	if cron := r.required(n, f, "cron", "the schedule", `"0 6 * * 1-5"`); cron != nil {
+		s.Cron = strings.Join(strings.Fields(r.scalar(cron, "cron")), " ")
+		if _, err := cronspec.Parse(s.Cron, zone); err != nil {
+			r.fail(cron, `use five fields (minute, hour, day, month, weekday) as in "0 6 * * 1-5", or "@every 15m"`, "cron %q: %v", s.Cron, err)
+		}
+	}
+	for key, value := range r.entries(f["params"], "the schedule's params", MaxEntries) {
+		s.Params[key.text] = r.scalar(value, "a parameter's value")
+	}
+	values, err := recipe.Bind(r.recipe.Params, s.Params, false)
+	if err != nil {
+		r.fail(n, "give the schedule a value for each parameter under its `params:`", "schedule %q: %v", s.Name, err)
+		return s
+	}
+	for _, p := range r.recipe.Params {
+		if _, given := s.Params[p.Name]; given {
+			s.Params[p.Name] = p.Typed(values[p.Name])
+		}
+	}
+	return s
+}

@@ -1,0 +1,117 @@
+package recipe
+
+import (
+	"fmt"
+	"iter"
+	"strings"
+)
+
+// Shape is the approved form of a write: where it goes, how often, and where
+// each of its fields comes from.
+type Shape struct {
+	Method string `json:"method"`
+	Origin string `json:"origin"`
+	// Encoding is how the body is laid out: form, multipart, json, text, or empty for none.
+	Encoding string `json:"encoding,omitempty"`
+	Count    int    `json:"count"`
+	// Path has one field per segment.
+	Path  []Field `json:"path"`
+	Query []Field `json:"query,omitempty"`
+	Body  []Field `json:"body,omitempty"`
+}
+
+// Source says what a field is checked against at release.
+type Source string
+
+// The sources of a field.
+const (
+	// Constant, Parameter and Secret fields equal Value, expanded.
+	Constant  Source = "constant"
+	Parameter Source = "parameter"
+	Secret    Source = "secret"
+	// Option fields equal the value of the option that step Step chose.
+	Option Source = "option"
+	// Clock fields are today or now, written as Format says.
+	Clock Source = "clock"
+	// Page fields equal what this run saw at Place just before the write step.
+	Page Source = "page"
+	// Opaque fields only have the form that Format names.
+	Opaque Source = "opaque"
+)
+
+// Field is one value of a write.
+type Field struct {
+	Name   string `json:"name,omitempty"`
+	Source Source `json:"source"`
+	// Kind tells a JSON number, boolean or null, or a file, from text.
+	Kind   string `json:"kind,omitempty"`
+	Value  Text   `json:"value,omitempty"`
+	Format string `json:"format,omitempty"`
+	Place  string `json:"place,omitempty"`
+	Step   int    `json:"step,omitempty"`
+}
+
+// URL gives the shape's address with its variable segments named.
+func (s Shape) URL() string {
+	parts := make([]string, len(s.Path))
+	for i, f := range s.Path {
+		switch f.Source {
+		case Constant, Parameter, Secret:
+			parts[i] = string(f.Value)
+		default:
+			parts[i] = "{" + string(f.Source) + "}"
+		}
+	}
+	return s.Origin + "/" + strings.Join(parts, "/")
+}
+
+// Expects says in words what the field must hold.
+func (f Field) Expects() string {
+	var s string
+	switch f.Source {
+	case Option:
+		s = fmt.Sprintf("the option that step %d chooses", f.Step)
+	case Clock:
+		s = "the date or time of the run"
+	case Page:
+		s = "what the page holds in " + Quote(f.Place)
+	case Opaque:
+		s = "any value"
+	default:
+		s = f.Value.Quoted()
+	}
+	if f.Format != "" {
+		s += ", as " + f.Format
+	}
+	if f.Kind != "" {
+		s += " (" + f.Kind + ")"
+	}
+	return s
+}
+
+// PathName is the name shown for a segment of the path.
+func PathName(index int) string { return fmt.Sprintf("path segment %d", index+1) }
+
+// QueryName is the name shown for a field of the query.
+func QueryName(name string) string { return "?" + name }
+
+// Fields yields every field by the name shown for it, except the path's constants.
+func (s Shape) Fields() iter.Seq2[string, Field] {
+	return func(yield func(string, Field) bool) {
+		for i, f := range s.Path {
+			if f.Source != Constant && !yield(PathName(i), f) {
+				return
+			}
+		}
+		for _, f := range s.Query {
+			if !yield(QueryName(f.Name), f) {
+				return
+			}
+		}
+		for _, f := range s.Body {
+			if !yield(f.Name, f) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package recipe
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Text is a string in which {{name}} stands for a parameter and
+// {{secret.name}} for a secret. Four opening braces stand for two.
+type Text string
+
+// SecretPrefix starts the reference to a secret.
+const SecretPrefix = "secret."
+
+// Values maps references, such as "amount" or "secret.password", to their text.
+type Values map[string]string
+
+const escapedBraces = "{{{{"
+
+var reference = regexp.MustCompile(`\{\{\{\{|\{\{\s*([A-Za-z_][\w.-]*)\s*\}\}`)
+
+// Literal returns the Text that expands to exactly s.
+func Literal(s string) Text { return Text(strings.ReplaceAll(s, "{{", escapedBraces)) }
+
+// Ref returns the Text that expands to the value of name.
+func Ref(name string) Text { return Text("{{" + name + "}}") }
+
+// Refs lists the references in t, in order.
+func (t Text) Refs() []string {
+	var refs []string
+	for _, m := range reference.FindAllStringSubmatch(string(t), -1) {
+		if m[1] != "" {
+			refs = append(refs, m[1])
+		}
+	}
+	return refs
+}
+
+// Secrets lists the names of the secrets in t.
+func (t Text) Secrets() []string {
+	var names []string
+	for _, ref := range t.Refs() {
+		if name, ok := strings.CutPrefix(ref, SecretPrefix); ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Malformed reports whether t opens a reference that it does not complete.
+func (t Text) Malformed() bool {
+	return strings.Contains(reference.ReplaceAllString(string(t), " "), "{{")
+}
+
+// Expand replaces each reference with its value, once: a value is never
+// searched for further references. A reference without a value stays as it is.
+func (t Text) Expand(v Values) string {
+	return t.ExpandWith(v, func(value, _ string) string { return value })
+}
+
+// ExpandWith passes each value through escape, along with the output so far.
+func (t Text) ExpandWith(v Values, escape func(value, before string) string) string {
+	var out strings.Builder
+	s, at := string(t), 0
+	for _, m := range reference.FindAllStringSubmatchIndex(s, -1) {
+		out.WriteString(s[at:m[0]])
+		at = m[1]
+		if m[2] < 0 {
+			out.WriteString("{{")
+		} else if value, ok := v[s[m[2]:m[3]]]; ok {
+			out.WriteString(escape(value, out.String()))
+		} else {
+			out.WriteString(s[m[0]:m[1]])
+		}
+	}
+	return out.String() + s[at:]
+}
+
+// ExpandURL expands t so that each value stays one path segment or query value.
+func (t Text) ExpandURL(v Values) (string, error) {
+	var err error
+	s := t.ExpandWith(v, func(value, before string) string {
+		if strings.ContainsAny(before, "?#") {
+			return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
+		}
+		// Browsers resolve dot segments even when they are escaped.
+		if value == "." || value == ".." || value == "" && strings.HasSuffix(before, "/") {
+			err = fmt.Errorf("%q cannot be a part of the path of %s", value, t)
+		}
+		return url.PathEscape(value)
+	})
+	return s, err
+}
+
+// ExpandCSS expands t so that each value stays one identifier or string.
+func (t Text) ExpandCSS(v Values) string {
+	return t.ExpandWith(v, func(value, _ string) string {
+		var out strings.Builder
+		for _, r := range value {
+			if unicode.IsLetter(r) {
+				out.WriteRune(r)
+			} else {
+				fmt.Fprintf(&out, `\%x `, r)
+			}
+		}
+		return out.String()
+	})
+}
+
+// Quoted gives t as a step spells it: a lone reference bare, anything else in quotes.
+func (t Text) Quoted() string {
+	if refs := t.Refs(); len(refs) == 1 && t == Ref(refs[0]) {
+		return string(t)
+	}
+	return Quote(string(t))
+}
+
+// Quote puts s in quotes on one line, with invisible characters spelled out.
+func Quote(s string) string { return strconv.QuoteToGraphic(s) }
