@@ -1,0 +1,152 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/rote/rote/engine/internal/act"
+	"github.com/rote/rote/engine/internal/browser"
+	"github.com/rote/rote/engine/internal/match"
+	"github.com/rote/rote/engine/internal/observe"
+	"github.com/rote/rote/engine/internal/shape"
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/words"
+)
+
+// useControl finds the step's control and gives it its input.
+func (p *pass) useControl(ctx context.Context, at *place) error {
+	control, err := p.find(ctx, at.step)
+	if err != nil {
+		return err
+	}
+	at.control = match.Describe(control)
+	err = p.operate(ctx, at, control)
+	if refusal, ok := errors.AsType[*act.Refusal](err); ok {
+		p.policy.End()
+		return notYet{error: flow.Errorf(flow.CodeDrift, "the %s cannot be used: %s.", at.control, refusal)}
+	}
+	if p.kind == flow.KindLearn && (err == nil || errors.Is(err, errHeld)) {
+		at.step.Evidence = p.evidence(control, at.step.Target)
+	}
+	return err
+}
+
+// evidence leaves out what holds only for the parameters that learning happened to use.
+func (p *pass) evidence(control observe.Control, t *recipe.Target) *recipe.Evidence {
+	e := match.EvidenceOf(control, p.redactor)
+	if t != nil && len((t.Name+t.CSS+t.Section).Refs()) > 0 {
+		return &recipe.Evidence{Role: e.Role}
+	}
+	if t != nil && t.Name != "" {
+		e.Label = "" // the step itself says it
+	}
+	for _, param := range p.recipe.Params {
+		for _, clue := range []*string{&e.Label, &e.Section, &e.Link, &e.Form} {
+			if match.Mentions(*clue, p.values[param.Name]) {
+				*clue = ""
+			}
+		}
+	}
+	return &e
+}
+
+// find returns the control that a step means.
+func (p *pass) find(ctx context.Context, step *recipe.Step) (observe.Control, error) {
+	q := match.Query{Verb: step.Verb, Evidence: step.Evidence, Redactor: p.redactor}
+	css := ""
+	if t := step.Target; t != nil {
+		q.Name, q.Section, css = t.Name.Expand(p.values), t.Section.Expand(p.values), t.CSS.ExpandCSS(p.values)
+	}
+	controls, err := observe.Controls(ctx, p.page, css)
+	if _, thrown := errors.AsType[browser.ScriptError](err); thrown && css != "" {
+		return observe.Control{}, flow.Errorf(flow.CodeInvalidFlow, "%q is not a CSS selector.", css)
+	} else if err != nil {
+		return observe.Control{}, err
+	}
+	if step.Target == nil {
+		controls = slices.DeleteFunc(controls, func(c observe.Control) bool { return !c.Focused || c.Role != "textbox" })
+		if len(controls) == 0 {
+			return observe.Control{}, notYet{error: flow.Errorf(flow.CodeDrift, "no text field has the focus. Name one with `into`.")}
+		}
+	}
+	control, err := match.Find(q, controls)
+	if err != nil {
+		return control, notYet{error: err}
+	}
+	return control, nil
+}
+
+func (p *pass) operate(ctx context.Context, at *place, control observe.Control) error {
+	step := at.step
+	ticket, err := act.Issue(ctx, p.page, control.Ref, step.Verb == recipe.Type)
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(p.recipe.Origins, ticket.Origin) {
+		return flow.Errorf(flow.CodeOriginNotAllowed, "the control is on %s, which is not one of the flow's origins.", ticket.Origin)
+	}
+	at.box = ticket.Box
+	text := step.Value.Expand(p.values)
+	if err := p.noteEntry(at, control, ticket, text); err != nil {
+		return err
+	}
+	if err := p.begin(ctx, at); err != nil {
+		return err
+	}
+	switch step.Verb {
+	case recipe.Type:
+		return p.explainMismatch(ticket.Type(ctx, text), step, control)
+	case recipe.Select:
+		return ticket.Select(ctx, text)
+	case recipe.Check, recipe.Uncheck:
+		return ticket.SetChecked(ctx, step.Verb == recipe.Check)
+	case recipe.DoubleClick:
+		return ticket.Click(ctx, 2)
+	default:
+		return ticket.Click(ctx, 1)
+	}
+}
+
+// noteEntry checks and records what a step is about to enter, for the gate to recognise.
+func (p *pass) noteEntry(at *place, control observe.Control, ticket *act.Ticket, text string) error {
+	step := at.step
+	for _, name := range step.Value.Secrets() {
+		secret := p.in.Secrets[name]
+		if !slices.Contains(secret.Origins, ticket.Origin) {
+			return flow.Errorf(flow.CodeSecretUnavailable, "the secret %q may be typed only on %s, and this field is on %s.",
+				name, strings.Join(secret.Origins, ", "), ticket.Origin)
+		}
+		if control.Password {
+			p.passwords[name] = secret.Value
+		}
+	}
+	entry := shape.Entry{Field: control.Field, Text: step.Value}
+	if step.Verb == recipe.Select {
+		option, err := ticket.Option(text)
+		if err != nil {
+			return err
+		}
+		entry.Option = &option.Value
+	}
+	switch {
+	case at.phase == flow.PhaseLogin && step.Verb == recipe.Type:
+		p.policy.Typed(text)
+	case at.phase == flow.PhaseSteps && (step.Verb == recipe.Type || step.Verb == recipe.Select):
+		p.entries[at.number], p.options[at.number] = entry, ticket.Options
+	}
+	return nil
+}
+
+func (p *pass) explainMismatch(err error, step *recipe.Step, control observe.Control) error {
+	mismatch, ok := errors.AsType[*act.Mismatch](err)
+	switch {
+	case !ok:
+		return err
+	case control.Password || len(step.Value.Secrets()) > 0: // a part of a secret would escape redaction
+		return flow.Errorf(flow.CodeDrift, "%v.", mismatch)
+	}
+	return flow.Errorf(flow.CodeDrift, "%v: it holds %q.", mismatch, words.Clip(mismatch.Holds, 80))
+}

@@ -1,0 +1,147 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"reflect"
+
+	"github.com/rote/rote/engine/internal/browser"
+	"github.com/rote/rote/engine/internal/extract"
+	"github.com/rote/rote/engine/internal/observe"
+	"github.com/rote/rote/engine/internal/redact"
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/recipe"
+)
+
+// extract reads the flow's data after its last step. Labels are read before
+// tables, since turning a table's pages can leave the page that has them.
+func (p *pass) extract(ctx context.Context) error {
+	all := p.recipe.Extract
+	if shown := p.page.Shown(); len(all) == 0 && !p.recipe.HasWrites() && shown.Status >= http.StatusBadRequest {
+		return p.answered(shown)
+	}
+	data := make(extract.Object, len(all))
+	order := func(e recipe.Extractor) int {
+		switch {
+		case e.Table == nil:
+			return 0
+		case e.Table.Next == "":
+			return 1
+		}
+		return 2
+	}
+	done := 0
+	for turn := range 3 {
+		for i := range all {
+			if order(all[i]) != turn {
+				continue
+			}
+			event := flow.Event{Type: flow.EventStep, Phase: flow.PhaseExtract, Step: i + 1, Message: "read " + all[i].Name, Outcome: "done"}
+			value, err := p.read(ctx, &all[i])
+			if errors.Is(err, errHeld) {
+				return err
+			} else if err != nil {
+				return p.fail(ctx, event, "extract "+all[i].Name, err)
+			}
+			data[i] = extract.Member{Name: all[i].Name, Value: value}
+			if rows, ok := value.([]extract.Object); ok {
+				event.Detail = fmt.Sprintf("%d rows", len(rows))
+			}
+			var picture []byte
+			if done++; done == len(all) {
+				picture = p.picture(ctx, browser.Box{})
+			}
+			p.log.emit(event, picture)
+		}
+	}
+	var err error
+	p.data, err = json.Marshal(data)
+	return err
+}
+
+func (p *pass) read(ctx context.Context, e *recipe.Extractor) (any, error) {
+	if e.Table != nil {
+		return p.readTable(ctx, e.Table)
+	}
+	label := extract.Label{Text: e.Label.Expand(p.values), Section: e.Section.Expand(p.values), Type: e.Type, Relation: e.Relation}
+	var relation string
+	value, err := readSteady(ctx, p, func(ctx context.Context) (value any, err error) {
+		pairs, pairsErr := observe.Labelled(ctx, p.page, extract.Hint(label.Text))
+		text, textErr := observe.Text(ctx, p.page)
+		if err := errors.Join(pairsErr, textErr); err != nil {
+			return nil, err
+		}
+		for _, pair := range pairs {
+			p.hidePasswords(pair.Value)
+		}
+		value, relation, err = p.reader().Labelled(label, pairs, text)
+		return value, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	e.Relation = relation
+	return value, p.missingData(value == "")
+}
+
+func (p *pass) reader() extract.Reader {
+	if locale := p.recipe.Browser.Locale; locale != "" {
+		return extract.Reader{Locale: locale}
+	}
+	return extract.Reader{Locale: p.activity.Language}
+}
+
+// hidePasswords keeps a password that a page shows out of the data. Other
+// secrets stay: a user name is often part of what a flow reads.
+func (p *pass) hidePasswords(texts ...*string) {
+	if p.passwordRedactor == nil {
+		p.passwordRedactor = redact.New(p.passwords)
+	}
+	for _, text := range texts {
+		if text != nil {
+			*text = p.passwordRedactor.Text(*text)
+		}
+	}
+}
+
+// readSteady returns what read gives on a settled page. On a page that never
+// stops changing it must give the same twice, or a figure could be caught counting up.
+func readSteady[T any](ctx context.Context, p *pass, read func(context.Context) (T, error)) (T, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, p.engine.opts.StepTimeout, errStepTimeout)
+	defer cancel()
+	var value T
+	err := p.await(ctx, func() error {
+		if err := p.ready(ctx, dataQuiet); err != nil {
+			return err
+		}
+		var err error
+		if value, err = read(ctx); err == nil && p.restless == p.page.Document() {
+			err = p.unchanged(ctx, value, func() (any, error) { return read(ctx) })
+		}
+		if errors.Is(err, extract.ErrLoading) {
+			if cause := p.missingData(true); cause != nil {
+				return notYet{error: cause}
+			}
+			return notYet{flow.Errorf(flow.CodeTimeout, "%v after %s.", err, p.engine.opts.StepTimeout), true}
+		}
+		if _, ok := errors.AsType[*flow.Error](err); ok {
+			return notYet{error: err}
+		}
+		return err
+	})
+	return value, err
+}
+
+func (p *pass) unchanged(ctx context.Context, first any, read func() (any, error)) error {
+	if err := pause(ctx, dataQuiet); err != nil {
+		return err
+	}
+	second, err := read()
+	if err == nil && !reflect.DeepEqual(first, second) {
+		return extract.ErrLoading
+	}
+	return err
+}

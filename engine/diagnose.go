@@ -1,0 +1,166 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rote/rote/engine/internal/browser"
+	"github.com/rote/rote/engine/internal/gate"
+	"github.com/rote/rote/engine/internal/policy"
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/recipe"
+)
+
+var errStepTimeout = errors.New("the step timed out")
+
+// asFailure gives any error a code. It returns nil for nil.
+func (p *pass) asFailure(ctx context.Context, err error) *flow.Error {
+	if failure, ok := errors.AsType[*flow.Error](err); ok || err == nil {
+		return failure
+	}
+	switch {
+	case errors.Is(err, errStepTimeout):
+		waiting := "the page to settle"
+		if pending, _ := p.awaited(); len(pending) > 0 {
+			waiting = p.policy.Line(pending[0].Method, pending[0].URL)
+		}
+		return flow.Errorf(flow.CodeTimeout, "gave up after %s, waiting for %s.", p.engine.opts.StepTimeout, waiting)
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return flow.Errorf(flow.CodeTimeout, "the run reached its time limit.")
+	case ctx.Err() != nil:
+		return flow.Errorf(flow.CodeInterrupted, "the run was stopped.")
+	}
+	// The driver's errors can quote pages and input, so they go to the log only, redacted.
+	p.in.Logger.WarnContext(ctx, "run failed", "cause", p.redactor.Text(err.Error()))
+	if errors.Is(err, browser.ErrGone) {
+		return flow.Errorf(flow.CodeBrowserFailed, "the browser stopped or crashed.")
+	}
+	return flow.Errorf(flow.CodeInternal, "Rote failed unexpectedly. Its log has the cause.")
+}
+
+func (p *pass) ours(u *url.URL) bool { return slices.Contains(p.recipe.Origins, recipe.Origin(u)) }
+
+func unavailable(status int) bool {
+	return status == 0 || status >= http.StatusInternalServerError || status == http.StatusTooManyRequests
+}
+
+// pageFault says why the page on show is not one to work on, if it is not.
+func (p *pass) pageFault() error {
+	shown := p.page.Shown()
+	switch origin := recipe.OriginOf(p.activity.URL); {
+	case origin == "":
+		if shown.URL != nil && shown.Status >= http.StatusBadRequest {
+			return p.answered(shown) // Chromium shows its own page for an error that has no body
+		}
+		return flow.Errorf(flow.CodeSiteUnavailable, "the site gave no page to show.")
+	case !slices.Contains(p.recipe.Origins, origin):
+		return flow.Errorf(flow.CodeOriginNotAllowed, "the site led to %s, which is not one of the flow's origins. "+
+			"If the flow needs it, add `allow: [%s]`.", origin, origin)
+	case shown.URL != nil && (shown.Gate != "" || unavailable(shown.Status)):
+		return p.answered(shown)
+	}
+	return nil
+}
+
+// answered turns a failed request into an error.
+func (p *pass) answered(e browser.Exchange) *flow.Error {
+	line := p.policy.Line(e.Method, e.URL)
+	switch {
+	case strings.Contains(e.Gate, gate.NotAllowed):
+		return flow.Errorf(flow.CodeOriginNotAllowed, "%s was refused: %s.", line, e.Gate)
+	case e.Gate == gate.Blocked:
+		return flow.Errorf(flow.CodeDrift, "%s was blocked by one of the flow's rules.", line)
+	case e.Gate != "":
+		return flow.Errorf(flow.CodeSiteUnavailable, "%s failed: %s.", line, e.Gate)
+	case e.Status == 0:
+		return flow.Errorf(flow.CodeSiteUnavailable, "%s failed.", line)
+	}
+	code := flow.CodeDrift
+	if unavailable(e.Status) {
+		code = flow.CodeSiteUnavailable
+	} else if e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden {
+		code = flow.CodeAuthFailed
+	}
+	return flow.Errorf(code, "the site answered %s with %d %s.", line, e.Status, http.StatusText(e.Status))
+}
+
+// diagnose looks for the real cause of something that is not on the page.
+func (p *pass) diagnose(ctx context.Context, err error) error {
+	if !slices.Contains([]flow.Code{flow.CodeDrift, flow.CodeTimeout, flow.CodeContractViolated}, flow.CodeOf(err)) {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	if shown := p.page.Shown(); shown.Status >= http.StatusBadRequest {
+		return p.answered(shown)
+	}
+	if p.signedOut(ctx) {
+		return flow.Errorf(flow.CodeAuthFailed, "the site asks for a password again, so the session has ended.")
+	}
+	if cause := p.missingData(false); cause != nil {
+		return cause
+	}
+	if strays := p.strays(p.unexpected); len(strays) > 0 {
+		failure := *p.asFailure(ctx, err)
+		failure.Message += " " + p.policy.Unclassified("The page may depend on what it sent", strays).Message
+		if p.kind == flow.KindLearn {
+			failure.Code, failure.Retryable = flow.CodeUnclassifiedRequest, false
+		}
+		return &failure
+	}
+	return err
+}
+
+// missingData returns the failed request, if any, that may have left the page
+// without its data. When the data is empty, any failure is suspect.
+func (p *pass) missingData(empty bool) error {
+	for _, e := range p.page.Failed() {
+		denied := e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden
+		if e.Gate != gate.Blocked && (p.ours(e.URL) || empty) && (unavailable(e.Status) || empty && denied) {
+			failure := p.answered(e)
+			failure.Message += fmt.Sprintf(" If the flow does not need it, add `ignore: [%s]`.", p.policy.RuleFor(e.Method, e.URL).Line(p.recipe.Origins[0]))
+			return failure
+		}
+	}
+	if strays := p.strays(p.unexpected); empty && len(strays) > 0 {
+		return p.policy.Unclassified("nothing was there to read, perhaps because of what the page sent", strays)
+	}
+	return nil
+}
+
+func byStep(s policy.Stray) bool { return s.ByStep }
+
+// unexpected selects the requests to the flow's origins that no approver has seen blocked.
+func (p *pass) unexpected(s policy.Stray) bool {
+	known := p.recipe.Background
+	return s.Ours && !s.OnTimer && !slices.Contains(known.Blocked, s.Rule) && !slices.Contains(known.Timers, s.Rule)
+}
+
+func (p *pass) strays(keep func(policy.Stray) bool) []recipe.Rule {
+	var rules []recipe.Rule
+	for _, s := range p.policy.Strays() {
+		if keep(s) {
+			rules = append(rules, s.Rule)
+		}
+	}
+	return rules
+}
+
+// unclassified ends learning if a step set off a request that the flow does not explain.
+func (p *pass) unclassified(err error) error {
+	strays := p.strays(byStep)
+	if p.kind != flow.KindLearn || len(strays) == 0 || flow.CodeOf(err) == flow.CodeUnclassifiedRequest {
+		return err
+	}
+	failure := p.policy.Unclassified("the flow's steps set off", strays)
+	if earlier, ok := errors.AsType[*flow.Error](err); ok {
+		failure.Message += " Learning then stopped at " + earlier.Message
+	}
+	return failure
+}

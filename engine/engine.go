@@ -1,0 +1,137 @@
+// Package engine learns flows and replays versions in a real browser. It needs
+// no server and no database.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"crypto/x509"
+	"encoding/json"
+	"log/slog"
+	"net/netip"
+	"time"
+
+	"github.com/rote/rote/engine/internal/browser"
+	"github.com/rote/rote/engine/internal/gate"
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/install"
+	"github.com/rote/rote/internal/recipe"
+)
+
+// Options configure an Engine. The zero value works.
+type Options struct {
+	// Browser is the path of a Chromium. By default one is looked for.
+	Browser string
+	// Fetch lets New download the browser and its driver if they are missing.
+	Fetch bool
+	// StepTimeout bounds each step; the default is 30 seconds.
+	StepTimeout time.Duration
+	// RootCAs verify sites' certificates. The default is the system's.
+	RootCAs *x509.CertPool
+	// Forbidden marks addresses that no flow may reach, even by naming them.
+	Forbidden func(netip.AddrPort) bool
+	Logger    *slog.Logger
+}
+
+// Engine keeps one browser warm and gives each run a fresh context in it. It is safe for concurrent use.
+type Engine struct {
+	opts      Options
+	pool      *browser.Pool
+	authority *gate.Authority
+}
+
+// New starts the browser.
+func New(ctx context.Context, opts Options) (*Engine, error) {
+	opts.StepTimeout = cmp.Or(opts.StepTimeout, 30*time.Second)
+	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
+	installer := install.Installer{Fetch: opts.Fetch, Log: opts.Logger}
+	driver, err := installer.Driver(ctx)
+	if err != nil {
+		return nil, err
+	}
+	executable, err := installer.Browser(ctx, opts.Browser)
+	if err != nil {
+		return nil, err
+	}
+	e := &Engine{opts: opts}
+	if e.authority, err = gate.NewAuthority(); err != nil {
+		return nil, err
+	}
+	e.pool, err = browser.Start(ctx, browser.Config{DriverDir: driver, Executable: executable, TrustedKey: e.authority.Pin(), Log: opts.Logger})
+	if err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+// Close stops the browser. Runs that are still going fail.
+func (e *Engine) Close() { e.pool.Close() }
+
+// Input is what one run is given.
+type Input struct {
+	Params  flow.Params
+	Secrets map[string]Secret
+	// Journal must be set to replay a version that writes.
+	Journal Journal
+	// Observe, if set, is called with each event in order. Picture is a JPEG or nil.
+	Observe func(event flow.Event, picture []byte)
+	// Logger, if set, replaces the Engine's for this run.
+	Logger *slog.Logger
+}
+
+// Secret is a value that is typed only on its origins, and never recorded.
+type Secret struct {
+	Value   string
+	Origins []string
+}
+
+// Journal is where a replay records its writes.
+type Journal interface {
+	// Release must durably record the write, or refuse it, for instance because it
+	// was released before. The write is sent only after Release has returned nil.
+	Release(ctx context.Context, write flow.Write) error
+	// Settle records the final state of a released write.
+	Settle(ctx context.Context, write flow.Write) error
+}
+
+// Result is what a run found. With an error, only Writes is set.
+type Result struct {
+	// Version is what Learn made.
+	Version *flow.Version
+	// Data is a JSON object with a member for each extractor. It is nil if the run stopped at a held write.
+	Data   json.RawMessage
+	Writes []flow.Write
+}
+
+// DryRun walks a version up to its first write, which it holds. Like Learn and
+// Replay, it returns only errors of type *flow.Error.
+func (e *Engine) DryRun(ctx context.Context, v *flow.Version, in Input) (Result, error) {
+	return e.run(ctx, flow.KindDryRun, v, in)
+}
+
+// Replay runs a version and releases its writes. Whether it is approved is for the caller to know.
+func (e *Engine) Replay(ctx context.Context, v *flow.Version, in Input) (Result, error) {
+	if v.Writes() && in.Journal == nil {
+		return Result{}, flow.Errorf(flow.CodeInvalidRequest, "the version writes, so its replay needs a journal.")
+	}
+	return e.run(ctx, flow.KindReplay, v, in)
+}
+
+func (e *Engine) run(ctx context.Context, kind flow.Kind, v *flow.Version, in Input) (Result, error) {
+	var err error
+	if in.Params, err = v.Bind(kind, in.Params); err != nil {
+		return Result{}, err
+	}
+	r, err := recipe.Decode(v.Bytes())
+	if err != nil {
+		return Result{}, flow.Errorf(flow.CodeInternal, "%v", err)
+	}
+	p, err := e.newPass(kind, r, in)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := p.run(ctx); err != nil {
+		return Result{Writes: p.writes}, err
+	}
+	return Result{Data: p.data, Writes: p.writes}, nil
+}

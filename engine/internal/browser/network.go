@@ -1,0 +1,164 @@
+package browser
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// GateHeader marks a response that the gate made up, and says why.
+const GateHeader = "Rote-Gate"
+
+// Exchange is a request that the page made for a document, a script, a style or data.
+type Exchange struct {
+	Method string
+	URL    *url.URL
+	// Data is true for a fetch or XHR.
+	Data    bool
+	Started time.Time
+	// Status is 0 until the response begins.
+	Status int
+	// Gate is the gate's reason, if it answered in the site's place.
+	Gate string
+
+	loader, frame string
+}
+
+func (e Exchange) key() string { return e.Method + " " + e.URL.Host + e.URL.Path }
+
+// Network follows a page's requests. The renderer reports a request before it
+// answers any later call, so unlike the gate it cannot be a moment behind.
+type Network struct {
+	mu       sync.Mutex
+	pending  map[string]*Exchange
+	repeats  map[string]int
+	failed   map[string]Exchange
+	loading  map[string]Exchange // main-frame responses by loader, until they commit
+	shown    Exchange
+	activeAt time.Time
+}
+
+// A URL that is asked for this often after one input is being polled.
+const pollRepeats = 3
+
+func newNetwork() *Network {
+	return &Network{pending: map[string]*Exchange{}, repeats: map[string]int{}, failed: map[string]Exchange{}, loading: map[string]Exchange{}}
+}
+
+func (n *Network) record(method string, params any, mainFrame string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	id := get[string](params, "requestId")
+	e := n.pending[id]
+	switch method {
+	case "Network.requestWillBeSent":
+		n.begin(id, params)
+	case "Network.responseReceived":
+		if e != nil {
+			n.answer(e, params, mainFrame)
+		}
+	case "Network.loadingFinished", "Network.loadingFailed":
+		if e != nil && e.Data && method == "Network.loadingFailed" && !get[bool](params, "canceled") && e.Gate == "" && e.Status < 400 {
+			e.Status = 0
+			n.failed[e.key()] = *e
+		}
+		delete(n.pending, id)
+	case "Page.frameNavigated":
+		n.commit(get[string](params, "frame", "id"), get[string](params, "frame", "loaderId"), mainFrame)
+	case "Page.frameDetached":
+		frame := get[string](params, "frameId")
+		maps.DeleteFunc(n.pending, func(_ string, e *Exchange) bool { return e.frame == frame })
+	}
+	if e != nil && !n.polled(e) {
+		n.activeAt = time.Now()
+	}
+}
+
+func (n *Network) begin(id string, params any) {
+	kind := get[string](params, "type")
+	u, err := url.Parse(get[string](params, "request", "url"))
+	loader := get[string](params, "loaderId")
+	// A worker's script has no loader here, and its end is reported only to the worker.
+	if err != nil || loader == "" || !strings.HasPrefix(u.Scheme, "http") || !slices.Contains([]string{"Document", "Script", "Stylesheet", "XHR", "Fetch"}, kind) {
+		return
+	}
+	e := &Exchange{
+		Method: get[string](params, "request", "method"), URL: u, Data: kind == "XHR" || kind == "Fetch",
+		Started: time.Now(), loader: loader, frame: get[string](params, "frameId"),
+	}
+	n.pending[id] = e
+	if e.Data && e.Method == "GET" {
+		n.repeats[u.String()]++
+	}
+	if !n.polled(e) {
+		n.activeAt = e.Started
+	}
+}
+
+func (n *Network) polled(e *Exchange) bool { return e.Data && n.repeats[e.URL.String()] >= pollRepeats }
+
+func (n *Network) answer(e *Exchange, params any, mainFrame string) {
+	e.Status = int(get[float64](params, "response", "status"))
+	e.Gate = get[string](params, "response", "headers", GateHeader)
+	switch {
+	case get[string](params, "response", "mimeType") == "text/event-stream":
+		delete(n.pending, get[string](params, "requestId"))
+	case get[string](params, "type") == "Document" && e.frame == mainFrame:
+		n.loading[e.loader] = *e
+	case e.Data && e.Status >= 400:
+		n.failed[e.key()] = *e
+	case e.Data:
+		delete(n.failed, e.key())
+	}
+}
+
+// commit forgets what belonged to the document that a frame has left.
+func (n *Network) commit(frame, loader, mainFrame string) {
+	maps.DeleteFunc(n.pending, func(_ string, e *Exchange) bool {
+		return e.loader != loader && (frame == mainFrame || e.frame == frame)
+	})
+	if frame == mainFrame {
+		n.shown = n.loading[loader]
+		clear(n.loading)
+		clear(n.failed)
+		clear(n.repeats)
+		n.activeAt = time.Now()
+	}
+}
+
+// NoteInput starts counting polls afresh: what follows an input may be its answer.
+func (n *Network) NoteInput() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	clear(n.repeats)
+	n.activeAt = time.Now()
+}
+
+// Pending returns the unfinished requests other than polls, and when one last began or ended.
+func (n *Network) Pending() (pending []Exchange, activeAt time.Time) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, e := range n.pending {
+		if !n.polled(e) {
+			pending = append(pending, *e)
+		}
+	}
+	return pending, n.activeAt
+}
+
+// Shown returns the response that the page is showing; its URL is nil if there was none.
+func (n *Network) Shown() Exchange {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.shown
+}
+
+// Failed returns this document's data requests whose latest try failed.
+func (n *Network) Failed() []Exchange {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return slices.SortedFunc(maps.Values(n.failed), func(a, b Exchange) int { return a.Started.Compare(b.Started) })
+}

@@ -1,0 +1,84 @@
+// The page as it is drawn: through open shadow roots, slots and same-origin frames.
+// Elements of frames come from other realms, so they are told apart by name, never by instanceof.
+
+export interface Box {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+export function isElement(node: Node): node is HTMLElement {
+  return node.nodeType === Node.ELEMENT_NODE;
+}
+
+export function is<K extends keyof HTMLElementTagNameMap>(
+  node: Node,
+  tag: K,
+): node is HTMLElementTagNameMap[K] & { localName: K } {
+  return isElement(node) && node.localName === tag;
+}
+
+export function children(node: Node): Node[] {
+  if (is(node, "iframe") || (isElement(node) && node.localName === "frame")) {
+    const root = (node as HTMLIFrameElement).contentDocument?.documentElement;
+    return root ? [root] : [];
+  }
+  if (is(node, "slot") && node.assignedNodes().length > 0) return node.assignedNodes();
+  if (is(node, "details") && !node.open) return [...node.children].filter((child) => is(child, "summary"));
+  return [...((isElement(node) && node.shadowRoot) || node).childNodes];
+}
+
+export function parent(node: Node): HTMLElement | null {
+  const up = (node as Element).assignedSlot ?? node.parentNode;
+  if (!up) return null;
+  if (isElement(up)) return up;
+  return ((up as ShadowRoot).host ?? (up as Document).defaultView?.frameElement ?? null) as HTMLElement | null;
+}
+
+export function contains(outer: Node, inner: Node | null): boolean {
+  for (let node = inner; node; node = parent(node)) if (node === outer) return true;
+  return false;
+}
+
+export function closest(node: Node, selector: string): HTMLElement | null {
+  for (let at: Node | null = node; at; at = parent(at)) if (isElement(at) && at.matches(selector)) return at;
+  return null;
+}
+
+/** Whether el takes up room and a person can see it. */
+export function visible(el: Element): boolean {
+  const { width, height } = el.getBoundingClientRect();
+  return width > 1 && height > 1 && el.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+}
+
+/** Moves a rectangle of node's own frame into the top page's viewport. */
+export function toViewport(node: Node, rect: Box): Box {
+  let { x, y } = rect;
+  for (let frame = frameOf(node); frame; frame = frameOf(frame)) {
+    const outer = frame.getBoundingClientRect();
+    const style = getComputedStyle(frame);
+    x += outer.x + frame.clientLeft + Number.parseFloat(style.paddingLeft);
+    y += outer.y + frame.clientTop + Number.parseFloat(style.paddingTop);
+  }
+  return { x, y, width: rect.width, height: rect.height };
+}
+
+export function frameOf(node: Node): Element | null {
+  return node.ownerDocument?.defaultView?.frameElement ?? null;
+}
+
+export function focused(): HTMLElement | null {
+  let el = document.activeElement;
+  for (;;) {
+    const inner = el?.shadowRoot?.activeElement ?? (el as HTMLIFrameElement | null)?.contentDocument?.activeElement;
+    if (!inner) return el as HTMLElement | null;
+    el = inner;
+  }
+}
+
+/** The elements that an attribute such as aria-labelledby names. */
+export function referenced(el: Element, attribute: string): HTMLElement[] {
+  const root = el.getRootNode() as Document | ShadowRoot;
+  return (el.getAttribute(attribute) ?? "").split(/\s+/).flatMap((id) => (id && root.getElementById(id)) || []);
+}

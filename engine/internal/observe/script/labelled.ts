@@ -1,0 +1,174 @@
+import { children, closest, is, isElement, parent, referenced } from "./dom";
+import { concealed, line, presented, shownValue, text } from "./text";
+import { headings, walk } from "./walk";
+
+export interface Pair {
+  label: string;
+  /** Null when the value is there but has no words, such as an icon. */
+  value: string | null;
+  relation: string;
+  sections: string[];
+}
+
+type Found = Pick<Pair, "value" | "relation">;
+
+/** Lists the texts that hold hint and could be labels, each with the value that the page's structure gives it. */
+export function labelled(hint: string): Pair[] {
+  const pairs: Pair[] = [];
+  const seen = new Set<Node>();
+  const mentions = (s: string): boolean => s.normalize("NFKC").toLowerCase().includes(hint);
+  walk((el, sections) => {
+    const add = (label: string, found: Found | null): void => {
+      if (found) pairs.push({ label, ...found, sections: sections() });
+    };
+    if (mentions(el.getAttribute("aria-label") ?? "") && shownValue(el) !== null) {
+      add(el.getAttribute("aria-label") ?? "", { value: shownValue(el), relation: "field" });
+    }
+    for (const node of children(el)) {
+      if (node.nodeType !== Node.TEXT_NODE || !mentions(node.nodeValue ?? "") || !shown(el)) continue;
+      const inline = /^([^:]{1,80}):\s+(\S.*)$/s.exec(line(node));
+      if (inline)
+        add(inline[1] ?? "", {
+          value: line([node, ...restOfLine(node)]).replace(/^[^:]*:\s+/, ""),
+          relation: "inline",
+        });
+      // A label may be spread over elements, so those around the text are tried too.
+      let at: Node | null = node;
+      for (let level = 0; at && level < 3 && line(at).length <= 120; level++) {
+        const whole = outermost(at);
+        if (!seen.has(whole)) add(line(whole), valueFor(at, whole));
+        seen.add(whole);
+        at = parent(whole);
+      }
+    }
+  });
+  return pairs;
+}
+
+function shown(el: HTMLElement): boolean {
+  for (let at: HTMLElement | null = el; at; at = parent(at)) if (concealed(at, getComputedStyle(at))) return false;
+  return getComputedStyle(el).visibility === "visible" && !el.matches("script, style, option, textarea");
+}
+
+/** The largest node that says no more than node does, and has no empty place for a value. */
+function outermost(node: Node): Node {
+  const words = line(node);
+  for (let at = node; ; ) {
+    const outer = parent(at);
+    if (!outer || is(outer, "body") || line(outer) !== words) return at;
+    if (isElement(at) && (at.matches("dt, th, td") || siblings(at).after.some(isPlace))) return at;
+    at = outer;
+  }
+}
+
+/** Whether a node without words is where a value goes, and not an icon or a rule. */
+function isPlace(node: Node): boolean {
+  if (!isElement(node) || !node.checkVisibility() || node.matches("svg, img, i, br, hr, button, a")) return false;
+  return !/icon|divider|separator|spacer/i.test(node.getAttribute("class") ?? "") && presented([node]) !== null;
+}
+
+function siblings(node: Node): { before: Node[]; after: Node[] } {
+  const outer = parent(node);
+  const all = outer ? children(outer) : [];
+  const index = all.indexOf(node);
+  return { before: all.slice(0, index), after: all.slice(index + 1) };
+}
+
+function valueFor(inner: Node, label: Node): Found | null {
+  for (let at: Node | null = inner; at; at = at === label ? null : parent(at)) {
+    if (is(at, "label") && at.control)
+      return { value: shownValue(at.control) ?? presented([at.control]), relation: "field" };
+    if (isElement(at) && at.id) {
+      const named: HTMLElement | null = at.ownerDocument.querySelector<HTMLElement>(
+        `[aria-labelledby~="${CSS.escape(at.id)}"]`,
+      );
+      if (
+        named &&
+        !named.contains(at) &&
+        referenced(named, "aria-labelledby").length === 1 &&
+        !at.matches("[role=tab]")
+      ) {
+        return { value: presented([named]), relation: "field" };
+      }
+    }
+  }
+  if (is(label, "dt")) return definition(label);
+  if (is(label, "th") || is(label, "td")) return cell(label);
+  // A link or button names where it leads, not what stands beside it.
+  const control = closest(inner, "a[href], button, [role=tab], [role=menuitem]");
+  if (control && (control === label || label.contains(control))) return null;
+  const rest = restOfLine(label);
+  if (line(rest)) return { value: line(rest).replace(/^:\s*/, ""), relation: "inline" };
+  return beside(label);
+}
+
+function definition(term: HTMLElement): Found | null {
+  const parts: Node[] = [];
+  for (let next = term.nextElementSibling; next && !is(next, "dt"); next = next.nextElementSibling) parts.push(next);
+  if (parts.length > 0) return { value: presented(parts), relation: "definition" };
+  // A tile may put the figure above its term.
+  const above = term.parentElement?.childElementCount === 2 ? term.previousElementSibling : null;
+  return above ? { value: presented([above]), relation: "definition" } : null;
+}
+
+function cell(label: HTMLTableCellElement): Found | null {
+  const row = label.parentElement as HTMLTableRowElement;
+  const cells = [...row.cells];
+  if (row.parentElement?.localName === "thead" || cells.every((c) => is(c, "th"))) {
+    const [, only, more] = row.closest("table")?.rows ?? [];
+    const below = !more && only !== row && only?.cells.length === cells.length && only.cells[label.cellIndex];
+    return below ? { value: presented([below]), relation: "column" } : null;
+  }
+  const next = cells.slice(label.cellIndex + 1).find((c) => line(c) !== ":");
+  return next && !is(next, "th") ? { value: presented([next]), relation: "cell" } : null;
+}
+
+function flowsInline(node: Node): boolean {
+  return !isElement(node) || (!is(node, "br") && /^(inline|none)/.test(getComputedStyle(node).display));
+}
+
+function signature(node: Node | undefined): string {
+  return node && isElement(node) ? `${node.localName}.${node.getAttribute("class") ?? ""}` : "";
+}
+
+/** What follows a label on its line, up to the next label of the same look. */
+function restOfLine(label: Node): Node[] {
+  const rest: Node[] = [];
+  if (!flowsInline(label)) return rest;
+  for (const node of siblings(label).after) {
+    const twin = isElement(label) && signature(node) === signature(label);
+    if (!flowsInline(node) || (twin && (line(rest) !== "" || line(node).endsWith(":")))) break;
+    if (!isElement(node) || !node.matches("button")) rest.push(node);
+  }
+  return rest;
+}
+
+function fontSize(node: Node): number {
+  const el = isElement(node) ? node : parent(node);
+  return el ? Number.parseFloat(getComputedStyle(el).fontSize) : 0;
+}
+
+/** The block after a label, or the one before it where a tile shows its figure first. */
+function beside(label: Node): Found | null {
+  const { before, after } = siblings(label);
+  const earlier = before.filter((node) => line(node));
+  const later = after.filter((node) => line(node) || isPlace(node));
+  const previous = earlier.at(-1);
+  const next = later.find((node) => line(node));
+  const isHeading = (node: Node): boolean =>
+    isElement(node) && (node.matches(headings) || !!node.querySelector(headings));
+  const like = (node: Node | undefined): boolean => signature(node) !== "" && signature(node) === signature(label);
+
+  const figureFirst =
+    previous &&
+    !line(label).endsWith(":") &&
+    (next
+      ? !like(earlier[0]) &&
+        (like(later.at(-1)) || (!isHeading(previous) && fontSize(previous) > Math.max(fontSize(label), fontSize(next))))
+      : earlier.length === 1 || like(earlier.at(-2)));
+  const value = figureFirst ? previous : later[0];
+  // A neighbour with the label's own look and several lines is the next tile, not this one's value.
+  if (!value || (like(value) && (text(value).includes("\n") || line(value).endsWith(":")))) return null;
+  if (figureFirst) return { value: presented([value]), relation: "before" };
+  return { value: presented([value]), relation: isHeading(label) ? "heading" : "after" };
+}

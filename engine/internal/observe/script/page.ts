@@ -1,0 +1,34 @@
+// Runs in a world of its own, where the page's scripts can neither see nor alter it.
+// It collects facts; the engine decides.
+import { activity, watchPage } from "./activity";
+import { controls } from "./controls";
+import { boxesOf } from "./cover";
+import { labelled } from "./labelled";
+import { tables } from "./tables";
+import { pageText } from "./text";
+import { assign, beginTyping, clickMissed, guardClick, readBack, ticket } from "./ticket";
+import { pageValues } from "./values";
+
+const calls = {
+  activity,
+  assign,
+  beginTyping,
+  boxesOf,
+  clickMissed,
+  controls,
+  guardClick,
+  labelled,
+  pageText,
+  pageValues,
+  readBack,
+  tables,
+  ticket,
+};
+
+if (window === window.top) {
+  watchPage();
+  Object.assign(globalThis, {
+    rote: (name: keyof typeof calls, args: unknown[]): string =>
+      JSON.stringify(Reflect.apply(calls[name], null, args) ?? null),
+  });
+}

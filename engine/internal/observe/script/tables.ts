@@ -1,0 +1,98 @@
+import { closest, is } from "./dom";
+import { line, presented } from "./text";
+import { walk } from "./walk";
+
+export interface Table {
+  sections: string[];
+  headers: string[];
+  /** A cell is null when it holds something that has no words. */
+  rows: (string | null)[][];
+  /** The rows that are one cell across, such as "No results". */
+  notes: string[];
+  busy: boolean;
+  /** The number of rows that the page says there are, headers left out; 0 if it does not say. */
+  declared: number;
+}
+
+const tableSelector = "table, [role=table], [role=grid], [role=treegrid]";
+
+/** Lists the visible tables. Only those with a header that holds hint have their rows read. */
+export function tables(hint: string): Table[] {
+  const found: Table[] = [];
+  walk((el, sections) => {
+    if (!el.matches(tableSelector) || !el.checkVisibility({ visibilityProperty: true })) return;
+    const rows = rowsOf(el);
+    const headerCount = Math.max(1, leading(rows, isHeaderRow));
+    const grid = spread(rows);
+    const skip = (part: HTMLElement): boolean => part.matches("[aria-hidden=true]");
+    const headers = (grid[0] ?? []).map((_, column) => {
+      const stack = grid.slice(0, headerCount).map((row) => line(row[column] ?? [], { skip }));
+      return stack.findLast(Boolean) ?? "";
+    });
+    const table: Table = {
+      sections: sections(),
+      headers,
+      rows: [],
+      notes: [],
+      busy: closest(el, "[aria-busy=true]") !== null,
+      declared: Math.max(0, Number(el.getAttribute("aria-rowcount")) - headerCount) || 0,
+    };
+    found.push(table);
+    if (!headers.some((header) => header.normalize("NFKC").toLowerCase().includes(hint))) return;
+    for (const cells of grid.slice(headerCount)) {
+      const values = cells.map((cell) => presented([cell]));
+      const spans = headers.length > 1 ? new Set(cells).size === 1 : span(cells[0], "colspan") > 1;
+      if (spans) table.notes.push(values[0] ?? "");
+      else if (values.some((v) => v !== "") && values.join() !== headers.join()) table.rows.push(values);
+    }
+  });
+  return found;
+}
+
+function rowsOf(table: HTMLElement): HTMLElement[] {
+  const all = is(table, "table") ? [...table.rows] : [...table.querySelectorAll<HTMLElement>("tr, [role=row]")];
+  return all.filter(
+    (row) =>
+      row.parentElement?.localName !== "tfoot" &&
+      (is(table, "table") || row.closest("[role=table], [role=grid], [role=treegrid]") === table) &&
+      cellsOf(row).length > 0,
+  );
+}
+
+function cellsOf(row: HTMLElement): HTMLElement[] {
+  const cells = is(row, "tr")
+    ? [...row.cells]
+    : [...row.querySelectorAll<HTMLElement>("[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]")];
+  return cells.filter((cell) => cell.checkVisibility());
+}
+
+function isHeaderRow(row: HTMLElement): boolean {
+  const heads = (cell: HTMLElement): boolean => cell.matches("th:not([scope=row]), [role=columnheader]");
+  return row.parentElement?.localName === "thead" || cellsOf(row).every(heads);
+}
+
+function leading<T>(items: T[], test: (item: T) => boolean): number {
+  const index = items.findIndex((item) => !test(item));
+  return index < 0 ? items.length : index;
+}
+
+function span(cell: HTMLElement | undefined, name: string): number {
+  return Math.min(1000, Number(cell?.getAttribute(name) ?? cell?.getAttribute(`aria-${name}`)) || 1);
+}
+
+/** Lays the cells out in a grid, where a merged cell fills each place it covers. */
+function spread(rows: HTMLElement[]): HTMLElement[][] {
+  const grid: HTMLElement[][] = rows.map(() => []);
+  rows.forEach((row, top) => {
+    let column = 0;
+    for (const cell of cellsOf(row)) {
+      while (grid[top]?.[column]) column++;
+      const width = span(cell, "colspan");
+      for (const covered of grid.slice(top, top + span(cell, "rowspan"))) {
+        for (let i = 0; i < width; i++) covered[column + i] = cell;
+      }
+      column += width;
+    }
+  });
+  return grid;
+}

@@ -1,0 +1,86 @@
+import { children, is, isElement } from "./dom";
+
+const wordless = new Set(["head", "script", "style", "noscript", "template", "svg", "select", "textarea", "datalist"]);
+
+export interface TextOptions {
+  /** Elements to leave out, with all they hold. */
+  skip?: (el: HTMLElement) => boolean;
+  /** Also read what is not shown. */
+  hidden?: boolean;
+}
+
+/** What a person can read in the nodes: a line for each block, and nothing that was typed into a field. */
+export function text(nodes: Node | Node[], options: TextOptions = {}): string {
+  const parts: string[] = [];
+  const read = (node: Node, style: CSSStyleDeclaration | null): void => {
+    if (node.nodeType === Node.TEXT_NODE) {
+      if (style && style.visibility !== "visible" && !options.hidden) return;
+      const data = node.nodeValue ?? "";
+      parts.push(style && style.whiteSpaceCollapse !== "collapse" ? data : data.replace(/\s+/g, " "));
+      return;
+    }
+    if (!isElement(node) || wordless.has(node.localName) || options.skip?.(node)) return;
+    const own = getComputedStyle(node);
+    if (!options.hidden && concealed(node, own)) return;
+    const gap = is(node, "br") ? "\n" : separator(own);
+    parts.push(gap);
+    for (const child of children(node)) read(child, own);
+    parts.push(gap);
+  };
+  for (const node of Array.isArray(nodes) ? nodes : [nodes]) read(node, null);
+  return parts
+    .join("")
+    .replace(/[^\S\n]+/g, " ")
+    .replace(/ ?\n\s*/g, "\n")
+    .trim();
+}
+
+export function line(nodes: Node | Node[], options: TextOptions = {}): string {
+  return text(nodes, options).replaceAll("\n", " ");
+}
+
+/** Whether el is hidden outright, faded out, or squeezed away as text for screen readers is. */
+export function concealed(el: HTMLElement, style: CSSStyleDeclaration): boolean {
+  if (style.display === "none" || style.opacity === "0") return true;
+  if (style.overflowY === "visible" || style.display === "inline" || style.display === "contents") return false;
+  return !is(el, "html") && !is(el, "body") && (el.offsetHeight <= 1 || el.offsetWidth <= 1);
+}
+
+function separator(style: CSSStyleDeclaration): string {
+  if (style.display === "contents") return "";
+  const margin = Number.parseFloat(style.marginLeft) + Number.parseFloat(style.marginRight);
+  if (style.display === "inline") return margin > 2 ? " " : "";
+  return style.display.startsWith("inline") || style.display === "table-cell" ? " " : "\n";
+}
+
+export function pageText(hidden: boolean): string {
+  return text(document.documentElement, { hidden, skip: (el) => el.isContentEditable });
+}
+
+/** What a field shows, or null if el is not a field. A password is never read. */
+export function shownValue(el: HTMLElement): string | null {
+  if (is(el, "select")) return [...el.selectedOptions].map((option) => option.label).join("\n");
+  if (is(el, "textarea")) return el.value;
+  if (!is(el, "input") || el.type === "password" || el.type === "hidden") return null;
+  return el.type === "checkbox" || el.type === "radio" ? String(el.checked) : el.value;
+}
+
+/** The value that the nodes present: their text, or else their one field or named icon. Null if it has no words. */
+export function presented(nodes: Node[]): string | null {
+  const words = text(nodes);
+  if (words) return words;
+  const within = (selector: string): HTMLElement[] =>
+    nodes
+      .filter(isElement)
+      .flatMap((el) => (el.matches(selector) ? [el] : [...el.querySelectorAll<HTMLElement>(selector)]))
+      .filter((el) => el.checkVisibility());
+  const [field, second] = within("input, select, textarea");
+  if (field) return second ? null : shownValue(field);
+  const [picture] = within("img, svg, canvas, i[class]");
+  return picture ? iconName(picture) || null : "";
+}
+
+export function iconName(el: Element): string {
+  const named = el.getAttribute("aria-label") ?? el.getAttribute("alt") ?? el.getAttribute("title");
+  return (named ?? el.querySelector("title")?.textContent ?? "").trim();
+}

@@ -1,0 +1,12 @@
+// The two scripts run in different worlds, which share only the DOM and its events.
+export const askEvent = "rote:timers?";
+export const answerEvent = "rote:timers";
+
+export interface Timers {
+  /** One-shot timers short enough to be part of the page's reaction, such as a debounce. */
+  soon: number;
+  /** One-shot timers that may yet bring something that is being waited for. */
+  later: number;
+  /** Whether the page does anything at intervals. */
+  repeating: boolean;
+}

@@ -1,0 +1,105 @@
+package shape
+
+import (
+	"math/big"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rote/rote/internal/recipe"
+)
+
+// The names of formats are stored in versions.
+const (
+	asNumber      = "a number"
+	asCommaNumber = "a number with a decimal comma"
+	asHundredths  = "hundredths"
+	asTimestamp   = "an ISO 8601 time"
+	asSeconds     = "Unix seconds"
+	asMillis      = "Unix milliseconds"
+	asToken       = "a token"
+	asText        = "text"
+)
+
+// dateFormats are tried in order. Their names double as patterns.
+var dateFormats = []string{
+	"YYYY-MM-DD", "MM/DD/YYYY", "DD/MM/YYYY", "DD.MM.YYYY", "YYYY/MM/DD", "DD-MM-YYYY", "YYYYMMDD",
+	"M/D/YYYY", "D/M/YYYY", "D.M.YYYY", "MMM D, YYYY", "D MMM YYYY", "MMMM D, YYYY", "D MMMM YYYY",
+}
+
+var minuteFormats = []string{"YYYY-MM-DDThh:mm", "YYYY-MM-DD hh:mm", "YYYY-MM-DDThh:mm:ss", "YYYY-MM-DD hh:mm:ss"}
+
+var layout = strings.NewReplacer("YYYY", "2006", "MMMM", "January", "MMM", "Jan", "MM", "01", "DD", "02",
+	"M", "1", "D", "2", "hh", "15", "mm", "04", "ss", "05").Replace
+
+// paramFormats lists the ways in which a page may write a parameter of the type.
+// Numbers are never compared as text: 10.50 may be sent as 10.5.
+func paramFormats(typ string) []string {
+	switch typ {
+	case recipe.TypeNumber, recipe.TypeInteger:
+		return []string{asNumber, asCommaNumber, asHundredths}
+	case recipe.TypeDate:
+		return dateFormats
+	}
+	return []string{""}
+}
+
+var (
+	pointNumber = regexp.MustCompile(`^-?(\d{1,40}|\d{1,3}(,\d{3}){1,12})(\.\d{1,40})?$`)
+	swapMarks   = strings.NewReplacer(",", ".", ".", ",").Replace
+)
+
+// formatted reports whether got is want, written in the format.
+func formatted(format, want, got string) bool {
+	switch format {
+	case "":
+		want = lineEnds(want)
+		return got == want
+	case asCommaNumber:
+		return formatted(asNumber, want, swapMarks(got))
+	case asNumber, asHundredths:
+		n := recipe.Number(want)
+		if format == asHundredths {
+			n.Mul(n, big.NewRat(100, 1))
+		}
+		return pointNumber.MatchString(got) && recipe.Number(strings.ReplaceAll(got, ",", "")).Cmp(n) == 0
+	}
+	day, err := time.Parse(time.DateOnly, want)
+	return err == nil && got == day.Format(layout(format))
+}
+
+// clockSlack allows for a site's clock that is off.
+const clockSlack = 5 * time.Minute
+
+// onClock reports whether got is a moment, or the day of a moment, between from and to.
+func onClock(format, got string, from, to time.Time) bool {
+	var at time.Time
+	var err error
+	switch {
+	case format == asTimestamp:
+		at, err = time.Parse(time.RFC3339, got)
+	case format == asSeconds || format == asMillis:
+		var n int64
+		n, err = strconv.ParseInt(got, 10, 64)
+		if at = time.UnixMilli(n); format == asSeconds {
+			at = time.Unix(n, 0)
+		}
+	case strings.Contains(format, "hh"):
+		at, err = time.ParseInLocation(layout(format), got, from.Location())
+	default:
+		return got == from.Format(layout(format)) || got == to.Format(layout(format))
+	}
+	return err == nil && at.After(from.Add(-clockSlack)) && at.Before(to.Add(clockSlack))
+}
+
+// hasForm reports whether an opaque value has the form.
+func hasForm(format, got string) bool {
+	switch format {
+	case asNumber:
+		return pointNumber.MatchString(got)
+	case asToken:
+		return got != "" && !strings.ContainsAny(got, " \t\n")
+	}
+	return format == asText
+}

@@ -1,0 +1,195 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/rote/rote/engine/internal/match"
+	"github.com/rote/rote/engine/internal/policy"
+	"github.com/rote/rote/engine/internal/shape"
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/flowfile"
+	"github.com/rote/rote/internal/recipe"
+)
+
+// Learn grounds a flow's steps on the site, holding its write, and proves the
+// result with a second run in a fresh browser context. It calls no model.
+func (e *Engine) Learn(ctx context.Context, f *flow.Flow, in Input) (Result, error) {
+	var err error
+	if in.Params, err = f.Bind(in.Params); err != nil {
+		return Result{}, err
+	}
+	first, err := e.newPass(flow.KindLearn, ungrounded(f), in)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := first.run(ctx); err != nil {
+		return Result{Writes: first.writes}, err
+	}
+
+	proof := flow.Event{Type: flow.EventNote, Phase: flow.PhaseProof, Message: "A second run in a fresh browser took the same steps."}
+	var learned *recipe.Recipe
+	if varied := first.variedParams(); varied != nil {
+		if learned, err = e.prove(ctx, f, first, varied, nil); err == nil {
+			proof.Message = "A second run in a fresh browser, with other parameters, sent a write of the same shape."
+		} else {
+			proof.Detail = "With other parameters it did not, so the examples were used again: " + err.Error()
+		}
+	}
+	if learned == nil {
+		if learned, err = e.prove(ctx, f, first, in.Params, in.Observe); err != nil {
+			return Result{Writes: first.writes}, err
+		}
+	}
+	first.log.emit(proof, nil)
+
+	data, err := learned.Encode()
+	if err != nil {
+		return Result{}, flow.Errorf(flow.CodeInternal, "%v", err)
+	}
+	version, err := flow.OpenVersion(data)
+	if err != nil {
+		return Result{}, err
+	}
+	return Result{Version: version, Data: first.data, Writes: first.heldAs(learned)}, nil
+}
+
+// ungrounded returns a recipe of the flow's that a pass may fill in.
+func ungrounded(f *flow.Flow) *recipe.Recipe {
+	file, _ := flowfile.Parse([]byte(f.Source())) // it parsed before
+	return file.Recipe
+}
+
+// prove runs the flow again, and returns a recipe that holds what the two runs agree on.
+// Of the second run's events, observe is told only of a failure.
+func (e *Engine) prove(ctx context.Context, f *flow.Flow, first *pass, params flow.Params, observe func(flow.Event, []byte)) (*recipe.Recipe, error) {
+	r := ungrounded(f)
+	r.Background.Streams = slices.Clone(first.recipe.Background.Streams)
+	r.Background.Timers = first.strays(func(s policy.Stray) bool { return s.OnTimer })
+	second, err := e.newPass(flow.KindLearn, r, Input{Params: params, Secrets: first.in.Secrets, Observe: observe, Logger: first.in.Logger})
+	if err != nil {
+		return nil, err
+	}
+	second.log.failuresOnly = true
+	if failure, ok := errors.AsType[*flow.Error](second.run(ctx)); ok {
+		failure.Message = "the first run worked, but the second, which proves it, failed at " + failure.Message
+		return nil, failure
+	}
+	if err := merge(r, first, second); err != nil {
+		return nil, flow.Errorf(flow.CodeNotProved, "%s", first.redactor.Text(fmt.Sprintf("two runs of the flow did not agree: %v.", err)))
+	}
+	return r, nil
+}
+
+// merge reduces r, the second pass's recipe, to what the first saw as well.
+func merge(r *recipe.Recipe, first, second *pass) error {
+	shareEvidence(r.Steps, first.recipe.Steps)
+	if r.Login != nil {
+		shareEvidence(r.Login.Steps, first.recipe.Login.Steps)
+		r.Login.Requests = unite(first.recipe.Login.Requests, r.Login.Requests)
+	}
+	for i, e := range r.Extract {
+		if e.Relation != first.recipe.Extract[i].Relation {
+			return fmt.Errorf("they found %s in different places", e.Name)
+		}
+	}
+	onTimer := func(s policy.Stray) bool { return s.OnTimer }
+	onLoad := func(s policy.Stray) bool { return s.Ours && !s.OnTimer }
+	r.Background.Timers = unite(first.strays(onTimer), second.strays(onTimer))
+	r.Background.Streams = unite(first.recipe.Background.Streams, r.Background.Streams)
+	r.Background.Blocked = slices.DeleteFunc(unite(first.strays(onLoad), second.strays(onLoad)), func(rule recipe.Rule) bool {
+		return slices.Contains(r.Background.Timers, rule)
+	})
+	return learnShapes(r, first, second)
+}
+
+func shareEvidence(steps, others []recipe.Step) {
+	for i, step := range steps {
+		if other := others[i].Evidence; step.Evidence != nil && other != nil {
+			steps[i].Evidence = new(match.Shared(*step.Evidence, *other))
+		}
+	}
+}
+
+// unite returns the rules of two runs in a fixed order. Where a run's rule has a
+// twin in the other run that differs in one segment, that segment becomes *.
+func unite(a, b []recipe.Rule) []recipe.Rule {
+	all := slices.Concat(a, b)
+	for i, x := range a {
+		for j, y := range b {
+			if slices.Contains(b, x) || slices.Contains(a, y) {
+				continue
+			}
+			if path, ok := wildcard(x.Path, y.Path); ok && x.Method == y.Method && x.Origin == y.Origin {
+				all[i].Path, all[len(a)+j].Path = path, path
+			}
+		}
+	}
+	slices.SortFunc(all, func(x, y recipe.Rule) int { return cmp.Compare(x.Line(""), y.Line("")) })
+	return slices.Compact(all)
+}
+
+func wildcard(a, b string) (string, bool) {
+	x, y := strings.Split(a, "/"), strings.Split(b, "/")
+	differing := 0
+	for i := range min(len(x), len(y)) {
+		if x[i] != y[i] {
+			x[i] = "*"
+			differing++
+		}
+	}
+	return strings.Join(x, "/"), len(x) == len(y) && len(x) > 2 && differing == 1
+}
+
+func learnShapes(r *recipe.Recipe, first, second *pass) error {
+	a, b := first.policy.Held(), second.policy.Held()
+	if len(a) != len(b) || len(a) > 0 && a[0].Write.Step != b[0].Write.Step {
+		return fmt.Errorf("the first held %s and the second %s. Add to `ignore:` what is not part of the write", heldList(a), heldList(b))
+	}
+	for _, held := range a {
+		if held.Write.Step == 0 {
+			return errors.New("a writes rule matched while the data was being read")
+		}
+		// Requests that a step sends together may reach the gate in either order.
+		i := max(0, slices.IndexFunc(b, func(h policy.Held) bool { return h.Write.Method == held.Write.Method && h.URL.Path == held.URL.Path }))
+		s, err := shape.Learn(r, held.Sample, b[i].Sample, first.redactor)
+		if err != nil {
+			return fmt.Errorf("for %s %s, %w", held.Write.Method, held.Write.URL, err)
+		}
+		b = slices.Delete(b, i, i+1)
+		step := &r.Steps[held.Write.Step-1]
+		if twin := slices.IndexFunc(step.Writes, func(w recipe.Shape) bool { w.Count = 1; return reflect.DeepEqual(w, s) }); twin >= 0 {
+			step.Writes[twin].Count++
+		} else {
+			step.Writes = append(step.Writes, s)
+		}
+	}
+	return nil
+}
+
+func heldList(held []policy.Held) string {
+	lines := []string{}
+	for _, h := range held {
+		lines = append(lines, h.Write.Method+" "+h.Write.URL)
+	}
+	return "[" + strings.Join(lines, ", ") + "]"
+}
+
+// heldAs returns the pass's held writes with the sources that were learned for their fields.
+func (p *pass) heldAs(learned *recipe.Recipe) []flow.Write {
+	var writes []flow.Write
+	for _, h := range p.policy.Held() {
+		for _, s := range learned.Steps[h.Write.Step-1].Writes {
+			if c := shape.Compare(s, h.Sample.Message, h.Sample.Facts, p.redactor); len(c.Differences) == 0 {
+				h.Write.Fields = c.Fields
+			}
+		}
+		writes = append(writes, h.Write)
+	}
+	return writes
+}

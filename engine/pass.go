@@ -1,0 +1,198 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/rote/rote/engine/internal/act"
+	"github.com/rote/rote/engine/internal/browser"
+	"github.com/rote/rote/engine/internal/gate"
+	"github.com/rote/rote/engine/internal/observe"
+	"github.com/rote/rote/engine/internal/policy"
+	"github.com/rote/rote/engine/internal/redact"
+	"github.com/rote/rote/engine/internal/shape"
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/cronspec"
+	"github.com/rote/rote/internal/recipe"
+)
+
+// pass is one walk through a flow, in a browser context and behind a gate of
+// its own. A learning pass writes what it finds into its recipe.
+type pass struct {
+	engine *Engine
+	kind   flow.Kind
+	recipe *recipe.Recipe
+	in     Input
+	// values are the parameters and secrets.
+	values   recipe.Values
+	redactor *redact.Redactor
+	start    time.Time
+	log      *recorder
+
+	page   *browser.Page
+	gate   *gate.Gate
+	policy *policy.Policy
+
+	// activity is the page's as of the last settle.
+	activity observe.Activity
+	// restless is the last document whose DOM never went quiet.
+	restless int
+	// entries and options are what the flow's steps entered and were offered, by step.
+	entries map[int]shape.Entry
+	options map[int][]act.Option
+	// passwords are the secrets that went into password fields.
+	passwords        map[string]string
+	passwordRedactor *redact.Redactor
+	// settled are the final states of released writes, by id.
+	settled map[string]flow.WriteState
+
+	data   json.RawMessage
+	writes []flow.Write
+}
+
+func (e *Engine) newPass(kind flow.Kind, r *recipe.Recipe, in Input) (*pass, error) {
+	values, err := recipe.Bind(r.Params, in.Params, false)
+	if err != nil {
+		return nil, flow.Errorf(flow.CodeInvalidParams, "%v", err)
+	}
+	secrets := map[string]string{}
+	for _, name := range r.Secrets() {
+		if secrets[name] = in.Secrets[name].Value; secrets[name] == "" {
+			return nil, flow.Errorf(flow.CodeSecretUnavailable, "the flow types the secret %q, which is not set.", name)
+		}
+		values[recipe.SecretPrefix+name] = secrets[name]
+	}
+	zone, err := cronspec.Zone(r.Browser.Timezone)
+	if err != nil {
+		return nil, flow.Errorf(flow.CodeInvalidFlow, "%v", err)
+	}
+	in.Logger = cmp.Or(in.Logger, e.opts.Logger)
+	p := &pass{
+		engine: e, kind: kind, recipe: r, in: in, values: values, redactor: redact.New(secrets), start: time.Now().In(zone),
+		entries: map[int]shape.Entry{}, options: map[int][]act.Option{}, passwords: map[string]string{}, settled: map[string]flow.WriteState{},
+	}
+	p.log = &recorder{observe: in.Observe, redactor: p.redactor}
+	return p, nil
+}
+
+// run walks the flow. Whatever happens, it leaves p.writes complete.
+func (p *pass) run(ctx context.Context) error {
+	p.policy = policy.New(policy.Config{
+		Recipe: p.recipe, Kind: p.kind, Redactor: p.redactor, Note: p.log.queue,
+		Journal: func(w flow.Write) error { return p.release(ctx, w) },
+	})
+	err := p.open(ctx)
+	if err == nil {
+		err = p.walkUntilHeld(ctx)
+		// Pages send requests as they unload, so the gate outlives the context.
+		p.policy.Shut()
+		p.page.Close()
+		p.gate.Close()
+	}
+	failure := p.closeWrites(ctx, p.asFailure(ctx, err))
+	p.log.flush()
+	if failure == nil {
+		return nil
+	}
+	failure.Message = p.redactor.Text(failure.Message)
+	return failure
+}
+
+func (p *pass) open(ctx context.Context) (err error) {
+	opts := p.engine.opts
+	p.gate, err = gate.Start(gate.Config{
+		Judge: p.policy.Judge, Authority: p.engine.authority, Roots: opts.RootCAs,
+		Dialer: gate.Dialer{Origins: p.recipe.Origins, Forbidden: opts.Forbidden},
+	})
+	if err != nil {
+		return err
+	}
+	b := p.recipe.Browser
+	p.page, err = p.engine.pool.Open(ctx, browser.Options{
+		Proxy: p.gate.URL(), Locale: b.Locale, Timezone: b.Timezone, Width: b.Width, Height: b.Height, Scripts: observe.Scripts(),
+	})
+	if err != nil {
+		p.gate.Close()
+	}
+	return err
+}
+
+// errHeld ends a pass that has reached a write which it may not send.
+var errHeld = errors.New("a write is held")
+
+// holdTime is how long a pass listens for a write step's requests.
+const holdTime = 2 * time.Second
+
+// walkUntilHeld walks, and stops holdTime after a write is first held. The
+// stop comes from outside, because a held request can freeze its page.
+func (p *pass) walkUntilHeld(ctx context.Context) error {
+	if p.kind == flow.KindReplay {
+		return p.walk(ctx)
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	go func() {
+		for len(p.policy.Held()) == 0 {
+			if pause(ctx, pollEvery) != nil {
+				return
+			}
+		}
+		_ = pause(ctx, holdTime)
+		stop(errHeld)
+	}()
+	err := p.walk(ctx)
+	if errors.Is(err, errHeld) {
+		<-ctx.Done()
+		err = p.checkHeld()
+	}
+	if p.kind == flow.KindLearn && ctx.Err() == nil && err == nil && len(p.strays(byStep)) > 0 {
+		err = p.listenForTimers(ctx)
+	}
+	return p.unclassified(err)
+}
+
+func (p *pass) walk(ctx context.Context) error {
+	if p.recipe.Login != nil {
+		if err := p.signIn(ctx); err != nil {
+			return err
+		}
+	}
+	if err := p.openFirst(ctx, flow.PhaseSteps, p.recipe.URL); err != nil {
+		return err
+	}
+	if err := p.steps(ctx, flow.PhaseSteps, p.recipe.Steps); err != nil {
+		return err
+	}
+	return p.extract(ctx)
+}
+
+// openFirst opens the page that a phase starts on, as its step 0.
+func (p *pass) openFirst(ctx context.Context, phase flow.Phase, address recipe.Text) error {
+	return p.step(ctx, &place{phase: phase, step: &recipe.Step{Verb: recipe.Open, Value: address}})
+}
+
+func (p *pass) steps(ctx context.Context, phase flow.Phase, steps []recipe.Step) error {
+	for i := 0; i < len(steps); i++ {
+		at := &place{phase: phase, number: i + 1, step: &steps[i], checks: recipe.Checks(steps, i)}
+		if err := p.step(ctx, at); err != nil {
+			return err
+		}
+		i += len(at.checks)
+	}
+	return nil
+}
+
+// pause waits for d, or returns the cause of ctx's end.
+func pause(ctx context.Context, d time.Duration) error {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

@@ -1,0 +1,116 @@
+package engine
+
+import (
+	"context"
+	"image"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/rote/rote/engine/internal/browser"
+	"github.com/rote/rote/engine/internal/observe"
+	"github.com/rote/rote/engine/internal/redact"
+	"github.com/rote/rote/flow"
+)
+
+// recorder hands events to the observer in order, from the pass's own goroutine, without secrets.
+type recorder struct {
+	observe  func(flow.Event, []byte)
+	redactor *redact.Redactor
+	// failuresOnly is set for a proving run, whose steps would only repeat the first run's.
+	failuresOnly bool
+
+	mu     sync.Mutex
+	queued []flow.Event
+}
+
+// queue takes an event from any goroutine and never blocks.
+func (r *recorder) queue(e flow.Event) {
+	e.Time = time.Now()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.queued = append(r.queued, e)
+}
+
+func (r *recorder) flush() {
+	r.mu.Lock()
+	queued := r.queued
+	r.queued = nil
+	r.mu.Unlock()
+	for _, e := range queued {
+		r.deliver(e, nil)
+	}
+}
+
+func (r *recorder) emit(e flow.Event, picture []byte) {
+	r.flush()
+	e.Time = time.Now()
+	r.deliver(e, picture)
+}
+
+func (r *recorder) note(message string) {
+	r.emit(flow.Event{Type: flow.EventNote, Message: message}, nil)
+}
+
+func (r *recorder) deliver(e flow.Event, picture []byte) {
+	if r.failuresOnly {
+		if e.Phase = flow.PhaseProof; e.Outcome != "failed" {
+			return
+		}
+	}
+	if r.observe != nil {
+		e.Message, e.Detail = r.redactor.Text(e.Message), r.redactor.Text(e.Detail)
+		r.observe(e, picture)
+	}
+}
+
+const pictureTimeout = 3 * time.Second
+
+// picture is snapshot, unless it would not be shown.
+func (p *pass) picture(ctx context.Context, outline browser.Box) []byte {
+	if p.log.failuresOnly {
+		return nil
+	}
+	return p.snapshot(ctx, outline)
+}
+
+// snapshot returns the page as a JPEG with its secrets covered and outline
+// marked. It returns nil if it cannot be sure of that; no run fails over a picture.
+func (p *pass) snapshot(ctx context.Context, outline browser.Box) []byte {
+	if p.log.observe == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), pictureTimeout)
+	defer cancel()
+	var secrets []string
+	for _, name := range p.recipe.Secrets() {
+		secrets = append(secrets, redact.Spellings(p.in.Secrets[name].Value)...)
+	}
+	var covered []image.Rectangle
+	locate := func() bool {
+		if len(secrets) == 0 {
+			return true
+		}
+		boxes, err := observe.BoxesOf(ctx, p.page, secrets)
+		for _, box := range boxes {
+			covered = append(covered, rectangle(box))
+		}
+		return err == nil
+	}
+	// The page may change while the picture is taken, so secrets are located on both sides of it.
+	if !locate() {
+		return nil
+	}
+	shot, err := p.page.Screenshot(ctx)
+	if err != nil || !locate() {
+		return nil
+	}
+	if shot, err = redact.Picture(shot, covered, rectangle(outline)); err != nil {
+		return nil
+	}
+	return shot
+}
+
+func rectangle(b browser.Box) image.Rectangle {
+	return image.Rect(int(b.X), int(b.Y), int(math.Ceil(b.X+b.Width)), int(math.Ceil(b.Y+b.Height)))
+}

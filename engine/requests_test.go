@@ -1,0 +1,113 @@
+package engine_test
+
+import (
+	"net/netip"
+	"strings"
+	"testing"
+
+	"github.com/rote/rote/engine"
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/testkit"
+)
+
+const searchFlow = "steps: [click \"Search\", click \"Track\"]\nextract: {n: {label: Found}}\n"
+
+func searchPage(search string) string {
+	return `<button id=s>Search</button><button onclick="fetch('/track/1', {method: 'POST'})">Track</button><p>Found: <span id=n>0</span></p>
+		<script>s.onclick = () => ` + search + `.then(r => r.ok && (n.textContent = 3))</script>`
+}
+
+func TestRequestsThatStepsSetOffMustBeClassified(t *testing.T) {
+	r := newRig(t)
+	r.Page("/", searchPage(`fetch('/search', {method: 'POST'})`))
+	r.Page("/search", "")
+	r.fails(flow.CodeUnclassifiedRequest, "`reads: [POST /search, POST /track/1]`")(r.tryLearn(searchFlow))
+	if got := r.Unsafe(); len(got) > 0 {
+		t.Fatalf("the site got %v", got)
+	}
+	r.learn(searchFlow + "reads: [POST /search]\nignore: [POST /track/*]")
+	r.wantData(r.replay(nil), `{"n":"3"}`)
+	r.wantReceived("/track/1", 0)
+
+	r.Page("/", searchPage(`fetch('/subscribe', {method: 'POST'})`))
+	r.fails(flow.CodeUnapprovedWrite, "POST /subscribe")(r.tryReplay(nil))
+	r.wantReceived("/subscribe", 0)
+}
+
+func TestAGraphQLQueryIsARead(t *testing.T) {
+	r := newRig(t)
+	send := func(body string) {
+		r.Page("/", searchPage(`fetch('/graphql', {method: 'POST', body: JSON.stringify(`+body+`)})`))
+	}
+	r.Page("/graphql", "")
+	send(`{query: 'query Q { mutation { id } }', variables: {}}`)
+	r.wantData(r.learn(searchFlow+"ignore: [POST /track/*]"), `{"n":"3"}`)
+	for _, body := range []string{
+		`{query: 'query Q { a } mutation M { pay }', operationName: 'M'}`,
+		`[{query: '{ a }'}, {query: 'mutation { pay }'}]`,
+		`{query: '{ a }', saveAs: 'mine'}`,
+	} {
+		send(body)
+		r.fails(flow.CodeUnapprovedWrite)(r.tryReplay(nil))
+	}
+	r.wantReceived("/graphql", 2)
+}
+
+func TestWhatAPageSendsOnItsOwnIsBlockedWithoutFailingTheRun(t *testing.T) {
+	r := newRig(t)
+	r.Page("/", saveForm+`<script>fetch('/seen', {method: 'POST'}); setInterval(() => fetch('/beat', {method: 'POST'}), 300);
+		addEventListener('pagehide', () => navigator.sendBeacon('/bye'))</script>`)
+	r.Page("/save", "Invoice saved")
+	r.learn(saveFlow)
+	if got := strings.Join(r.version.Plan().Requests, "\n"); !strings.Contains(got, "POST /seen") || !strings.Contains(got, "POST /beat") {
+		t.Errorf("review does not list them: %s", got)
+	}
+	r.replay(ten)
+	if got := r.Unsafe(); len(got) != 1 || got[0].Path != "/save" {
+		t.Errorf("the site got %v", got)
+	}
+}
+
+func TestAReadsRuleMayNotCoverTheWrite(t *testing.T) {
+	r := newRig(t)
+	r.Page("/", saveForm)
+	r.fails(flow.CodeNoWrite, "a reads rule covers POST /save")(r.tryLearn(saveFlow + "reads: [POST /*]"))
+	r.wantReceived("/save", 0)
+}
+
+func TestAWritesRuleMakesAGetAWrite(t *testing.T) {
+	r := newRig(t)
+	r.Page("/", scripted(`fetch('/save?amount=' + a.value).then(saved)`))
+	r.Page("/save", "")
+	r.learn(saveFlow + "writes: [GET /save]")
+	r.wantReceived("/save", 0)
+	r.replay(ten)
+	r.wantReceived("/save", 1)
+}
+
+func TestTheBrowserStaysOnTheFlowsOrigins(t *testing.T) {
+	r := newRig(t)
+	other := testkit.NewSite(t)
+	other.Page("/", `<p>Total: 3</p>`)
+	r.Page("/", `<img src="`+other.URL+`/pixel"><a href="`+other.URL+`/">Away</a>`)
+	const file = "steps: [click \"Away\"]\nextract: {n: {label: Total}}\n"
+	r.fails(flow.CodeOriginNotAllowed, "`allow: ["+other.URL+"]`")(r.tryLearn(file))
+	if len(other.Received("/"))+len(other.Received("/pixel")) > 0 {
+		t.Error("a private address that the flow does not name was reached")
+	}
+	r.wantData(r.learn(file+"allow: ["+other.URL+"]"), `{"n":"3"}`)
+}
+
+func TestCertificatesAndForbiddenAddressesAreEnforced(t *testing.T) {
+	r := rigOn(t, testkit.NewTLSSite)
+	own := testkit.NewSite(t)
+	forbidden := func(addr netip.AddrPort) bool { return "http://"+addr.String() == own.URL }
+	r.engine = testkit.Must(engine.New(t.Context(), engine.Options{Forbidden: forbidden}))
+	defer r.engine.Close()
+	const file = `extract: {n: {label: Total}}`
+	r.fails(flow.CodeSiteUnavailable, "certificate")(r.tryLearn(file))
+	r.wantReceived("/", 0)
+	r.Site = own
+	r.fails(flow.CodeOriginNotAllowed, "Rote itself")(r.tryLearn(file))
+	r.wantReceived("/", 0)
+}

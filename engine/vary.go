@@ -1,0 +1,109 @@
+package engine
+
+import (
+	"maps"
+	"math/big"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/recipe"
+)
+
+// variedParams returns the pass's parameters with other values for those that
+// only fill in the write's form, or nil if none can be varied.
+func (p *pass) variedParams() flow.Params {
+	held := p.policy.Held()
+	if len(held) == 0 {
+		return nil
+	}
+	params := maps.Clone(p.in.Params)
+	taken := slices.Collect(maps.Values(p.values))
+	changed := false
+	for _, param := range p.recipe.Params {
+		if p.steers(param.Name, held[0].Write.Step) {
+			continue
+		}
+		for _, candidate := range p.alternatives(param) {
+			// Each value is new, so that no two parameters can be taken for each other.
+			if text, err := param.Accept(candidate); err == nil && !slices.Contains(taken, text) {
+				params[param.Name], taken, changed = param.Typed(text), append(taken, text), true
+				break
+			}
+		}
+	}
+	if !changed {
+		return nil
+	}
+	return params
+}
+
+// steers reports whether the parameter decides which page or control the flow reaches by the given step.
+func (p *pass) steers(name string, lastStep int) bool {
+	texts := []recipe.Text{p.recipe.URL}
+	steps := p.recipe.Steps[:lastStep]
+	if login := p.recipe.Login; login != nil {
+		texts = append(texts, login.URL, login.Check)
+		for _, s := range login.Steps {
+			texts = append(texts, s.Value)
+		}
+		steps = slices.Concat(login.Steps, steps)
+	}
+	for _, s := range steps {
+		if s.Verb == recipe.Open || s.Verb == recipe.Select && s.Value != recipe.Ref(name) {
+			texts = append(texts, s.Value)
+		}
+		if t := s.Target; t != nil {
+			texts = append(texts, t.Name, t.CSS, t.Section)
+		}
+	}
+	return slices.ContainsFunc(texts, func(t recipe.Text) bool { return slices.Contains(t.Refs(), name) })
+}
+
+// alternatives lists values that the site is likely to take in place of the parameter's.
+func (p *pass) alternatives(param recipe.Param) []string {
+	var all []string
+	for _, step := range slices.Sorted(maps.Keys(p.entries)) {
+		if entry := p.entries[step]; entry.Option != nil && entry.Text == recipe.Ref(param.Name) {
+			for _, o := range slices.Backward(p.options[step]) { // the first is often "Choose one"
+				if !o.Disabled && o.Value != "" && o.Value != *entry.Option {
+					all = append(all, o.Label)
+				}
+			}
+			return all
+		}
+	}
+	if len(param.Options) > 0 {
+		return param.Options
+	}
+	for _, by := range []int{1, -1, 2, -2, 3, -3, 4, 5, 6, 7} {
+		all = append(all, shifted(param.Type, p.values[param.Name], by))
+	}
+	return all
+}
+
+// shifted returns a value of the same form as text, a little way from it.
+func shifted(typ, text string, by int) string {
+	switch typ {
+	case recipe.TypeNumber, recipe.TypeInteger:
+		_, fraction, _ := strings.Cut(text, ".")
+		n := recipe.Number(text)
+		return n.Add(n, big.NewRat(int64(by), 1)).FloatString(len(fraction))
+	case recipe.TypeDate:
+		day, _ := time.Parse(time.DateOnly, text)
+		return day.AddDate(0, 0, by).Format(time.DateOnly)
+	case recipe.TypeBoolean:
+		return map[string]string{"true": "false", "false": "true"}[text]
+	}
+	// The last letter or digit changes, except in an address, whose domain sites check.
+	head, _, _ := strings.Cut(text, "@")
+	for i := len(head) - 1; i >= 0; i-- {
+		for _, class := range []string{"0123456789", "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ"} {
+			if at := strings.IndexByte(class, text[i]); at >= 0 {
+				return text[:i] + string(class[(at+by+len(class))%len(class)]) + text[i+1:]
+			}
+		}
+	}
+	return text + "x"
+}

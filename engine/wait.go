@@ -1,0 +1,156 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/rote/rote/engine/internal/browser"
+	"github.com/rote/rote/engine/internal/observe"
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/words"
+)
+
+const (
+	pollEvery = 15 * time.Millisecond
+	// A page has settled when nothing has happened for this long: between steps, and before its data is read.
+	stepQuiet = 50 * time.Millisecond
+	dataQuiet = 200 * time.Millisecond
+	// With the network idle, a DOM that keeps changing or timers that keep coming are waited for this long.
+	domPatience   = time.Second
+	timerPatience = 4 * time.Second
+	// grace is how long a settled page gets to show what a step needs.
+	grace = 2 * time.Second
+)
+
+// stopped returns the reason, if there is one, why the pass cannot go on.
+func (p *pass) stopped() error {
+	if len(p.policy.Held()) > 0 {
+		return errHeld
+	}
+	for _, d := range p.page.Dialogs() {
+		if d.Question {
+			return flow.Errorf(flow.CodeDrift, "the page asked %q in a browser dialog. Rote declined: it cannot answer dialogs.", words.Clip(d.Message, 120))
+		}
+	}
+	return p.policy.Err()
+}
+
+// settle waits until the page has finished reacting: no request in flight, no
+// short timer pending, and a quiet DOM. Network idleness alone never comes on
+// pages that poll, and DOM quiet alone misses slow requests and debounces.
+func (p *pass) settle(ctx context.Context, quiet time.Duration) error {
+	var idleFor time.Duration
+	for {
+		turn := time.Now()
+		if err := p.stopped(); err != nil {
+			return err
+		}
+		a, err := observe.ActivityOf(ctx, p.page)
+		if err != nil && !errors.Is(err, browser.ErrNavigated) {
+			return err
+		}
+		pending, activeAt := p.awaited()
+		idle := err == nil && len(pending) == 0 && a.ReadyState != "loading"
+		if idle {
+			p.activity = a
+			still := a.ReadyState == "complete" && time.Duration(a.Quiet*float64(time.Millisecond)) >= quiet
+			if !still && idleFor > domPatience && a.Soon == 0 {
+				p.restless = p.page.Document()
+			}
+			if (still || p.restless == p.page.Document()) && a.Soon == 0 && time.Since(activeAt) >= quiet || idleFor > timerPatience {
+				return p.stopped()
+			}
+		}
+		if err := pause(ctx, pollEvery); err != nil {
+			return err
+		}
+		if idle {
+			idleFor += time.Since(turn)
+		}
+	}
+}
+
+// awaited returns the requests that the page is still waiting for.
+func (p *pass) awaited() ([]browser.Exchange, time.Time) {
+	pending, activeAt := p.page.Pending()
+	return slices.DeleteFunc(pending, func(e browser.Exchange) bool {
+		// Chromium never reports the end of some responses that the page does not read.
+		if e.Status != 0 && !p.gate.Busy(e.URL) || recipe.MatchAny(p.recipe.Background.Streams, e.Method, e.URL) {
+			return true
+		}
+		if time.Since(e.Started) < p.engine.opts.StepTimeout/3 {
+			return false
+		}
+		if e.Data && p.kind == flow.KindLearn {
+			p.recipe.Background.Streams = append(p.recipe.Background.Streams, p.policy.RuleFor(e.Method, e.URL))
+			return true
+		}
+		return !p.ours(e.URL)
+	}), activeAt
+}
+
+// ready settles, and checks that the page is one of the site's own.
+func (p *pass) ready(ctx context.Context, quiet time.Duration) error {
+	if err := p.settle(ctx, quiet); err != nil {
+		return err
+	}
+	return p.pageFault()
+}
+
+// notYet is a failure that waiting may mend. Nothing has been done to the page.
+type notYet struct {
+	error
+	// patient waits out the step's time, where grace would not be enough.
+	patient bool
+}
+
+func (n notYet) Unwrap() error { return n.error }
+
+// await calls try until it returns anything but notYet, or the page has been settled for too long.
+func (p *pass) await(ctx context.Context, try func() error) error {
+	var last error
+	for idleFor := time.Duration(0); ; {
+		err := try()
+		wait, retry := errors.AsType[notYet](err)
+		switch {
+		case retry:
+			last = wait.error
+			if !wait.patient && idleFor > grace && (p.activity.Later == 0 || idleFor > 5*grace) {
+				return p.diagnose(ctx, last)
+			}
+		case !errors.Is(err, browser.ErrNavigated):
+			return p.lastWord(ctx, err, last)
+		}
+		turn := time.Now()
+		if err := pause(ctx, 4*pollEvery); err != nil {
+			return p.lastWord(ctx, err, last)
+		}
+		if err := p.ready(ctx, stepQuiet); err != nil {
+			return p.lastWord(ctx, err, last)
+		}
+		// Time spent waiting for the page is not held against it.
+		idleFor += min(time.Since(turn), 10*pollEvery)
+	}
+}
+
+// lastWord prefers what was being waited for to the bare news that time ran out.
+func (p *pass) lastWord(ctx context.Context, err, last error) error {
+	if pending, _ := p.awaited(); last != nil && errors.Is(err, errStepTimeout) && len(pending) == 0 {
+		return p.diagnose(ctx, last)
+	}
+	return err
+}
+
+// listenForTimers does nothing for a while, to tell what the page sends on a
+// timer from what a step sets off.
+func (p *pass) listenForTimers(ctx context.Context) error {
+	if !p.activity.Repeating && p.activity.Later == 0 {
+		return nil
+	}
+	p.policy.SetIdle(true)
+	defer p.policy.SetIdle(false)
+	return pause(ctx, holdTime+holdTime/4)
+}

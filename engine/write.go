@@ -1,0 +1,246 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/rote/rote/engine/internal/browser"
+	"github.com/rote/rote/engine/internal/policy"
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/words"
+)
+
+// awaitHeld waits for a write step's request, in a pass that holds it.
+func (p *pass) awaitHeld(ctx context.Context) error {
+	if err := pause(ctx, holdTime); err != nil {
+		return err
+	}
+	if err := p.settle(ctx, stepQuiet); err != nil {
+		return err
+	}
+	if reads := p.policy.ReadsInWrite(); len(reads) > 0 {
+		return p.coveredByRead(reads[0])
+	}
+	return flow.Errorf(flow.CodeNoWrite, "a confirm follows this step, but it sent no write. "+
+		"If the page refused the form, the picture shows why. If the step only reads, use `wait for` in place of `confirm`.")
+}
+
+func (p *pass) coveredByRead(rule recipe.Rule) error {
+	return flow.Errorf(flow.CodeNoWrite, "a reads rule covers %s, which the write step sends. "+
+		"A write must not pass as a read: remove the rule, or narrow it.", rule.Line(p.recipe.Origins[0]))
+}
+
+// checkHeld refuses a held write that the flow also calls a read.
+func (p *pass) checkHeld() error {
+	for _, h := range p.policy.Held() {
+		if reads := p.policy.ReadsInWrite(); h.Incidental && len(reads) > 0 {
+			return p.coveredByRead(reads[0])
+		}
+		if recipe.MatchAny(p.recipe.Reads, h.Write.Method, h.URL) {
+			return p.coveredByRead(p.policy.RuleFor(h.Write.Method, h.URL))
+		}
+	}
+	return nil
+}
+
+const journalTimeout = 15 * time.Second
+
+func (p *pass) release(ctx context.Context, w flow.Write) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	// Not cancelled with the run: a commit that is cut off may still have happened.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), journalTimeout)
+	defer cancel()
+	err := p.in.Journal.Release(ctx, w)
+	if err == nil {
+		p.log.queue(writeEvent(w))
+	}
+	return err
+}
+
+func writeEvent(w flow.Write) flow.Event {
+	return flow.Event{Type: flow.EventWrite, Phase: flow.PhaseSteps, Step: w.Step, Message: w.Method + " " + w.URL, Outcome: string(w.State)}
+}
+
+// progress is how far a step's writes have got.
+type progress struct {
+	expected, sent, answered int
+	// faulty is the first release that the site did not accept.
+	faulty *policy.Release
+}
+
+func (p *pass) progress(at *place) progress {
+	var g progress
+	for _, s := range at.step.Writes {
+		g.expected += s.Count
+	}
+	for _, r := range p.policy.Releases() {
+		if r.Write.Step != at.number {
+			continue
+		}
+		if r.Sent {
+			g.sent++
+		}
+		if r.Answer != nil {
+			g.answered++
+			if g.faulty == nil && (r.Answer.Err != nil || r.Answer.Status >= http.StatusBadRequest) {
+				g.faulty = &r
+			}
+		}
+	}
+	return g
+}
+
+// awaitOutcome waits until a replay's write is confirmed, or is known not to be.
+// A write that it leaves unsettled ends as unknown.
+func (p *pass) awaitOutcome(ctx context.Context, at *place) error {
+	w := at.watch
+	// The site may take the step's whole time to answer. After that, its page gets half as long.
+	deadline := time.Now().Add(p.engine.opts.StepTimeout / 2)
+	for {
+		if err := p.update(ctx, w, false); err != nil {
+			return err
+		}
+		g := p.progress(at)
+		inFlight := g.answered < g.sent
+		if inFlight {
+			deadline = time.Now().Add(p.engine.opts.StepTimeout / 2)
+		}
+		late := time.Now().After(deadline)
+		done := g.answered == g.expected && w.unmet() == ""
+		if !inFlight && (done || late || g.faulty != nil || w.refusal() != "" || p.stopped() != nil) {
+			// What the page shows once it has settled may still overturn what it showed at first.
+			if err := p.settle(ctx, stepQuiet); err != nil && !done {
+				return err
+			}
+			if err := p.update(ctx, w, true); err != nil {
+				return err
+			}
+			if decided, err := p.decide(ctx, at, late); decided {
+				return err
+			}
+		}
+		if err := pause(ctx, 2*pollEvery); err != nil {
+			return err
+		}
+	}
+}
+
+// decide judges a write step whose page has settled.
+func (p *pass) decide(ctx context.Context, at *place, late bool) (decided bool, err error) {
+	g, refusal := p.progress(at), at.watch.refusal()
+	switch {
+	case g.answered < g.sent:
+		return false, nil
+	case g.sent == 0:
+		return late || g.faulty != nil || refusal != "", p.nothingSent(g, refusal)
+	case g.faulty != nil && g.faulty.Answer.Err != nil:
+		return true, flow.Errorf(flow.CodeWriteUnknown, "the write was sent, and then: %v.", g.faulty.Answer.Err)
+	case g.faulty != nil && g.faulty.Answer.Status >= http.StatusInternalServerError:
+		// Whatever the page says now, a server that failed may have stored the write first.
+		return true, flow.Errorf(flow.CodeWriteUnknown, "the site answered the write with status %d.", g.faulty.Answer.Status)
+	case refusal != "":
+		p.settleWrites(ctx, flow.WriteRejected)
+		return true, flow.Errorf(flow.CodeWriteRejected, "the site refused the write. It says %q.", words.Clip(refusal, 200))
+	case g.faulty != nil:
+		return true, flow.Errorf(flow.CodeWriteUnconfirmed, "the site answered the write with status %d.", g.faulty.Answer.Status)
+	case g.sent < g.expected:
+		return late, flow.Errorf(flow.CodeWriteUnconfirmed, "only %d of the step's %d writes were sent.", g.sent, g.expected)
+	case at.watch.unmet() != "":
+		return late, p.unconfirmed(at.watch.unmet())
+	case at.watch.reliesOnAbsence() && (p.pageFault() != nil || p.missingData(true) != nil || p.page.Shown().Status >= http.StatusBadRequest || p.signedOut(ctx)):
+		return true, flow.Errorf(flow.CodeWriteUnconfirmed, "the text is gone, but the page that followed the write failed to load or asks to sign in.")
+	}
+	p.settleWrites(ctx, flow.WriteConfirmed)
+	return true, nil
+}
+
+func (p *pass) nothingSent(g progress, refusal string) error {
+	switch refused := p.policy.Refused(); {
+	case len(refused) > 0:
+		return refused[0].Err
+	case g.faulty != nil:
+		return flow.Errorf(flow.CodeSiteUnavailable, "the site could not be reached, so the write was not sent: %v.", g.faulty.Answer.Err)
+	case refusal != "":
+		return flow.Errorf(flow.CodeCheckFailed, "the page says %q, and sent no write.", words.Clip(refusal, 200))
+	}
+	return flow.Errorf(flow.CodeNoWrite, "the page sent no write. The picture may show why it refused the form.")
+}
+
+func (p *pass) unconfirmed(unmet string) error {
+	failure := flow.Errorf(flow.CodeWriteUnconfirmed, "the write was sent, but %s was not met.", unmet)
+	if strays := p.strays(p.unexpected); len(strays) > 0 {
+		failure.Message += " " + p.policy.Unclassified("The page may have needed what it also sent", strays).Message
+	}
+	return failure
+}
+
+// settleWrites gives every released write that has no final state this one.
+func (p *pass) settleWrites(ctx context.Context, state flow.WriteState) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), journalTimeout)
+	defer cancel()
+	for _, r := range p.policy.Releases() {
+		if !r.Sent || p.settled[r.Write.ID] != "" {
+			continue
+		}
+		r.Write.State, p.settled[r.Write.ID] = state, state
+		if err := p.in.Journal.Settle(ctx, r.Write); err != nil {
+			// The result still carries the state, for the caller to record.
+			p.in.Logger.WarnContext(ctx, "the journal did not take a write's outcome", "cause", err)
+		}
+		p.log.queue(writeEvent(r.Write))
+	}
+}
+
+// logChecks records the checks of a write step that was confirmed.
+func (p *pass) logChecks(ctx context.Context, at *place) {
+	for i, step := range at.checks {
+		var picture []byte
+		if i == 0 {
+			picture = p.picture(ctx, browser.Box{})
+		}
+		p.log.emit(flow.Event{Type: flow.EventStep, Phase: at.phase, Step: at.number + 1 + i, Message: step.String(), Outcome: "done"}, picture)
+	}
+}
+
+// closeWrites completes p.writes after the gate has shut, and makes the failure say what became of them.
+func (p *pass) closeWrites(ctx context.Context, failure *flow.Error) *flow.Error {
+	if p.kind == flow.KindReplay && p.recipe.HasWrites() {
+		p.settleWrites(ctx, flow.WriteUnknown)
+	}
+	for _, r := range p.policy.Releases() {
+		if r.Write.State = p.settled[r.Write.ID]; r.Sent {
+			p.writes = append(p.writes, r.Write)
+		}
+	}
+	released := slices.Clone(p.writes)
+	for _, h := range p.policy.Held() {
+		p.writes = append(p.writes, h.Write)
+	}
+	for _, r := range p.policy.Refused() {
+		p.writes = append(p.writes, r.Write)
+	}
+	for _, w := range p.writes[len(released):] {
+		p.log.queue(writeEvent(w))
+	}
+	if failure == nil || len(released) == 0 {
+		return failure
+	}
+	failure.Retryable = false
+	switch last := released[len(released)-1]; last.State {
+	case flow.WriteUnknown:
+		if failure.Code != flow.CodeWriteUnconfirmed {
+			failure.Code = flow.CodeWriteUnknown
+		}
+		failure.Message += " Check on the site whether the write landed. Rote will not send it again."
+	case flow.WriteConfirmed:
+		failure.Message += fmt.Sprintf(" The write of step %d had been confirmed: do not enter it again.", last.Step)
+	default:
+	}
+	return failure
+}
