@@ -184,16 +184,18 @@ func TestTheOutcomeOfAWrite(t *testing.T) {
 		code    flow.Code
 		journal string
 	}{
-		"connection reset":  {saveForm, reset, flow.CodeWriteUnknown, "sent unknown"},
-		"408":               {saveForm, answer(408, ""), flow.CodeWriteUnknown, "sent unknown"},
-		"500 that refuses":  {saveForm, answer(500, "It cannot be done"), flow.CodeWriteUnknown, "sent unknown"},
-		"fail on":           {saveForm, answer(200, "Amount cannot be blank"), flow.CodeWriteRejected, "sent rejected"},
-		"negated":           {saveForm, answer(200, "No invoice saved"), flow.CodeWriteUnconfirmed, "sent unknown"},
-		"only in an input":  {saveForm, answer(200, `<input value="Invoice saved"><p hidden>Invoice saved`), flow.CodeWriteUnconfirmed, "sent unknown"},
-		"stale message":     {stale + saveForm, answer(200, stale+saveForm), flow.CodeWriteUnconfirmed, "sent unknown"},
-		"optimistic page":   {scripted(`saved(); fetch('/save', {method: 'POST', body: body()})`), answer(422, ""), flow.CodeWriteUnconfirmed, "sent unknown"},
-		"retrying page":     {scripted(`const go = () => fetch('/save', {method: 'POST', body: body()}); go().then(go).then(go)`), answer(503, ""), flow.CodeWriteUnknown, "sent unknown"},
-		"redirected by 307": {saveForm, func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/pay", http.StatusTemporaryRedirect) }, flow.CodeWriteUnconfirmed, "sent unknown"},
+		"connection reset": {saveForm, reset, flow.CodeWriteUnknown, "sent unknown"},
+		"408":              {saveForm, answer(408, ""), flow.CodeWriteUnknown, "sent unknown"},
+		"500 that refuses": {saveForm, answer(500, "It cannot be done"), flow.CodeWriteUnknown, "sent unknown"},
+		"fail on":          {saveForm, answer(200, "Amount cannot be blank"), flow.CodeWriteRejected, "sent rejected"},
+		"negated":          {saveForm, answer(200, "No invoice saved"), flow.CodeWriteUnconfirmed, "sent unknown"},
+		"only in an input": {saveForm, answer(200, `<input value="Invoice saved"><p hidden>Invoice saved`), flow.CodeWriteUnconfirmed, "sent unknown"},
+		"stale message":    {stale + saveForm, answer(200, stale+saveForm), flow.CodeWriteUnconfirmed, "sent unknown"},
+		"optimistic page":  {scripted(`saved(); fetch('/save', {method: 'POST', body: body()})`), answer(422, ""), flow.CodeWriteUnconfirmed, "sent unknown"},
+		"retrying page":    {scripted(`const go = () => fetch('/save', {method: 'POST', body: body()}); go().then(go).then(go)`), answer(503, ""), flow.CodeWriteUnknown, "sent unknown"},
+		"redirected by 307": {saveForm, func(w http.ResponseWriter, r *http.Request) {
+			http.Redirect(w, r, "/pay", http.StatusTemporaryRedirect)
+		}, flow.CodeWriteUnconfirmed, "sent unknown"},
 		"next page drifted": {saveForm, answer(200, "Invoice saved"), flow.CodeDrift, "sent confirmed"},
 	} {
 		t.Run(name, func(t *testing.T) {

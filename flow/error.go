@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 )
@@ -87,3 +88,12 @@ func CodeOf(err error) Code {
 	}
 	return CodeInternal
 }
+
+var httpStatus = map[Code]int{
+	CodeInvalidFlow: 422, CodeInvalidParams: 422, CodeInvalidRequest: 422, CodeSecretUnavailable: 422,
+	CodeNotApproved: 409, CodeArchived: 409, CodeConflict: 409, CodeWriteUnknown: 409,
+	CodeUnauthorized: 401, CodeForbidden: 403, CodeNotFound: 404, CodeTooLarge: 413,
+}
+
+// HTTPStatus returns the status with which a server refuses a request for this reason.
+func (c Code) HTTPStatus() int { return cmp.Or(httpStatus[c], 500) }

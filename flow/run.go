@@ -80,7 +80,9 @@ const (
 
 // Write is a request that changes something on a site, with secrets masked.
 type Write struct {
-	ID   string `json:"id"`
+	ID string `json:"id"`
+	// Run is the id of the write's run, set by a server.
+	Run  string `json:"run,omitempty"`
 	Step int    `json:"step"`
 	// Occurrence counts the writes of one step, from 1.
 	Occurrence int        `json:"occurrence"`

@@ -1,0 +1,151 @@
+package service
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/store"
+)
+
+// LeaseTerm is how long a worker keeps a run without renewing its claim.
+const LeaseTerm = 15 * time.Second
+
+// ErrClaimLost means that the run was taken from this worker, which must stop.
+var ErrClaimLost = errors.New("the run is no longer this worker's")
+
+// Claim is a worker's hold on a run. All that the worker records goes through
+// it, and is refused once the run has been taken back.
+type Claim struct {
+	Work
+	Run flow.Run
+
+	svc   *Service
+	fence int
+}
+
+// Consumer takes runs from the queue.
+type Consumer = store.Consumer
+
+// Consume calls work with a claim on each queued run, up to workers at a time.
+func (s *Service) Consume(ctx context.Context, workers int, work func(context.Context, *Claim)) (*Consumer, error) {
+	return s.store.Consume(ctx, workers, func(ctx context.Context, id string) error {
+		claim, err := s.Claim(ctx, id)
+		if claim != nil {
+			work(ctx, claim)
+		}
+		return err
+	})
+}
+
+// Claim takes a queued run. It returns nil if another worker has, or if the
+// run is no longer permitted, which fails it.
+func (s *Service) Claim(ctx context.Context, id string) (*Claim, error) {
+	var claim *Claim
+	err := s.withRun(ctx, id, func(tx *store.Store, f store.Flow, r store.Run) error {
+		if r.Status != flow.StatusQueued {
+			return nil
+		}
+		req, source := flow.RunRequest{Kind: r.Kind, Params: r.Params}, ""
+		if r.Source != nil {
+			source = *r.Source
+		} else {
+			req.Version = *r.Version
+		}
+		work, err := s.permit(ctx, tx, f, req, source)
+		if refusal, ok := errors.AsType[*flow.Error](err); ok {
+			return s.conclude(ctx, tx, r, refusal)
+		} else if err != nil {
+			return err
+		}
+		r.Status = flow.StatusRunning
+		claim = &Claim{Work: work, Run: r.Run, svc: s}
+		if claim.fence, err = tx.Lease(ctx, id, LeaseTerm); err != nil {
+			return err
+		}
+		return tx.Transition(ctx, r.Run, f.ID, "Started.")
+	})
+	if err != nil {
+		return nil, err
+	}
+	return claim, nil
+}
+
+// conclude ends a run: as failed if there is a failure, and else as succeeded.
+func (s *Service) conclude(ctx context.Context, tx *store.Store, r store.Run, failure *flow.Error) error {
+	r.Status, r.Error = flow.StatusSucceeded, failure
+	log := s.log.With("run", r.ID, "flow", r.Flow, "kind", r.Kind)
+	if failure == nil {
+		log.InfoContext(ctx, "run succeeded")
+		return tx.Transition(ctx, r.Run, r.FlowID, "Succeeded.")
+	}
+	r.Status, r.Data = flow.StatusFailed, nil
+	log.WarnContext(ctx, "run failed", "code", failure.Code, "error", failure.Message)
+	return tx.Transition(ctx, r.Run, r.FlowID, failure.Message)
+}
+
+// held runs do with the run and its flow locked, if the claim still stands.
+func (c *Claim) held(ctx context.Context, do func(*store.Store, store.Flow, store.Run) error) error {
+	return c.svc.withRun(ctx, c.Run.ID, func(tx *store.Store, f store.Flow, r store.Run) error {
+		if r.Fence != c.fence || r.Status != flow.StatusRunning {
+			return ErrClaimLost
+		}
+		return do(tx, f, r)
+	})
+}
+
+// Renew extends the claim by LeaseTerm.
+func (c *Claim) Renew(ctx context.Context) error { return c.renew(ctx, c.svc.store) }
+
+func (c *Claim) renew(ctx context.Context, tx *store.Store) error {
+	err := tx.Renew(ctx, c.Run.ID, c.fence, LeaseTerm)
+	if errors.Is(err, store.ErrNotFound) {
+		return ErrClaimLost
+	}
+	return err
+}
+
+// Record appends an event, and its picture if it has one, to the run's log.
+func (c *Claim) Record(ctx context.Context, event flow.Event, picture []byte) error {
+	return c.svc.store.Tx(ctx, func(tx *store.Store) error {
+		err := c.renew(ctx, tx)
+		if err == nil && picture != nil {
+			event.Picture, err = tx.PutBlob(ctx, c.Run.ID, store.Blob{MediaType: "image/jpeg", Content: picture})
+		}
+		if err != nil {
+			return err
+		}
+		return tx.AppendEvent(ctx, c.Run.ID, event)
+	})
+}
+
+// Outcome is what came of a claimed run.
+type Outcome struct {
+	Version *flow.Version
+	Data    json.RawMessage
+	Writes  []flow.Write
+	Failure *flow.Error
+}
+
+// Finish records the outcome. A run that was interrupted before it released anything is queued again.
+func (c *Claim) Finish(ctx context.Context, o Outcome) error {
+	defer c.svc.wakeWaiters()
+	return c.held(ctx, func(tx *store.Store, f store.Flow, r store.Run) error {
+		if err := recordWrites(ctx, tx, r, o.Writes); err != nil {
+			return err
+		}
+		if o.Version != nil {
+			if err := tx.SaveVersion(ctx, f.ID, o.Version, r.ID); err != nil {
+				return err
+			}
+			if err := tx.SetLearned(ctx, f.ID, c.Flow.Fingerprint(), o.Version.Digest()); err != nil {
+				return err
+			}
+			r.Version = new(o.Version.Digest())
+		}
+		r.Data = o.Data
+		return c.svc.end(ctx, tx, r, o.Failure)
+	})
+}

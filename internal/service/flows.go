@@ -1,0 +1,143 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/store"
+)
+
+// SaveFlow stores a flow file and its schedules. The approved version keeps
+// running. Name, unless empty, must be the file's.
+func (s *Service) SaveFlow(ctx context.Context, actor, name string, data []byte) (flow.Detail, error) {
+	f, err := flow.Parse(data)
+	if err != nil {
+		return flow.Detail{}, err
+	}
+	if name != "" && name != f.Name() {
+		before, _, _ := strings.Cut(f.Source(), f.Name())
+		problem := flow.Problem{
+			Line:  1 + strings.Count(before, "\n"),
+			Cause: fmt.Sprintf("the file names the flow %q, but it is being saved as %q", f.Name(), name), Suggestion: "Make the two the same.",
+		}
+		return flow.Detail{}, &flow.Error{Code: flow.CodeInvalidFlow, Message: problem.String(), Problems: []flow.Problem{problem}}
+	}
+	err = s.store.Tx(ctx, func(tx *store.Store) error {
+		saved, err := tx.SaveFlow(ctx, f)
+		if err != nil {
+			return err
+		}
+		if saved.Archived {
+			return archived(saved)
+		}
+		if err := setSchedules(ctx, tx, saved.ID, f.Schedules()); err != nil {
+			return err
+		}
+		return tx.Audit(ctx, actor, "flow.save", f.Name(), f.Fingerprint())
+	})
+	if err != nil {
+		return flow.Detail{}, err
+	}
+	return s.Flow(ctx, f.Name())
+}
+
+func archived(f store.Flow) error {
+	return flow.Errorf(flow.CodeArchived, "the flow %q is archived. Restore it first.", f.Name)
+}
+
+// SetArchived archives a flow, which stops its schedules and refuses its runs, or restores it.
+func (s *Service) SetArchived(ctx context.Context, actor, name string, archive bool) (flow.Detail, error) {
+	err := s.withFlow(ctx, name, func(tx *store.Store, f store.Flow) error {
+		action, schedules := "flow.archive", []flow.Schedule(nil)
+		if !archive {
+			file, err := flow.Parse([]byte(f.Source))
+			if err != nil {
+				return err
+			}
+			action, schedules = "flow.restore", file.Schedules()
+		}
+		if err := setSchedules(ctx, tx, f.ID, schedules); err != nil {
+			return err
+		}
+		if err := tx.SetArchived(ctx, f.ID, archive); err != nil {
+			return err
+		}
+		return tx.Audit(ctx, actor, action, name, "")
+	})
+	if err != nil {
+		return flow.Detail{}, err
+	}
+	return s.Flow(ctx, name)
+}
+
+// Flow returns one flow.
+func (s *Service) Flow(ctx context.Context, name string) (flow.Detail, error) {
+	f, err := s.flow(ctx, name)
+	if err != nil {
+		return flow.Detail{}, err
+	}
+	standings, err := s.store.Standings(ctx, name)
+	if err != nil {
+		return flow.Detail{}, err
+	}
+	d := flow.Detail{Summary: summarise(standings[0], time.Now()), Source: f.Source}
+	if d.Schedules, err = s.store.Schedules(ctx, f.ID); err != nil {
+		return d, err
+	}
+	d.UnknownWrites, err = s.store.UnknownWrites(ctx, f.ID)
+	return d, err
+}
+
+var byUrgency = []flow.Health{
+	flow.HealthNeedsPerson, flow.HealthFailing, flow.HealthLate, flow.HealthUnapproved,
+	flow.HealthNeverRun, flow.HealthHealthy, flow.HealthArchived,
+}
+
+// Flows lists every flow, the most urgent first.
+func (s *Service) Flows(ctx context.Context) ([]flow.Summary, error) {
+	standings, err := s.store.Standings(ctx, "")
+	all := make([]flow.Summary, len(standings))
+	for i, standing := range standings {
+		all[i] = summarise(standing, time.Now())
+	}
+	slices.SortStableFunc(all, func(a, b flow.Summary) int {
+		return cmp.Compare(slices.Index(byUrgency, a.Health), slices.Index(byUrgency, b.Health))
+	})
+	return all, err
+}
+
+// A flow is late when a slot has been due, or a replay queued, for this long.
+// Health is worked out when it is read, so a scheduler that has stopped cannot hide.
+const (
+	overdueAfter = time.Minute
+	stuckAfter   = 10 * time.Minute
+)
+
+func summarise(s store.Standing, now time.Time) flow.Summary {
+	sum := flow.Summary{
+		Name: s.Name, Description: s.Description, Version: s.Current, Pending: s.Pending, Edited: s.Edited,
+		LastRun: s.LastRun, LastError: s.LastError, LastSuccess: s.LastSuccess, NextRun: s.Due,
+	}
+	switch {
+	case s.Archived:
+		sum.Health = flow.HealthArchived
+	case s.UnknownWrite:
+		sum.Health, sum.Alerting = flow.HealthNeedsPerson, true
+	case s.Current == nil:
+		sum.Health, sum.Alerting, sum.NextRun = flow.HealthUnapproved, s.Due != nil, nil
+	case s.LastError != nil:
+		sum.Health, sum.Alerting = flow.HealthFailing, true
+	case s.Due != nil && now.Sub(*s.Due) > overdueAfter, s.QueuedSince != nil && now.Sub(*s.QueuedSince) > stuckAfter:
+		sum.Health, sum.Alerting = flow.HealthLate, true
+	case s.LastRun == nil:
+		sum.Health = flow.HealthNeverRun
+	default:
+		sum.Health = flow.HealthHealthy
+	}
+	return sum
+}

@@ -1,0 +1,64 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/store"
+)
+
+const (
+	// maxClaims bounds the tries of a run that keeps killing its worker.
+	maxClaims = 5
+	// claimPatience is how long a worker may take from taking a job to claiming its run.
+	claimPatience = 10 * time.Second
+)
+
+// Recover takes back the runs of workers that have died. Any number of processes may call it.
+func (s *Service) Recover(ctx context.Context) error {
+	expired, err := s.store.ExpiredRuns(ctx)
+	for _, id := range expired {
+		err = errors.Join(err, s.withRun(ctx, id, func(tx *store.Store, _ store.Flow, r store.Run) error {
+			if r.Status != flow.StatusRunning || !r.Expired {
+				return nil
+			}
+			return s.end(ctx, tx, r, flow.Errorf(flow.CodeInterrupted, "the run's worker stopped."))
+		}))
+	}
+	return errors.Join(err, s.store.Tx(ctx, func(tx *store.Store) error {
+		orphans, err := tx.LockOrphans(ctx, claimPatience)
+		for _, id := range orphans {
+			err = errors.Join(err, tx.Enqueue(ctx, id))
+		}
+		return err
+	}))
+}
+
+// end closes a running run by what the journal says, whatever its worker says.
+// A write that is still only sent becomes unknown, and no run that has released one is tried again.
+func (s *Service) end(ctx context.Context, tx *store.Store, r store.Run, failure *flow.Error) error {
+	writes, err := tx.Writes(ctx, r.ID)
+	if err != nil {
+		return err
+	}
+	for _, w := range writes {
+		switch {
+		case w.State == flow.WriteHeld || w.State == flow.WriteBlocked:
+		case w.State == flow.WriteSent:
+			failure = flow.Errorf(flow.CodeWriteUnknown, "the run stopped after step %d released its write. "+
+				"Check on the site whether the write landed. Rote will not send it again.", w.Step)
+			if err := moveWrite(ctx, tx, w, flow.WriteUnknown, "The run stopped before it was confirmed."); err != nil {
+				return err
+			}
+		case failure != nil && failure.Retryable:
+			failure = &flow.Error{Code: failure.Code, Message: failure.Message + " Its write is " + string(w.State) + ": do not run it again unchecked."}
+		}
+	}
+	if failure != nil && failure.Code == flow.CodeInterrupted && failure.Retryable && r.Fence < maxClaims {
+		s.log.InfoContext(ctx, "run queued again", "run", r.ID, "flow", r.Flow)
+		return enqueue(ctx, tx, r, "Queued again: its worker stopped before anything was written.")
+	}
+	return s.conclude(ctx, tx, r, failure)
+}

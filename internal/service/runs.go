@@ -1,0 +1,109 @@
+package service
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/store"
+)
+
+// Run returns one run.
+func (s *Service) Run(ctx context.Context, id string) (flow.Run, error) {
+	if err := checkID("run", id); err != nil {
+		return flow.Run{}, err
+	}
+	r, err := s.store.Run(ctx, id)
+	if err != nil {
+		return flow.Run{}, orNotFound(err, "run", id)
+	}
+	r.Writes, err = s.store.Writes(ctx, id)
+	return r.Run, err
+}
+
+// Runs returns up to limit of a flow's runs, newest first, and the cursor of the next page if there is one.
+func (s *Service) Runs(ctx context.Context, name, cursor string, limit int) (runs []flow.Run, next *string, err error) {
+	f, err := s.flow(ctx, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	var before *string
+	if cursor != "" {
+		if before = &cursor; checkID("run", cursor) != nil {
+			return nil, nil, flow.Errorf(flow.CodeInvalidRequest, "the cursor is not one that this server gave.")
+		}
+	}
+	rows, err := s.store.Runs(ctx, f.ID, before, limit+1)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(rows) > limit {
+		rows, next = rows[:limit], &rows[limit-1].ID
+	}
+	ids := make([]string, len(rows))
+	for i, r := range rows {
+		ids[i] = r.ID
+	}
+	writes, err := s.store.Writes(ctx, ids...)
+	runs = make([]flow.Run, len(rows))
+	for i, r := range rows {
+		runs[i] = r.Run
+		runs[i].Writes = slices.DeleteFunc(slices.Clone(writes), func(w flow.Write) bool { return w.Run != r.ID })
+	}
+	return runs, next, err
+}
+
+// Wait returns a run once it has finished, or as it stands after patience.
+func (s *Service) Wait(ctx context.Context, id string, patience time.Duration) (flow.Run, error) {
+	for deadline := time.Now().Add(patience); ; {
+		s.mu.Lock()
+		finished := s.finished
+		s.mu.Unlock()
+		r, err := s.Run(ctx, id)
+		if err != nil || r.Status.Finished() || !time.Now().Before(deadline) {
+			return r, err
+		}
+		select {
+		case <-finished:
+		case <-time.After(min(250*time.Millisecond, time.Until(deadline))): // another process may have the run
+		case <-s.closing:
+			return r, nil
+		case <-ctx.Done():
+			return r, ctx.Err()
+		}
+	}
+}
+
+// StopWaiting makes Wait return at once from now on, so that the server can shut down.
+func (s *Service) StopWaiting() { close(s.closing) }
+
+func (s *Service) wakeWaiters() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	close(s.finished)
+	s.finished = make(chan struct{})
+}
+
+// Events returns a run's log after the event numbered after.
+func (s *Service) Events(ctx context.Context, id string, after int) ([]flow.Event, error) {
+	if _, err := s.Run(ctx, id); err != nil {
+		return nil, err
+	}
+	return s.store.Events(ctx, id, after)
+}
+
+// Picture returns one of a run's pictures, and its media type.
+func (s *Service) Picture(ctx context.Context, runID, id string) ([]byte, string, error) {
+	if checkID("run", runID) != nil || checkID("picture", id) != nil {
+		return nil, "", orNotFound(store.ErrNotFound, "picture", id)
+	}
+	blob, err := s.store.Blob(ctx, runID, id)
+	return blob.Content, blob.MediaType, orNotFound(err, "picture", id)
+}
+
+// RunCount is the number of a flow's runs of one kind and status.
+type RunCount = store.RunCount
+
+// RunCounts counts the runs of all flows.
+func (s *Service) RunCounts(ctx context.Context) ([]RunCount, error) { return s.store.RunCounts(ctx) }

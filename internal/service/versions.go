@@ -1,0 +1,100 @@
+package service
+
+import (
+	"context"
+	"regexp"
+	"slices"
+
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/store"
+)
+
+var digestForm = regexp.MustCompile(`^[0-9a-f]{64}$`)
+
+// version returns the version with exactly this digest.
+func version(ctx context.Context, tx *store.Store, f store.Flow, digest string) (*flow.Version, error) {
+	if !digestForm.MatchString(digest) {
+		return nil, orNotFound(store.ErrNotFound, "version", digest)
+	}
+	v, err := tx.Version(ctx, f.ID, digest)
+	return v, orNotFound(err, "version", digest)
+}
+
+// Versions lists a flow's versions, newest first.
+func (s *Service) Versions(ctx context.Context, name string) ([]flow.VersionInfo, error) {
+	f, err := s.flow(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return s.store.Versions(ctx, f.ID)
+}
+
+// Review describes a version and how it differs from base, which defaults to the approved version.
+func (s *Service) Review(ctx context.Context, name, digest, base string) (flow.Review, error) {
+	f, err := s.flow(ctx, name)
+	if err != nil {
+		return flow.Review{}, err
+	}
+	v, err := version(ctx, s.store, f, digest)
+	if err != nil {
+		return flow.Review{}, err
+	}
+	review := flow.Review{Flow: name, Plan: v.Plan(), Base: f.Current}
+	if base != "" {
+		review.Base = &base
+	}
+	var from *flow.Version
+	if review.Base != nil {
+		if from, err = version(ctx, s.store, f, *review.Base); err != nil {
+			return review, err
+		}
+	}
+	review.Diff = flow.Diff(from, v)
+	infos, err := s.store.Versions(ctx, f.ID)
+	if err != nil {
+		return review, err
+	}
+	review.VersionInfo = infos[slices.IndexFunc(infos, func(i flow.VersionInfo) bool { return i.Digest == digest })]
+	review.Learned, err = s.Run(ctx, review.Run)
+	return review, err
+}
+
+// Approve makes the version with exactly this digest the one that replays use.
+func (s *Service) Approve(ctx context.Context, actor, name, digest string) (flow.Detail, error) {
+	return s.decide(ctx, actor, "version.approve", name, digest, func(tx *store.Store, f store.Flow) error {
+		if f.Archived {
+			return archived(f)
+		}
+		if err := tx.MarkApproved(ctx, f.ID, digest, actor); err != nil {
+			return err
+		}
+		return tx.SetCurrent(ctx, f.ID, &digest)
+	})
+}
+
+// Revoke withdraws the approval of the current version. From then on none of its writes is released, in any run.
+func (s *Service) Revoke(ctx context.Context, actor, name, digest string) (flow.Detail, error) {
+	return s.decide(ctx, actor, "version.revoke", name, digest, func(tx *store.Store, f store.Flow) error {
+		if f.Current == nil || *f.Current != digest {
+			return flow.Errorf(flow.CodeNotApproved, "version %s is not the approved one, so there is nothing to revoke.", flow.ShortDigest(digest))
+		}
+		return tx.SetCurrent(ctx, f.ID, nil)
+	})
+}
+
+func (s *Service) decide(ctx context.Context, actor, action, name, digest string, do func(*store.Store, store.Flow) error) (flow.Detail, error) {
+	err := s.withFlow(ctx, name, func(tx *store.Store, f store.Flow) error {
+		if _, err := version(ctx, tx, f, digest); err != nil {
+			return err
+		}
+		if err := do(tx, f); err != nil {
+			return err
+		}
+		return tx.Audit(ctx, actor, action, name, digest)
+	})
+	if err != nil {
+		return flow.Detail{}, err
+	}
+	s.log.InfoContext(ctx, action, "flow", name, "version", digest, "by", actor)
+	return s.Flow(ctx, name)
+}

@@ -1,0 +1,27 @@
+package store
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rote/rote/flow"
+)
+
+// AppendEvent adds an event to the end of a run's log.
+func (s *Store) AppendEvent(ctx context.Context, runID string, e flow.Event) error {
+	return s.change(ctx, `
+		WITH run AS (UPDATE runs SET events = events + 1 WHERE id = $1 RETURNING id, events)
+		INSERT INTO events SELECT id, events, $2 FROM run`, runID, e)
+}
+
+// Events returns the events of a run that come after the one numbered after.
+func (s *Store) Events(ctx context.Context, runID string, after int) ([]flow.Event, error) {
+	scan := func(row pgx.CollectableRow) (e flow.Event, err error) {
+		var seq int
+		err = row.Scan(&seq, &e)
+		e.Seq = seq
+		return e, err
+	}
+	return all(ctx, s, scan, `SELECT seq, body FROM events WHERE run_id = $1 AND seq > $2 ORDER BY seq`, runID, after)
+}

@@ -1,0 +1,81 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rote/rote/flow"
+)
+
+// Flow is a stored flow.
+type Flow struct {
+	ID       int64
+	Name     string
+	Source   string
+	Current  *string
+	Archived bool
+}
+
+const flowColumns = `SELECT id, name, source, current_version, archived_at IS NOT NULL FROM flows `
+
+// Flow returns the flow with the name.
+func (s *Store) Flow(ctx context.Context, name string) (Flow, error) {
+	return one(ctx, s, pgx.RowToStructByPos[Flow], flowColumns+`WHERE name = $1`, name)
+}
+
+// LockFlow is Flow, and keeps the flow as it is until the transaction ends.
+// A transaction that locks both a flow and a run locks the flow first.
+func (s *Store) LockFlow(ctx context.Context, name string) (Flow, error) {
+	return one(ctx, s, pgx.RowToStructByPos[Flow], flowColumns+`WHERE name = $1 FOR NO KEY UPDATE`, name)
+}
+
+// SaveFlow creates a flow or replaces its file, and locks it.
+func (s *Store) SaveFlow(ctx context.Context, f *flow.Flow) (Flow, error) {
+	return one(ctx, s, pgx.RowToStructByPos[Flow], `
+		INSERT INTO flows (name, description, source, fingerprint) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (name) DO UPDATE SET description = $2, source = $3, fingerprint = $4
+		RETURNING id, name, source, current_version, archived_at IS NOT NULL`,
+		f.Name(), f.Description(), f.Source(), f.Fingerprint())
+}
+
+// SetCurrent makes a version the one that replays use, or with nil, none.
+func (s *Store) SetCurrent(ctx context.Context, flowID int64, digest *string) error {
+	return s.change(ctx, `UPDATE flows SET current_version = $2, pending_version = nullif(pending_version, $2) WHERE id = $1`, flowID, digest)
+}
+
+// SetLearned notes that a file with the fingerprint was learned as the version, which waits for review unless it is current.
+func (s *Store) SetLearned(ctx context.Context, flowID int64, fingerprint, digest string) error {
+	return s.change(ctx, `UPDATE flows SET learned_fingerprint = $2, pending_version = nullif($3, current_version) WHERE id = $1`, flowID, fingerprint, digest)
+}
+
+// SetArchived archives or restores a flow.
+func (s *Store) SetArchived(ctx context.Context, flowID int64, archived bool) error {
+	return s.change(ctx, `UPDATE flows SET archived_at = CASE WHEN $2 THEN coalesce(archived_at, now()) END WHERE id = $1`, flowID, archived)
+}
+
+// Standing is what a flow's health follows from.
+type Standing struct {
+	Name, Description string
+	Current, Pending  *string
+	Archived, Edited  bool
+	LastRun           *string
+	LastError         *flow.Error
+	LastSuccess       *time.Time
+	// Due is when its first schedule is due, and QueuedSince when its oldest waiting replay was admitted.
+	Due, QueuedSince *time.Time
+	UnknownWrite     bool
+}
+
+// Standings returns that of the named flow, or with "" of every flow, by name.
+func (s *Store) Standings(ctx context.Context, name string) ([]Standing, error) {
+	return all(ctx, s, pgx.RowToStructByPos[Standing], `
+		SELECT name, description, current_version, pending_version,
+			archived_at IS NOT NULL, fingerprint IS DISTINCT FROM learned_fingerprint,
+			last_run_id, last_error, last_success_at,
+			(SELECT min(due_at) FROM schedules WHERE flow_id = f.id),
+			(SELECT min(created_at) FROM runs WHERE flow_id = f.id AND finished_at IS NULL AND status = 'queued' AND kind = 'replay'),
+			EXISTS (SELECT FROM writes WHERE flow_id = f.id AND state = 'unknown')
+		FROM flows f WHERE $1 IN ('', name) ORDER BY name`, name)
+}

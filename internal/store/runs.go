@@ -1,0 +1,136 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rote/rote/flow"
+)
+
+// Run is a stored run. Its Writes are not filled in.
+type Run struct {
+	flow.Run
+	FlowID                                        int64
+	Source, Schedule, IdempotencyKey, RequestHash *string
+	Fence                                         int
+	// Expired is true if the run's worker has let its lease run out.
+	Expired bool
+}
+
+const runColumns = `
+	SELECT r.id, f.name, kind, status, version, params, data::text, error, operation, started_by, r.created_at, started_at, finished_at,
+		flow_id, r.source, schedule, idempotency_key, request_hash, fence, coalesce(lease_until < now(), false)
+	FROM runs r JOIN flows f ON f.id = flow_id `
+
+func scanRun(row pgx.CollectableRow) (r Run, err error) {
+	var data *string
+	err = row.Scan(&r.ID, &r.Flow, &r.Kind, &r.Status, &r.Version, &r.Params, &data, &r.Error, &r.Operation, &r.StartedBy,
+		&r.CreatedAt, &r.StartedAt, &r.FinishedAt, &r.FlowID, &r.Source, &r.Schedule, &r.IdempotencyKey, &r.RequestHash, &r.Fence, &r.Expired)
+	if data != nil {
+		r.Data = json.RawMessage(*data)
+	}
+	return r, err
+}
+
+// InsertRun stores a new run as queued.
+func (s *Store) InsertRun(ctx context.Context, r Run) error {
+	return s.exec(ctx, `
+		INSERT INTO runs (id, flow_id, kind, version, source, params, operation, schedule, started_by, idempotency_key, request_hash, status)
+		VALUES ($1, $2, $3, $4, $5, coalesce($6::json, '{}'), $7, $8, $9, $10, $11, 'queued')`,
+		r.ID, r.FlowID, r.Kind, r.Version, r.Source, r.Params, r.Operation, r.Schedule, r.StartedBy, r.IdempotencyKey, r.RequestHash)
+}
+
+// Run returns the run with the id.
+func (s *Store) Run(ctx context.Context, id string) (Run, error) {
+	return one(ctx, s, scanRun, runColumns+`WHERE r.id = $1`, id)
+}
+
+// LockRun is Run, and keeps the run as it is until the transaction ends.
+func (s *Store) LockRun(ctx context.Context, id string) (Run, error) {
+	return one(ctx, s, scanRun, runColumns+`WHERE r.id = $1 FOR NO KEY UPDATE OF r`, id)
+}
+
+// RunByKey returns the flow's run that has the idempotency key.
+func (s *Store) RunByKey(ctx context.Context, flowID int64, key string) (Run, error) {
+	return one(ctx, s, scanRun, runColumns+`WHERE flow_id = $1 AND idempotency_key = $2`, flowID, key)
+}
+
+// Runs lists a flow's runs, newest first, starting below the id before if that is set.
+func (s *Store) Runs(ctx context.Context, flowID int64, before *string, limit int) ([]Run, error) {
+	return all(ctx, s, scanRun, runColumns+`
+		WHERE flow_id = $1 AND r.id < coalesce($2::uuid, 'ffffffff-ffff-ffff-ffff-ffffffffffff') ORDER BY r.id DESC LIMIT $3`, flowID, before, limit)
+}
+
+// ScheduleBusy reports whether a run of the schedule has not finished.
+func (s *Store) ScheduleBusy(ctx context.Context, flowID int64, schedule string) (bool, error) {
+	return one(ctx, s, pgx.RowTo[bool], `
+		SELECT EXISTS (SELECT FROM runs WHERE flow_id = $1 AND finished_at IS NULL AND schedule = $2)`, flowID, schedule)
+}
+
+// Lease hands a run to a worker, and returns its new fence.
+func (s *Store) Lease(ctx context.Context, id string, term time.Duration) (int, error) {
+	return one(ctx, s, pgx.RowTo[int], `
+		UPDATE runs SET fence = fence + 1, lease_until = now() + $2::interval WHERE id = $1 RETURNING fence`, id, term)
+}
+
+// Renew extends a lease. It returns ErrNotFound if the run is no longer held under the fence.
+func (s *Store) Renew(ctx context.Context, id string, fence int, term time.Duration) error {
+	return s.change(ctx, `
+		UPDATE runs SET lease_until = now() + $3::interval WHERE id = $1 AND fence = $2 AND status = 'running'`, id, fence, term)
+}
+
+// ExpiredRuns returns the ids of running runs whose lease has run out.
+func (s *Store) ExpiredRuns(ctx context.Context) ([]string, error) {
+	return all(ctx, s, pgx.RowTo[string], `
+		SELECT id FROM runs WHERE finished_at IS NULL AND status = 'running' AND lease_until < now() LIMIT 100`)
+}
+
+// Transition is the only way in which a run's status changes. It logs the
+// change, and updates all that follows from the log: the run's row, its flow's
+// standing and the counts. It needs a transaction that has locked the flow.
+func (s *Store) Transition(ctx context.Context, r flow.Run, flowID int64, message string) error {
+	event := flow.Event{Time: time.Now(), Type: flow.EventStatus, Outcome: string(r.Status), Message: message}
+	if r.Error != nil {
+		event.Detail = string(r.Error.Code)
+	}
+	if err := s.AppendEvent(ctx, r.ID, event); err != nil {
+		return err
+	}
+	err := s.change(ctx, `
+		UPDATE runs SET status = $2, version = $3, data = $4, error = $5,
+			started_at = CASE WHEN $2 = 'running' THEN now() ELSE started_at END, finished_at = CASE WHEN $6 THEN now() END
+		WHERE id = $1`, r.ID, r.Status, r.Version, []byte(r.Data), r.Error, r.Status.Finished())
+	if err != nil || !r.Status.Finished() {
+		return err
+	}
+	if r.Kind == flow.KindReplay && r.Status != flow.StatusCancelled {
+		err := s.change(ctx, `
+			UPDATE flows SET last_run_id = $2, last_error = $3, last_success_at = CASE WHEN $4 THEN now() ELSE last_success_at END
+			WHERE id = $1`, flowID, r.ID, r.Error, r.Status == flow.StatusSucceeded)
+		if err != nil {
+			return err
+		}
+	}
+	return s.exec(ctx, `
+		INSERT INTO run_counts VALUES ($1, $2, $3, 1)
+		ON CONFLICT (flow_id, kind, status) DO UPDATE SET count = run_counts.count + 1`, flowID, r.Kind, r.Status)
+}
+
+// RunCount is the number of a flow's runs of one kind and status.
+type RunCount struct {
+	Flow   string
+	Kind   flow.Kind
+	Status flow.Status
+	Count  int64
+}
+
+// RunCounts counts finished runs and, by their present status, unfinished ones.
+func (s *Store) RunCounts(ctx context.Context) ([]RunCount, error) {
+	return all(ctx, s, pgx.RowToStructByPos[RunCount], `
+		SELECT name, kind, status, count FROM run_counts JOIN flows f ON f.id = flow_id
+		UNION ALL
+		SELECT name, kind, status, count(*) FROM runs JOIN flows f ON f.id = flow_id WHERE finished_at IS NULL GROUP BY 1, 2, 3`)
+}

@@ -1,0 +1,110 @@
+// Package store has every query and transaction, a file for each table.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+)
+
+var (
+	// ErrNotFound means that no row was there to read or change.
+	ErrNotFound = errors.New("not found")
+	// ErrDuplicate means that a row of the same identity exists.
+	ErrDuplicate = errors.New("duplicate")
+)
+
+type conn interface {
+	Begin(context.Context) (pgx.Tx, error)
+	Exec(context.Context, string, ...any) (pgconn.CommandTag, error)
+	Query(context.Context, string, ...any) (pgx.Rows, error)
+}
+
+// Store runs queries on the pool, or, inside Tx, in one transaction.
+type Store struct {
+	db    conn
+	pool  *pgxpool.Pool
+	queue *river.Client[pgx.Tx]
+	log   *slog.Logger
+}
+
+// Open connects, and brings the schema up to date. It opens at least minConns connections as needed.
+func Open(ctx context.Context, url string, minConns int, log *slog.Logger) (*Store, error) {
+	cfg, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		return nil, fmt.Errorf("the database URL is not valid: %w", err) // pgx masks the password
+	}
+	cfg.MaxConns = max(cfg.MaxConns, int32(minConns))
+	pool, err := pgxpool.NewWithConfig(ctx, cfg)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{db: pool, pool: pool, log: log}
+	if err = s.migrate(ctx); err == nil {
+		s.queue, err = river.NewClient(riverpgxv5.New(pool), &river.Config{Logger: log, FetchCooldown: pickupCooldown})
+	}
+	if err != nil {
+		pool.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Close ends the connections.
+func (s *Store) Close() { s.pool.Close() }
+
+// Ping reports whether the database answers.
+func (s *Store) Ping(ctx context.Context) error { return s.pool.Ping(ctx) }
+
+// Tx runs do in a transaction, or within one in a savepoint, and commits unless do fails.
+func (s *Store) Tx(ctx context.Context, do func(*Store) error) error {
+	return pgx.BeginFunc(ctx, s.db, func(tx pgx.Tx) error {
+		inner := *s
+		inner.db = tx
+		return do(&inner)
+	})
+}
+
+func (s *Store) exec(ctx context.Context, sql string, args ...any) error {
+	_, err := s.db.Exec(ctx, sql, args...)
+	return translate(err)
+}
+
+// change is exec for a statement that must affect a row.
+func (s *Store) change(ctx context.Context, sql string, args ...any) error {
+	tag, err := s.db.Exec(ctx, sql, args...)
+	if err == nil && tag.RowsAffected() == 0 {
+		return ErrNotFound
+	}
+	return translate(err)
+}
+
+func all[T any](ctx context.Context, s *Store, scan pgx.RowToFunc[T], sql string, args ...any) ([]T, error) {
+	rows, _ := s.db.Query(ctx, sql, args...) // an error recurs in the rows
+	items, err := pgx.CollectRows(rows, scan)
+	return items, translate(err)
+}
+
+func one[T any](ctx context.Context, s *Store, scan pgx.RowToFunc[T], sql string, args ...any) (T, error) {
+	rows, _ := s.db.Query(ctx, sql, args...)
+	item, err := pgx.CollectOneRow(rows, scan)
+	return item, translate(err)
+}
+
+func translate(err error) error {
+	const uniqueViolation = "23505"
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == uniqueViolation {
+		return ErrDuplicate
+	}
+	if errors.Is(err, pgx.ErrNoRows) {
+		return ErrNotFound
+	}
+	return err
+}

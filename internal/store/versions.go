@@ -1,0 +1,38 @@
+package store
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rote/rote/flow"
+)
+
+// SaveVersion stores a version. Learning the same bytes again only points it to the newer run.
+func (s *Store) SaveVersion(ctx context.Context, flowID int64, v *flow.Version, runID string) error {
+	return s.exec(ctx, `
+		INSERT INTO versions (flow_id, digest, body, run_id) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (flow_id, digest) DO UPDATE SET run_id = $4, learned_at = now()`, flowID, v.Digest(), v.Bytes(), runID)
+}
+
+// Version returns the flow's version with the digest, or with "" the one learned last.
+func (s *Store) Version(ctx context.Context, flowID int64, digest string) (*flow.Version, error) {
+	body, err := one(ctx, s, pgx.RowTo[[]byte], `
+		SELECT body FROM versions WHERE flow_id = $1 AND $2 IN ('', digest) ORDER BY learned_at DESC LIMIT 1`, flowID, digest)
+	if err != nil {
+		return nil, err
+	}
+	return flow.OpenVersion(body)
+}
+
+// Versions lists a flow's versions, newest first.
+func (s *Store) Versions(ctx context.Context, flowID int64) ([]flow.VersionInfo, error) {
+	return all(ctx, s, pgx.RowToStructByPos[flow.VersionInfo], `
+		SELECT digest, digest IS NOT DISTINCT FROM current_version, run_id, learned_at, approved_by, approved_at
+		FROM versions JOIN flows ON id = flow_id WHERE flow_id = $1 ORDER BY learned_at DESC`, flowID)
+}
+
+// MarkApproved notes who last approved a version.
+func (s *Store) MarkApproved(ctx context.Context, flowID int64, digest, by string) error {
+	return s.change(ctx, `UPDATE versions SET approved_by = $3, approved_at = now() WHERE flow_id = $1 AND digest = $2`, flowID, digest, by)
+}

@@ -1,0 +1,44 @@
+package store
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rote/rote/flow"
+)
+
+func scanWrite(row pgx.CollectableRow) (w flow.Write, err error) {
+	var state flow.WriteState
+	var runID string
+	err = row.Scan(&w, &state, &runID)
+	w.State, w.Run = state, runID
+	return w, err
+}
+
+// InsertWrite journals a write. It returns ErrDuplicate if the run's operation has already released it.
+func (s *Store) InsertWrite(ctx context.Context, r Run, w flow.Write) error {
+	return s.exec(ctx, `
+		INSERT INTO writes (id, flow_id, run_id, operation, step, occurrence, state, body) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+		w.ID, r.FlowID, r.ID, r.Operation, w.Step, w.Occurrence, w.State, w)
+}
+
+// MoveWrite changes a write's state. It returns ErrNotFound unless the write is in state from.
+func (s *Store) MoveWrite(ctx context.Context, id string, from, to flow.WriteState) error {
+	return s.change(ctx, `UPDATE writes SET state = $3 WHERE id = $1 AND state = $2`, id, from, to)
+}
+
+// Write returns the write with the id.
+func (s *Store) Write(ctx context.Context, id string) (flow.Write, error) {
+	return one(ctx, s, scanWrite, `SELECT body, state, run_id FROM writes WHERE id = $1`, id)
+}
+
+// Writes returns the writes of the runs, in order.
+func (s *Store) Writes(ctx context.Context, runIDs ...string) ([]flow.Write, error) {
+	return all(ctx, s, scanWrite, `SELECT body, state, run_id FROM writes WHERE run_id = ANY ($1) ORDER BY created_at`, runIDs)
+}
+
+// UnknownWrites returns a flow's writes whose outcome is unknown.
+func (s *Store) UnknownWrites(ctx context.Context, flowID int64) ([]flow.Write, error) {
+	return all(ctx, s, scanWrite, `SELECT body, state, run_id FROM writes WHERE flow_id = $1 AND state = 'unknown' ORDER BY created_at`, flowID)
+}
