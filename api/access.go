@@ -1,0 +1,60 @@
+package api
+
+import (
+	"context"
+
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/auth"
+)
+
+type putSecret struct {
+	Name string `path:"name"`
+	Body struct {
+		Value   string   `json:"value" writeOnly:"true"`
+		Origins []string `json:"origins" doc:"The only origins on which the secret is typed"`
+		Flows   []string `json:"flows,omitempty" doc:"If given, the only flows that may type it"`
+	}
+}
+
+type createToken struct {
+	Body struct {
+		Name string `json:"name"`
+	}
+}
+
+type invitation struct {
+	URL string `json:"url" doc:"Works once, within 24 hours"`
+}
+
+func (s *server) accessRoutes() {
+	route(s, "list-secrets", "GET /secrets", "List the secrets, without their values",
+		func(ctx context.Context, _ *struct{}) (*body[list[flow.SecretInfo]], error) {
+			return replyList(s.svc.Secrets(ctx))
+		})
+	route(s, "set-secret", "PUT /secrets/{name}", "Set a secret; its value cannot be read back",
+		func(ctx context.Context, in *putSecret) (*body[flow.SecretInfo], error) {
+			return reply(s.svc.PutSecret(ctx, auth.Actor(ctx), in.Name, in.Body.Value, in.Body.Origins, in.Body.Flows))
+		})
+	route(s, "delete-secret", "DELETE /secrets/{name}", "Delete a secret",
+		func(ctx context.Context, in *byName) (*struct{}, error) {
+			return nil, s.svc.DeleteSecret(ctx, auth.Actor(ctx), in.Name)
+		})
+
+	route(s, "list-tokens", "GET /tokens", "List the API tokens",
+		func(ctx context.Context, _ *struct{}) (*body[list[flow.TokenInfo]], error) {
+			return replyList(s.auth.Tokens(ctx))
+		})
+	route(s, "create-token", "POST /tokens", "Create an API token; it is shown only in this reply",
+		func(ctx context.Context, in *createToken) (*body[flow.TokenInfo], error) {
+			return reply(s.auth.CreateToken(ctx, auth.Actor(ctx), in.Body.Name))
+		})
+	route(s, "revoke-token", "DELETE /tokens/{name}", "Revoke an API token",
+		func(ctx context.Context, in *byName) (*struct{}, error) {
+			return nil, s.auth.RevokeToken(ctx, auth.Actor(ctx), in.Name)
+		})
+	route(s, "create-invitation", "POST /invitations", "Make a link that creates an account or resets a password",
+		func(ctx context.Context, _ *struct{}) (*body[invitation], error) {
+			link, err := s.auth.Invite(ctx, auth.Actor(ctx))
+			return reply(invitation{link}, err)
+		})
+}

@@ -1,0 +1,82 @@
+package api
+
+import (
+	"context"
+	"io"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/auth"
+)
+
+type byName struct {
+	Name string `path:"name"`
+}
+
+type byDigest struct {
+	Name   string `path:"name"`
+	Digest string `path:"digest" doc:"The whole digest"`
+}
+
+type flowFile struct {
+	Name string `path:"name"`
+	data []byte
+}
+
+// Resolve reads one byte past the limit, so that the parser words the refusal of a file that is too large.
+func (f *flowFile) Resolve(ctx huma.Context) []error {
+	var err error
+	if f.data, err = io.ReadAll(io.LimitReader(ctx.BodyReader(), flow.MaxFileBytes+1)); err != nil {
+		return []error{&huma.ErrorDetail{Location: "body", Message: "it was cut short"}}
+	}
+	return nil
+}
+
+func (s *server) flowRoutes() {
+	type detail = body[flow.Detail]
+	route(s, "list-flows", "GET /flows", "List the flows, the most urgent first",
+		func(ctx context.Context, _ *struct{}) (*body[list[flow.Summary]], error) {
+			return replyList(s.svc.Flows(ctx))
+		})
+	route(s, "get-flow", "GET /flows/{name}", "Get a flow",
+		func(ctx context.Context, in *byName) (*detail, error) { return reply(s.svc.Flow(ctx, in.Name)) })
+	route(s, "save-flow", "PUT /flows/{name}", "Save a flow file; the approved version keeps running",
+		func(ctx context.Context, in *flowFile) (*detail, error) {
+			return reply(s.svc.SaveFlow(ctx, auth.Actor(ctx), in.Name, in.data))
+		})
+	s.huma.OpenAPI().Paths["/flows/{name}"].Put.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{
+		"application/yaml": {Schema: &huma.Schema{Type: huma.TypeString}},
+		"application/json": {Schema: &huma.Schema{Type: huma.TypeObject}},
+	}}
+	route(s, "archive-flow", "POST /flows/{name}/archive", "Archive a flow, which stops its schedules and refuses its runs",
+		func(ctx context.Context, in *byName) (*detail, error) {
+			return reply(s.svc.SetArchived(ctx, auth.Actor(ctx), in.Name, true))
+		})
+	route(s, "restore-flow", "DELETE /flows/{name}/archive", "Restore an archived flow",
+		func(ctx context.Context, in *byName) (*detail, error) {
+			return reply(s.svc.SetArchived(ctx, auth.Actor(ctx), in.Name, false))
+		})
+
+	route(s, "list-versions", "GET /flows/{name}/versions", "List a flow's versions, newest first",
+		func(ctx context.Context, in *byName) (*body[list[flow.VersionInfo]], error) {
+			return replyList(s.svc.Versions(ctx, in.Name))
+		})
+	route(s, "review-version", "GET /flows/{name}/versions/{digest}", "Get a version in words, with its diff and held writes",
+		func(ctx context.Context, in *struct {
+			Name   string `path:"name"`
+			Digest string `path:"digest"`
+			Base   string `query:"base" doc:"The digest to compare with. The default is the approved version."`
+		},
+		) (*body[flow.Review], error) {
+			return reply(s.svc.Review(ctx, in.Name, in.Digest, in.Base))
+		})
+	route(s, "approve-version", "POST /flows/{name}/versions/{digest}/approval", "Approve a version, in place of the current one",
+		func(ctx context.Context, in *byDigest) (*detail, error) {
+			return reply(s.svc.Approve(ctx, auth.Actor(ctx), in.Name, in.Digest))
+		})
+	route(s, "revoke-approval", "DELETE /flows/{name}/versions/{digest}/approval", "Revoke the current version's approval",
+		func(ctx context.Context, in *byDigest) (*detail, error) {
+			return reply(s.svc.Revoke(ctx, auth.Actor(ctx), in.Name, in.Digest))
+		})
+}

@@ -1,0 +1,117 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/auth"
+	"github.com/rote/rote/internal/service"
+)
+
+const maxWait = 10 * time.Minute
+
+func patience(seconds float64) time.Duration {
+	return time.Duration(min(seconds, maxWait.Seconds()) * float64(time.Second))
+}
+
+type startRun struct {
+	Name string           `path:"name"`
+	Wait float64          `query:"wait" minimum:"0" doc:"Seconds to wait for the run to finish, up to 600"`
+	Key  string           `header:"Idempotency-Key" doc:"A repeated key returns the same run, or 409 with another body"`
+	Body *flow.RunRequest `required:"false"`
+}
+
+type startedRun struct {
+	Status   int
+	Location string `header:"Location"`
+	Body     flow.Run
+}
+
+func (s *server) startRun(ctx context.Context, in *startRun) (*startedRun, error) {
+	req := service.Request{Flow: in.Name, Actor: auth.Actor(ctx), IdempotencyKey: in.Key}
+	if in.Body != nil {
+		req.RunRequest = *in.Body
+	}
+	run, err := s.svc.Admit(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	// The run exists now. An error in its place would invite a second one.
+	if later, err := s.svc.Wait(ctx, run.ID, patience(in.Wait)); err == nil {
+		run = later
+	}
+	out := &startedRun{Status: http.StatusAccepted, Location: Prefix + "/runs/" + run.ID, Body: run}
+	if run.Status.Finished() {
+		out.Status = http.StatusOK
+	}
+	return out, nil
+}
+
+type listRuns struct {
+	Name   string `path:"name"`
+	Cursor string `query:"cursor"`
+	Limit  int    `query:"limit" default:"50" minimum:"1" maximum:"1000"`
+}
+
+type getRun struct {
+	ID   string  `path:"id"`
+	Wait float64 `query:"wait" minimum:"0" doc:"Seconds to wait for the run to finish, up to 600"`
+}
+
+type listEvents struct {
+	ID    string `path:"id"`
+	After int    `query:"after" minimum:"0" maximum:"1000000000" doc:"Only events whose seq is higher"`
+}
+
+type getPicture struct {
+	ID      string `path:"id"`
+	Picture string `path:"picture"`
+}
+
+type picture struct {
+	ContentType string `header:"Content-Type"`
+	Body        []byte
+}
+
+type settleWrite struct {
+	ID   string `path:"id"`
+	Body struct {
+		Landed bool `json:"landed" doc:"Whether the site has the write"`
+	}
+}
+
+func (s *server) runRoutes() {
+	route(s, "start-run", "POST /flows/{name}/runs", "Start a run: 200 if it has finished, else 202", s.startRun)
+	responses := s.huma.OpenAPI().Paths["/flows/{name}/runs"].Post.Responses
+	responses["202"] = &huma.Response{Description: "The run has not finished", Content: responses["200"].Content}
+
+	route(s, "list-runs", "GET /flows/{name}/runs", "List a flow's runs, newest first",
+		func(ctx context.Context, in *listRuns) (*body[list[flow.Run]], error) {
+			runs, next, err := s.svc.Runs(ctx, in.Name, in.Cursor, in.Limit)
+			return reply(list[flow.Run]{runs, next}, err)
+		})
+	route(s, "get-run", "GET /runs/{id}", "Get a run",
+		func(ctx context.Context, in *getRun) (*body[flow.Run], error) {
+			return reply(s.svc.Wait(ctx, in.ID, patience(in.Wait)))
+		})
+	route(s, "list-events", "GET /runs/{id}/events", "Get a run's log",
+		func(ctx context.Context, in *listEvents) (*body[list[flow.Event]], error) {
+			return replyList(s.svc.Events(ctx, in.ID, in.After))
+		})
+	route(s, "get-picture", "GET /runs/{id}/pictures/{picture}", "Get the picture that an event names",
+		func(ctx context.Context, in *getPicture) (*picture, error) {
+			content, mediaType, err := s.svc.Picture(ctx, in.ID, in.Picture)
+			return &picture{mediaType, content}, err
+		},
+		func(op *huma.Operation) {
+			op.Responses = map[string]*huma.Response{"200": {Description: "The picture", Content: map[string]*huma.MediaType{"image/jpeg": {}}}}
+		})
+	route(s, "settle-write", "POST /writes/{id}/settlement", "Record whether a write whose outcome is unknown landed",
+		func(ctx context.Context, in *settleWrite) (*body[flow.Write], error) {
+			return reply(s.svc.SettleWrite(ctx, auth.Actor(ctx), in.ID, in.Body.Landed))
+		})
+}

@@ -1,0 +1,54 @@
+package client
+
+import (
+	"context"
+
+	"github.com/rote/rote/flow"
+)
+
+// Flows lists the flows, the most urgent first.
+func (c *Client) Flows(ctx context.Context) ([]flow.Summary, error) {
+	return list[flow.Summary](ctx, c, at("GET", "/flows"))
+}
+
+// Flow returns one flow.
+func (c *Client) Flow(ctx context.Context, name string) (flow.Detail, error) {
+	return call[flow.Detail](ctx, c, at("GET", "/flows/%s", name))
+}
+
+// SaveFlow saves a flow file, YAML or JSON. The approved version keeps running.
+func (c *Client) SaveFlow(ctx context.Context, name string, file []byte) (flow.Detail, error) {
+	return call[flow.Detail](ctx, c, at("PUT", "/flows/%s", name).with(file))
+}
+
+// Archive stops a flow's schedules and refuses its runs.
+func (c *Client) Archive(ctx context.Context, name string) (flow.Detail, error) {
+	return call[flow.Detail](ctx, c, at("POST", "/flows/%s/archive", name))
+}
+
+// Restore undoes Archive.
+func (c *Client) Restore(ctx context.Context, name string) (flow.Detail, error) {
+	return call[flow.Detail](ctx, c, at("DELETE", "/flows/%s/archive", name))
+}
+
+// Versions lists a flow's versions, newest first.
+func (c *Client) Versions(ctx context.Context, name string) ([]flow.VersionInfo, error) {
+	return list[flow.VersionInfo](ctx, c, at("GET", "/flows/%s/versions", name))
+}
+
+// Review describes a version and its difference from base, or with "" from the approved version.
+func (c *Client) Review(ctx context.Context, name, digest, base string) (flow.Review, error) {
+	r := at("GET", "/flows/%s/versions/%s", name, digest)
+	r.query.Set("base", base)
+	return call[flow.Review](ctx, c, r)
+}
+
+// Approve makes the version with exactly this digest the one that replays use.
+func (c *Client) Approve(ctx context.Context, name, digest string) (flow.Detail, error) {
+	return call[flow.Detail](ctx, c, at("POST", "/flows/%s/versions/%s/approval", name, digest))
+}
+
+// Revoke withdraws the current version's approval.
+func (c *Client) Revoke(ctx context.Context, name, digest string) (flow.Detail, error) {
+	return call[flow.Detail](ctx, c, at("DELETE", "/flows/%s/versions/%s/approval", name, digest))
+}

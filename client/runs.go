@@ -1,0 +1,58 @@
+package client
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/rote/rote/flow"
+)
+
+// Start queues a run. With an idempotency key, starting it again returns the same run.
+func (c *Client) Start(ctx context.Context, name string, req flow.RunRequest, idempotencyKey string) (flow.Run, error) {
+	r := at("POST", "/flows/%s/runs", name).with(req)
+	r.idempotencyKey = idempotencyKey
+	return call[flow.Run](ctx, c, r)
+}
+
+// Run returns a run once it has finished, or as it stands after wait.
+func (c *Client) Run(ctx context.Context, id string, wait time.Duration) (flow.Run, error) {
+	r := at("GET", "/runs/%s", id)
+	r.query.Set("wait", strconv.FormatFloat(wait.Seconds(), 'f', -1, 64))
+	return call[flow.Run](ctx, c, r)
+}
+
+// Wait returns a run once it has finished.
+func (c *Client) Wait(ctx context.Context, id string) (flow.Run, error) {
+	for {
+		if run, err := c.Run(ctx, id, 30*time.Second); err != nil || run.Status.Finished() {
+			return run, err
+		}
+	}
+}
+
+// Runs returns up to limit of a flow's runs, newest first. Pass next as cursor for more; it is "" after the last.
+func (c *Client) Runs(ctx context.Context, name, cursor string, limit int) (runs []flow.Run, next string, err error) {
+	r := at("GET", "/flows/%s/runs", name)
+	r.query.Set("cursor", cursor)
+	r.query.Set("limit", strconv.Itoa(limit))
+	p, err := call[page[flow.Run]](ctx, c, r)
+	return p.Items, p.Next, err
+}
+
+// Events returns a run's log after the event numbered after.
+func (c *Client) Events(ctx context.Context, id string, after int) ([]flow.Event, error) {
+	r := at("GET", "/runs/%s/events", id)
+	r.query.Set("after", strconv.Itoa(after))
+	return list[flow.Event](ctx, c, r)
+}
+
+// Picture returns the JPEG that an event of the run names.
+func (c *Client) Picture(ctx context.Context, runID, id string) ([]byte, error) {
+	return c.send(ctx, at("GET", "/runs/%s/pictures/%s", runID, id))
+}
+
+// Settle records whether a write whose outcome is unknown landed.
+func (c *Client) Settle(ctx context.Context, writeID string, landed bool) (flow.Write, error) {
+	return call[flow.Write](ctx, c, at("POST", "/writes/%s/settlement", writeID).with(map[string]bool{"landed": landed}))
+}
