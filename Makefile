@@ -1,0 +1,49 @@
+# Every target installs what it needs. Only Go, make and a package manager are assumed.
+
+GOLANGCI_VERSION := v2.15.0
+GOLANGCI := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rote/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+# The tests mostly wait for browsers and timers, so more run at once than there are cores.
+TEST := go test -count=1 -p 2 -parallel 6 -timeout 20m
+
+.PHONY: demo run build setup test race lint lint-scripts generate verify bench-apps
+
+demo: setup ## Serve Rote and a sample portal, with three flows to review
+	bin/rote-server --demo
+
+run: setup ## Serve an empty Rote
+	bin/rote-server
+
+build: ## Build bin/rote and bin/rote-server
+	CGO_ENABLED=0 go build -o bin/rote ./cmd/rote
+	CGO_ENABLED=0 go build -o bin/rote-server ./cmd/server
+
+setup: build ## Install the Playwright driver, Chromium and Postgres if they are missing
+	bin/rote doctor --fix
+
+test: setup ## Run all tests, with a real browser and a real Postgres
+	$(TEST) ./...
+
+race: setup ## Run them under the race detector, which needs a C compiler
+	$(TEST) -race ./...
+
+lint: $(GOLANGCI) ## Lint the Go code
+	$(GOLANGCI) run
+
+lint-scripts: node_modules ## Type-check and lint the TypeScript; needs Node.js 20
+	npm run --silent check
+
+generate: ## Rebuild the page scripts, the dashboard's templates and the settings reference
+	go generate ./...
+
+verify: ## Fail if generated files or go.mod are out of date
+	@scripts/verify.sh
+
+bench-apps: setup ## Learn, approve and replay flows on real applications
+	go run ./bench/apps
+
+$(GOLANGCI):
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+
+node_modules: package-lock.json
+	npm ci --no-audit --no-fund
+	@touch $@

@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/rote/rote/client"
+	"github.com/rote/rote/internal/flowfile"
+)
+
+// group makes a verb that only has sub-verbs.
+func group(name, short string, verbs ...*cobra.Command) *cobra.Command {
+	cmd := command(name+" COMMAND", short, 0, many, func(context.Context, []string) error {
+		return errors.New("name a command. See: rote " + name + " --help")
+	})
+	cmd.AddCommand(verbs...)
+	return cmd
+}
+
+func (c *cli) removal(use, short, done string, do func(context.Context, string) error) *cobra.Command {
+	return command(use, short, 1, 1, func(ctx context.Context, args []string) error {
+		if err := do(ctx, args[0]); err != nil {
+			return err
+		}
+		return c.result(map[string]string{"name": args[0]}, func(p *printer) { p.line("%s %s.", done, args[0]) })
+	})
+}
+
+func (c *cli) secretCommand() *cobra.Command {
+	var secret client.Secret
+	set := command("set NAME --origin URL", "Set a secret, read from standard input or a prompt", 1, 1, func(ctx context.Context, args []string) (err error) {
+		if secret.Value, err = c.readSecret(); err != nil {
+			return err
+		}
+		info, err := c.api.SetSecret(ctx, args[0], secret)
+		if err != nil {
+			return err
+		}
+		return c.result(info, func(p *printer) { p.line("Set %s, for %s.", info.Name, strings.Join(info.Origins, ", ")) })
+	})
+	set.Flags().StringSliceVar(&secret.Origins, "origin", nil, "an origin, as a `URL`, on which it may be typed")
+	set.Flags().StringSliceVar(&secret.Flows, "flow", nil, "the `NAME` of a flow that may type it (default: any)")
+	_ = set.MarkFlagRequired("origin") // the flag exists
+
+	list := command("list", "List the secrets", 0, 0, func(ctx context.Context, _ []string) error {
+		secrets, err := c.api.Secrets(ctx)
+		if err != nil {
+			return err
+		}
+		return c.result(secrets, func(p *printer) {
+			p.row("SECRET", "ORIGINS", "SET", "FLOWS")
+			for _, s := range secrets {
+				p.row(s.Name, strings.Join(s.Origins, " "), when(&s.UpdatedAt), strings.Join(s.Flows, " "))
+			}
+		})
+	})
+	return group("secret", "Manage the secrets that flows type", set, list,
+		c.removal("delete NAME", "Delete a secret", "Deleted", func(ctx context.Context, name string) error { return c.api.DeleteSecret(ctx, name) }))
+}
+
+// readSecret never takes an argument, which would show in the process list and the shell's history.
+func (c *cli) readSecret() (string, error) {
+	if fd, ok := c.terminal(); ok {
+		c.progress("Value (not shown):")
+		value, err := term.ReadPassword(fd)
+		return string(value), err
+	}
+	data, err := io.ReadAll(io.LimitReader(c.In, 64<<10))
+	return strings.TrimRight(flowfile.Decode(data), "\n"), err
+}
+
+func (c *cli) tokenCommand() *cobra.Command {
+	create := command("create NAME", "Create an API token, and print it once", 1, 1, func(ctx context.Context, args []string) error {
+		info, err := c.api.CreateToken(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		return c.result(info, func(p *printer) { p.line("%s", info.Token) })
+	})
+	list := command("list", "List the API tokens", 0, 0, func(ctx context.Context, _ []string) error {
+		tokens, err := c.api.Tokens(ctx)
+		if err != nil {
+			return err
+		}
+		return c.result(tokens, func(p *printer) {
+			p.row("TOKEN", "CREATED", "BY")
+			for _, t := range tokens {
+				p.row(t.Name, when(&t.CreatedAt), t.CreatedBy)
+			}
+		})
+	})
+	return group("token", "Manage API tokens", create, list,
+		c.removal("revoke NAME", "Revoke an API token", "Revoked", func(ctx context.Context, name string) error { return c.api.RevokeToken(ctx, name) }))
+}
+
+func (c *cli) inviteCommand() *cobra.Command {
+	return command("invite", "Print a one-time link that creates an account or resets a password", 0, 0, func(ctx context.Context, _ []string) error {
+		link, err := c.api.Invite(ctx)
+		if err != nil {
+			return err
+		}
+		return c.result(map[string]string{"url": link}, func(p *printer) { p.line("%s", link) })
+	})
+}

@@ -1,0 +1,180 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rote/rote/flow"
+)
+
+func (c *cli) flowCommands() []*cobra.Command {
+	change := func(verb, short, done string, do func(context.Context, string) (flow.Detail, error)) *cobra.Command {
+		return command(verb+" FLOW", short, 1, 1, func(ctx context.Context, args []string) error {
+			f, err := do(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return c.result(f, func(p *printer) { p.line("%s is %s.", f.Name, done) })
+		})
+	}
+	return []*cobra.Command{
+		command("apply FILE...", "Save flow files (- reads standard input)", 1, many, c.apply),
+		command("check FILE...", "Check flow files, with no server", 1, many, c.check),
+		command("status [FLOW]", "Show the fleet, or one flow; exit 1 if any is in trouble", 0, 1, c.status),
+		change("archive", "Stop a flow's schedules and refuse its runs", "archived",
+			func(ctx context.Context, name string) (flow.Detail, error) { return c.api.Archive(ctx, name) }),
+		change("restore", "Undo archive", "restored",
+			func(ctx context.Context, name string) (flow.Detail, error) { return c.api.Restore(ctx, name) }),
+	}
+}
+
+// readFlow reads no more of a file than it takes to know that it is too large.
+func (c *cli) readFlow(path string) (*flow.Flow, error) {
+	in := c.In
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = file.Close() }()
+		in = file
+	}
+	data, err := io.ReadAll(io.LimitReader(in, flow.MaxFileBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	f, err := flow.Parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a valid flow:\n%w", path, err)
+	}
+	return f, nil
+}
+
+func (c *cli) readFlows(paths []string) ([]*flow.Flow, error) {
+	flows := make([]*flow.Flow, len(paths))
+	for i, path := range paths {
+		var err error
+		if flows[i], err = c.readFlow(path); err != nil {
+			return nil, err
+		}
+		if j := slices.IndexFunc(flows, func(f *flow.Flow) bool { return f.Name() == flows[i].Name() }); j < i {
+			return nil, fmt.Errorf("%s and %s both name the flow %q", paths[j], path, flows[i].Name())
+		}
+	}
+	return flows, nil
+}
+
+func (c *cli) check(_ context.Context, paths []string) error {
+	flows, err := c.readFlows(paths)
+	if err != nil {
+		return err
+	}
+	type checked struct {
+		Name        string          `json:"name"`
+		Fingerprint string          `json:"fingerprint"`
+		Schedules   []flow.Schedule `json:"schedules"`
+	}
+	var all []checked
+	for _, f := range flows {
+		all = append(all, checked{f.Name(), f.Fingerprint(), append([]flow.Schedule{}, f.Schedules()...)})
+	}
+	return c.result(all, func(p *printer) {
+		for _, f := range all {
+			p.line("%s is a valid flow.", f.Name)
+		}
+	})
+}
+
+// apply checks every file before it saves any.
+func (c *cli) apply(ctx context.Context, paths []string) error {
+	flows, err := c.readFlows(paths)
+	if err != nil {
+		return err
+	}
+	saved := make([]flow.Detail, len(flows))
+	for i, f := range flows {
+		if saved[i], err = c.api.SaveFlow(ctx, f.Name(), []byte(f.Source())); err != nil {
+			return err
+		}
+		c.ran = true
+	}
+	return c.result(saved, func(p *printer) {
+		for _, f := range saved {
+			p.line("%s", strings.TrimSpace("Saved "+f.Name+". "+nextStep(f.Summary)))
+		}
+	})
+}
+
+// nextStep says what the flow waits for, if anything.
+func nextStep(f flow.Summary) string {
+	switch {
+	case f.Health == flow.HealthArchived:
+		return ""
+	case f.Health == flow.HealthNeedsPerson:
+		return "Settle its unknown write: rote status " + f.Name
+	case f.Edited:
+		return "Next: rote learn " + f.Name
+	case f.Pending != nil:
+		return "Next: rote inspect " + f.Name
+	case f.LastError != nil:
+		return string(f.LastError.Code) + ": rote logs " + *f.LastRun
+	}
+	return ""
+}
+
+func (c *cli) status(ctx context.Context, args []string) error {
+	if len(args) == 1 {
+		return c.flowStatus(ctx, args[0])
+	}
+	flows, err := c.api.Flows(ctx)
+	if err != nil {
+		return err
+	}
+	err = c.result(flows, func(p *printer) {
+		if len(flows) == 0 {
+			p.line("There are no flows. Start with: rote learn FILE")
+			return
+		}
+		p.row("FLOW", "STATE", "VERSION", "LAST SUCCESS", "NEXT RUN", "")
+		for _, f := range flows {
+			p.row(f.Name, string(f.Health), short(f.Version), when(f.LastSuccess), when(f.NextRun), nextStep(f))
+		}
+	})
+	if err == nil && slices.ContainsFunc(flows, func(f flow.Summary) bool { return f.Alerting }) {
+		return errFailed
+	}
+	return err
+}
+
+func (c *cli) flowStatus(ctx context.Context, name string) error {
+	f, err := c.api.Flow(ctx, name)
+	if err != nil {
+		return err
+	}
+	err = c.result(f, func(p *printer) {
+		p.row("Flow", f.Name)
+		p.row("State", string(f.Health))
+		p.row("Approved version", short(f.Version))
+		p.row("Waiting for review", short(f.Pending))
+		p.row("Last success", when(f.LastSuccess))
+		if f.LastError != nil {
+			p.row("Last error", f.LastError.Message)
+		}
+		for _, s := range f.Schedules {
+			p.row("Schedule "+s.Name, fmt.Sprintf("%s (%s), next due %s", s.Cron, s.Timezone, when(s.NextRun)))
+		}
+		if p.writes(f.UnknownWrites); len(f.UnknownWrites) == 0 && nextStep(f.Summary) != "" {
+			p.line("\n%s", nextStep(f.Summary))
+		}
+	})
+	if err == nil && f.Alerting {
+		return errFailed
+	}
+	return err
+}

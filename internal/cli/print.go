@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+	"time"
+	"unicode"
+
+	"github.com/rote/rote/flow"
+)
+
+// printable keeps text from a site from driving the terminal.
+func printable(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' || unicode.Is(unicode.Bidi_Control, r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, s)
+}
+
+// printer writes lines and aligned rows. Its errors show at flush.
+type printer struct{ w *tabwriter.Writer }
+
+func newPrinter(w io.Writer) *printer { return &printer{tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)} }
+
+func (p *printer) flush() error { return p.w.Flush() }
+
+func (p *printer) line(format string, args ...any) {
+	_, _ = fmt.Fprintln(p.w, printable(fmt.Sprintf(format, args...)))
+}
+
+func (p *printer) row(cells ...string) {
+	for i, cell := range cells {
+		cells[i] = printable(strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(cell))
+	}
+	_, _ = fmt.Fprintln(p.w, strings.Join(cells, "\t"))
+}
+
+func (p *printer) run(r flow.Run) {
+	head := fmt.Sprintf("%s %s %s", r.Flow, strings.ReplaceAll(string(r.Kind), "_", " "), r.Status)
+	if r.Error != nil {
+		head += fmt.Sprintf(" (%s): %s", r.Error.Code, r.Error.Message)
+	}
+	p.line("%s", head)
+	p.writes(r.Writes)
+	p.data(r.Data)
+}
+
+func (p *printer) data(data json.RawMessage) {
+	var indented bytes.Buffer
+	if s := string(data); s != "null" && s != "{}" && json.Indent(&indented, data, "", "  ") == nil {
+		p.line("\n%s", &indented)
+	}
+}
+
+func (p *printer) writes(writes []flow.Write) {
+	for _, w := range writes {
+		p.line("\nStep %d, %s: %s %s", w.Step, w.State, w.Method, w.URL)
+		for _, f := range w.Fields {
+			p.row("", f.Name, f.Value, f.Source)
+		}
+		for _, d := range w.Differences {
+			p.line("  Not as learned: %s", d)
+		}
+		if w.State == flow.WriteUnknown {
+			p.line("Look on the site, then run: rote settle %s landed|not-landed", w.ID)
+		}
+	}
+}
+
+func (p *printer) diff(lines []flow.DiffLine) {
+	for _, l := range lines {
+		p.line("%s %s", l.Op, l.Text)
+	}
+}
+
+func (p *printer) review(r flow.Review) {
+	state := "not approved"
+	if r.Current {
+		state = "approved by " + *r.ApprovedBy
+	}
+	p.line("%s, version %s (%s)\n%s\n", r.Flow, r.Digest, state, r.Plan.Summary)
+	if r.Base == nil {
+		for _, l := range r.Diff {
+			p.line("  %s", l.Text)
+		}
+	} else {
+		p.diff(r.Diff)
+	}
+	for _, s := range r.Plan.Steps {
+		if s.Unverified {
+			p.line("\nFrom step %d on, the flow is unverified: it comes after the held write.", s.Number)
+			break
+		}
+	}
+	p.writes(r.Learned.Writes)
+	p.data(r.Learned.Data)
+	for _, warning := range r.Plan.Warnings {
+		p.line("\nWarning: %s", warning)
+	}
+}
+
+func when(t *time.Time) string {
+	if t == nil {
+		return "-"
+	}
+	return t.Local().Format(time.DateTime)
+}
+
+func short(digest *string) string {
+	if digest == nil {
+		return "-"
+	}
+	return flow.ShortDigest(*digest)
+}

@@ -1,0 +1,175 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rote/rote/flow"
+)
+
+type runFlags struct {
+	params       []string
+	version, key string
+	noWait       bool
+}
+
+func (c *cli) runCommands() []*cobra.Command {
+	start := func(use, short string, kind flow.Kind) *cobra.Command {
+		var flags runFlags
+		cmd := command(use, short, 1, 1, func(ctx context.Context, args []string) error { return c.start(ctx, kind, args[0], flags) })
+		cmd.Flags().StringArrayVarP(&flags.params, "param", "p", nil, "a parameter, as `NAME=VALUE`")
+		cmd.Flags().BoolVar(&flags.noWait, "no-wait", false, "queue the run and return")
+		if kind != flow.KindLearn {
+			cmd.Flags().StringVar(&flags.version, "version", "", "the `DIGEST` to run")
+			cmd.Flags().StringVar(&flags.key, "idempotency-key", "", "a `KEY` under which the run happens once, however often this is repeated")
+		}
+		return cmd
+	}
+	var limit int
+	runs := command("runs FLOW", "List a flow's runs", 1, 1, func(ctx context.Context, args []string) error { return c.runs(ctx, args[0], limit) })
+	runs.Flags().IntVar(&limit, "limit", 20, "how many to list")
+	return []*cobra.Command{
+		start("learn FLOW|FILE", "Learn a flow, sending no write; a file is saved first", flow.KindLearn),
+		start("dry-run FLOW", "Walk the newest version up to its write, and show that", flow.KindDryRun),
+		start("run FLOW", "Replay the approved version", flow.KindReplay),
+		runs,
+		command("logs RUN", "Show a run's log and result, following it until it ends", 1, 1, c.logs),
+		command("settle WRITE landed|not-landed", "Record what became of a write whose outcome is unknown", 2, 2, c.settle),
+	}
+}
+
+func (c *cli) start(ctx context.Context, kind flow.Kind, name string, flags runFlags) (err error) {
+	req := flow.RunRequest{Kind: kind, Params: flow.Params{}}
+	for _, param := range flags.params {
+		key, value, ok := strings.Cut(param, "=")
+		if _, twice := req.Params[key]; !ok || twice {
+			return fmt.Errorf("--param %q: give each parameter once, as NAME=VALUE", param)
+		}
+		req.Params[key] = value
+	}
+	// A flow's name has no dot or slash, so there is no doubt which is meant.
+	if kind == flow.KindLearn && (name == "-" || strings.ContainsAny(name, "./")) {
+		f, err := c.readFlow(name)
+		if err != nil {
+			return err
+		}
+		if _, err := c.api.SaveFlow(ctx, f.Name(), []byte(f.Source())); err != nil {
+			return err
+		}
+		name = f.Name()
+	}
+	if flags.version != "" {
+		if req.Version, err = c.digest(ctx, name, flags.version); err != nil {
+			return err
+		}
+	}
+	run, err := c.api.Start(ctx, name, req, flags.key)
+	if err != nil {
+		return err
+	}
+	c.ran = true
+	if flags.noWait {
+		return c.result(run, func(p *printer) { p.line("%s", run.ID) })
+	}
+	c.progress("Run %s/runs/%s", c.url, run.ID)
+	if run, err = c.follow(ctx, run.ID, func(e flow.Event) {
+		if e.Type != flow.EventStatus {
+			c.progress("  %s", eventLine(e))
+		}
+	}); err != nil {
+		return fmt.Errorf("lost touch with the run, which may still be going; do not start it again unchecked: %s", c.explain(err))
+	}
+	return outcome(run, c.result(run, func(p *printer) {
+		if p.run(run); run.Kind == flow.KindLearn && run.Version != nil {
+			p.line("\nLearned version %s. Review it with `rote inspect %s`, or at\n%s/flows/%s/versions/%s", short(run.Version), name, c.url, name, *run.Version)
+		}
+	}))
+}
+
+func outcome(run flow.Run, printErr error) error {
+	if printErr == nil && run.Status != flow.StatusSucceeded {
+		return errFailed
+	}
+	return printErr
+}
+
+// follow passes on a run's events until it has finished.
+func (c *cli) follow(ctx context.Context, id string, each func(flow.Event)) (flow.Run, error) {
+	for seen := 0; ; {
+		run, err := c.api.Run(ctx, id, 300*time.Millisecond)
+		if err != nil {
+			return run, err
+		}
+		events, err := c.api.Events(ctx, id, seen)
+		for _, e := range events {
+			seen = e.Seq
+			each(e)
+		}
+		if err != nil || run.Status.Finished() {
+			return run, err
+		}
+	}
+}
+
+func eventLine(e flow.Event) string {
+	switch e.Type {
+	case flow.EventStep:
+		place := string(e.Phase)
+		if e.Phase == flow.PhaseSteps {
+			place = fmt.Sprint("step ", e.Step)
+		}
+		return fmt.Sprintf("%-9s %s%s", place, e.Message, map[string]string{"failed": "  FAILED"}[e.Outcome])
+	case flow.EventRequest:
+		return fmt.Sprintf("%-9s %s (%s)", e.Outcome, e.Message, e.Detail)
+	default:
+		return strings.TrimRight(fmt.Sprintf("%-9s %s %s", e.Outcome, e.Message, e.Detail), " ")
+	}
+}
+
+func (c *cli) logs(ctx context.Context, args []string) error {
+	events := []flow.Event{}
+	run, err := c.follow(ctx, args[0], func(e flow.Event) { events = append(events, e) })
+	if err != nil {
+		return err
+	}
+	return outcome(run, c.result(map[string]any{"run": run, "events": events}, func(p *printer) {
+		for _, e := range events {
+			p.line("%s  %s", e.Time.Local().Format(time.TimeOnly), eventLine(e))
+		}
+		p.line("")
+		p.run(run)
+	}))
+}
+
+func (c *cli) runs(ctx context.Context, name string, limit int) error {
+	runs, _, err := c.api.Runs(ctx, name, "", limit)
+	if err != nil {
+		return err
+	}
+	return c.result(runs, func(p *printer) {
+		p.row("RUN", "KIND", "STATUS", "CREATED", "BY")
+		for _, r := range runs {
+			status := string(r.Status)
+			if r.Error != nil {
+				status += ": " + string(r.Error.Code)
+			}
+			p.row(r.ID, string(r.Kind), status, when(&r.CreatedAt), r.StartedBy)
+		}
+	})
+}
+
+func (c *cli) settle(ctx context.Context, args []string) error {
+	if args[1] != "landed" && args[1] != "not-landed" {
+		return errors.New("say landed or not-landed, after looking on the site")
+	}
+	w, err := c.api.Settle(ctx, args[0], args[1] == "landed")
+	if err != nil {
+		return err
+	}
+	return c.result(w, func(p *printer) { p.line("The write is now %s.", w.State) })
+}

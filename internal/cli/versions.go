@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/rote/rote/flow"
+)
+
+func (c *cli) versionCommands() []*cobra.Command {
+	return []*cobra.Command{
+		command("versions FLOW", "List a flow's versions", 1, 1, c.versions),
+		command("inspect FLOW [DIGEST]", "Show what a version does (the newest by default)", 1, 2, c.inspect),
+		command("diff FLOW [DIGEST [BASE]]", "Compare a version with the approved one, or with BASE", 1, 3, c.diff),
+		command("approve FLOW [DIGEST]", "Approve a version; with no digest, show the newest and ask", 1, 2, c.approve),
+		command("revoke FLOW", "Withdraw the approval of the current version", 1, 1, c.revoke),
+	}
+}
+
+const minDigestPrefix = 8
+
+// digest resolves the start of a digest, or with "" finds the newest version.
+func (c *cli) digest(ctx context.Context, name, prefix string) (string, error) {
+	versions, err := c.api.Versions(ctx, name)
+	matching := slices.DeleteFunc(versions, func(v flow.VersionInfo) bool { return !strings.HasPrefix(v.Digest, strings.ToLower(prefix)) })
+	switch {
+	case err != nil:
+		return "", err
+	case len(matching) == 0 && prefix == "":
+		return "", flow.Errorf(flow.CodeNotFound, "%s has no version yet. Run: rote learn %s", name, name)
+	case len(matching) == 0:
+		return "", flow.Errorf(flow.CodeNotFound, "%s has no version %q. See: rote versions %s", name, prefix, name)
+	case prefix != "" && (len(matching) > 1 || len(prefix) < minDigestPrefix):
+		return "", fmt.Errorf("give at least %d characters of the digest, and enough to name one version", minDigestPrefix)
+	}
+	return matching[0].Digest, nil
+}
+
+// review takes FLOW [DIGEST [BASE]].
+func (c *cli) review(ctx context.Context, args []string) (r flow.Review, err error) {
+	args = append(slices.Clone(args), "", "")
+	name, digest, base := args[0], args[1], args[2]
+	if digest, err = c.digest(ctx, name, digest); err == nil && base != "" {
+		base, err = c.digest(ctx, name, base)
+	}
+	if err != nil {
+		return r, err
+	}
+	return c.api.Review(ctx, name, digest, base)
+}
+
+func (c *cli) versions(ctx context.Context, args []string) error {
+	versions, err := c.api.Versions(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	return c.result(versions, func(p *printer) {
+		p.row("VERSION", "LEARNED", "APPROVED", "")
+		for _, v := range versions {
+			p.row(short(&v.Digest), when(&v.LearnedAt), when(v.ApprovedAt), map[bool]string{true: "current"}[v.Current])
+		}
+	})
+}
+
+func (c *cli) inspect(ctx context.Context, args []string) error {
+	r, err := c.review(ctx, args)
+	if err != nil {
+		return err
+	}
+	return c.result(r, func(p *printer) {
+		if p.review(r); !r.Current {
+			p.line("\nTo approve it: rote approve %s %s", r.Flow, short(&r.Digest))
+		}
+	})
+}
+
+func (c *cli) diff(ctx context.Context, args []string) error {
+	r, err := c.review(ctx, args)
+	if err != nil {
+		return err
+	}
+	return c.result(r.Diff, func(p *printer) {
+		if r.Base != nil && *r.Base == r.Digest {
+			p.line("Both are version %s.", short(r.Base))
+			return
+		}
+		p.line("--- %s\n+++ %s", short(r.Base), short(&r.Digest))
+		p.diff(r.Diff)
+	})
+}
+
+func (c *cli) approve(ctx context.Context, args []string) error {
+	r, err := c.review(ctx, args)
+	if err == nil && len(args) == 1 {
+		err = c.ask(r)
+	}
+	if err != nil {
+		return err
+	}
+	f, err := c.api.Approve(ctx, r.Flow, r.Digest)
+	if err != nil {
+		return err
+	}
+	return c.result(f, func(p *printer) { p.line("Approved %s version %s.", f.Name, short(f.Version)) })
+}
+
+// terminal returns the descriptor of standard input if a person is typing there.
+func (c *cli) terminal() (int, bool) {
+	file, ok := c.In.(*os.File)
+	if !ok {
+		return 0, false
+	}
+	return int(file.Fd()), term.IsTerminal(int(file.Fd()))
+}
+
+// ask shows a version and waits for a yes. An approval is always of a digest that someone has seen or named.
+func (c *cli) ask(r flow.Review) error {
+	if _, ok := c.terminal(); !ok {
+		return fmt.Errorf("name the version that you reviewed. The newest: rote approve %s %s", r.Flow, short(&r.Digest))
+	}
+	p := newPrinter(c.Err)
+	p.review(r)
+	p.line("\nApprove this version? [y/N]")
+	if err := p.flush(); err != nil {
+		return err
+	}
+	answer, _ := bufio.NewReader(c.In).ReadString('\n')
+	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+		return errors.New("not approved")
+	}
+	return nil
+}
+
+func (c *cli) revoke(ctx context.Context, args []string) error {
+	f, err := c.api.Flow(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	if f.Version == nil {
+		return flow.Errorf(flow.CodeNotApproved, "%s has no approved version.", f.Name)
+	}
+	digest := f.Version
+	if f, err = c.api.Revoke(ctx, f.Name, *digest); err != nil {
+		return err
+	}
+	return c.result(f, func(p *printer) { p.line("Revoked %s version %s. The flow no longer runs.", f.Name, short(digest)) })
+}

@@ -1,0 +1,193 @@
+// Package config reads the server's settings from flags and the environment.
+package config
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rote/rote/internal/flowfile"
+)
+
+// Config is the server's settings.
+type Config struct {
+	Listen, PublicURL, DataDir string
+	DatabaseURL, AdminToken    string
+	SecretKey                  []byte
+	Workers                    int
+	Roles                      []string
+	Browser                    string
+	AutoInstall                bool
+	StepTimeout, RunTimeout    time.Duration
+	LogJSON                    bool
+	LogLevel                   slog.Level
+	Demo                       bool
+	DemoListen                 string
+}
+
+// The roles that a server process can have.
+const (
+	RoleWeb       = "web"
+	RoleScheduler = "scheduler"
+	RoleWorker    = "worker"
+)
+
+// Has reports whether the process has the role.
+func (c *Config) Has(role string) bool { return slices.Contains(c.Roles, role) }
+
+// Setting is one row of the table that makes the flags, --help and the reference page.
+type Setting struct {
+	Flag, Default, Help string
+	// Secret settings can also be read from a file.
+	Secret bool
+	set    func(c *Config, value string) error
+}
+
+// Env returns the name of the setting's environment variable.
+func (s Setting) Env() string { return envName(s.Flag) }
+
+func envName(flag string) string {
+	return "ROTE_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+}
+
+func into[T any](field func(*Config) *T, parse func(string) (T, error)) func(*Config, string) error {
+	return func(c *Config, value string) (err error) {
+		*field(c), err = parse(value)
+		return err
+	}
+}
+
+// Settings lists every setting.
+var Settings = []Setting{
+	{"listen", "127.0.0.1:8080", "Address of the dashboard, the API and the metrics.", false,
+		into(func(c *Config) *string { return &c.Listen }, address)},
+	{"public-url", "", "Where people reach the server, if not at the listen address. Its host name passes the Host check.", false,
+		into(func(c *Config) *string { return &c.PublicURL }, flowfile.ParseOrigin)},
+	{"data-dir", "", "Directory of the private Postgres and the secret key. Unset: rote in $XDG_DATA_HOME or ~/.local/share.", false,
+		into(func(c *Config) *string { return &c.DataDir }, filepath.Abs)},
+	{"database-url", "", "Postgres 14 or newer. Unset: a private one in the data directory.", true,
+		into(func(c *Config) *string { return &c.DatabaseURL }, text)},
+	{"secret-key", "", "32 bytes in base64, which encrypt the secrets. Unset: made and kept in the data directory.", true,
+		into(func(c *Config) *[]byte { return &c.SecretKey }, ParseKey)},
+	{"admin-token", "", "An API token that works for as long as this is set.", true,
+		into(func(c *Config) *string { return &c.AdminToken }, text)},
+	{"workers", "4", "Runs that this process takes at a time.", false,
+		into(func(c *Config) *int { return &c.Workers }, workers)},
+	{"roles", "web,scheduler,worker", "What this process does.", false,
+		into(func(c *Config) *[]string { return &c.Roles }, roles)},
+	{"browser", "", "Path of a Chromium. Unset: one is looked for, a headless shell first.", false,
+		into(func(c *Config) *string { return &c.Browser }, text)},
+	{"auto-install", "true", "Fetch a missing driver, browser or Postgres. As root, the package manager may be used.", false,
+		into(func(c *Config) *bool { return &c.AutoInstall }, boolean)},
+	{"step-timeout", "30s", "Time limit of a step.", false,
+		into(func(c *Config) *time.Duration { return &c.StepTimeout }, duration)},
+	{"run-timeout", "10m", "Time limit of a run.", false,
+		into(func(c *Config) *time.Duration { return &c.RunTimeout }, duration)},
+	{"log-format", "text", "text or json.", false,
+		into(func(c *Config) *bool { return &c.LogJSON }, isJSON)},
+	{"log-level", "info", "debug, info, warn or error.", false,
+		func(c *Config, value string) error { return c.LogLevel.UnmarshalText([]byte(value)) }},
+	{"demo", "false", "Also serve a sample portal, and learn three flows on it. The default data directory becomes rote-demo.", false,
+		into(func(c *Config) *bool { return &c.Demo }, boolean)},
+	{"demo-listen", "127.0.0.1:8081", "Address of the sample portal.", false,
+		into(func(c *Config) *string { return &c.DemoListen }, address)},
+}
+
+// Load reads flags, which win over the environment. It returns flag.ErrHelp if help was asked for.
+func Load(args []string, getenv func(string) string) (*Config, error) {
+	flags := flag.NewFlagSet("", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	given := map[string]string{}
+	for _, s := range Settings {
+		define := flags.Func
+		if s.Default == "true" || s.Default == "false" {
+			define = flags.BoolFunc
+		}
+		define(s.Flag, "", func(v string) error { given[s.Flag] = v; return nil })
+		if s.Secret {
+			define(s.Flag+"-file", "", func(v string) error { given[s.Flag+"-file"] = v; return nil })
+		}
+	}
+	if err := flags.Parse(args); err != nil {
+		return nil, err
+	}
+	if flags.NArg() > 0 {
+		return nil, fmt.Errorf("unexpected argument %q: the server takes only flags", flags.Arg(0))
+	}
+	c := &Config{}
+	for _, s := range Settings {
+		value, err := s.value(given, getenv)
+		if err == nil && value != "" {
+			err = s.set(c, value)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s (--%s): %w", s.Env(), s.Flag, err)
+		}
+	}
+	var err error
+	if c.DataDir == "" {
+		c.DataDir, err = DefaultDataDir(getenv, c.Demo)
+	}
+	return c, err
+}
+
+func (s Setting) value(given map[string]string, getenv func(string) string) (string, error) {
+	for _, lookup := range []func(string) string{
+		func(flag string) string { return given[flag] },
+		func(flag string) string { return getenv(envName(flag)) },
+	} {
+		value, file := strings.TrimSpace(lookup(s.Flag)), lookup(s.Flag+"-file")
+		switch {
+		case s.Secret && file != "" && value != "":
+			return "", errors.New("it is set both directly and as a file")
+		case s.Secret && file != "":
+			data, err := os.ReadFile(file)
+			if value = strings.TrimSpace(flowfile.Decode(data)); err == nil && value == "" {
+				err = fmt.Errorf("%s is empty", file)
+			}
+			return value, err
+		case value != "":
+			return value, nil
+		}
+	}
+	return s.Default, nil
+}
+
+// DefaultDataDir returns the data directory of a server that sets none.
+func DefaultDataDir(getenv func(string) string, demo bool) (string, error) {
+	name := "rote"
+	if demo {
+		name = "rote-demo"
+	}
+	if dir := getenv("XDG_DATA_HOME"); dir != "" {
+		return filepath.Join(dir, name), nil
+	}
+	if home := getenv("HOME"); home != "" {
+		return filepath.Join(home, ".local", "share", name), nil
+	}
+	return "", errors.New("there is no home directory: set ROTE_DATA_DIR")
+}
+
+// Usage returns the text of --help.
+func Usage() string {
+	var b strings.Builder
+	b.WriteString("Usage: rote-server [flags]\n\nServes Rote. A flag wins over its environment variable.\n")
+	for _, s := range Settings {
+		fmt.Fprintf(&b, "\n  --%s, %s", s.Flag, s.Env())
+		if s.Secret {
+			fmt.Fprintf(&b, " (or --%s-file, %s_FILE)", s.Flag, s.Env())
+		}
+		fmt.Fprintf(&b, "\n      %s", s.Help)
+		if s.Default != "" {
+			fmt.Fprintf(&b, " Default: %s", s.Default)
+		}
+	}
+	return b.String() + "\n"
+}

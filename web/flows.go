@@ -1,0 +1,147 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/service"
+)
+
+func (s *server) fleet(w http.ResponseWriter, r *http.Request) error {
+	flows, err := s.svc.Flows(r.Context())
+	if err != nil {
+		return err
+	}
+	return render(w, r, nil, fleetPage(flows))
+}
+
+// flowView is what a flow's page shows.
+type flowView struct {
+	flow.Detail
+	Runs     []flow.Run
+	Older    *string
+	Versions []flow.VersionInfo
+	// Plan is that of Runnable: the approved version, or else the newest.
+	Runnable string
+	Plan     flow.Plan
+	// Form and Refusal are those of a run that was just refused.
+	Form    url.Values
+	Refusal *flow.Error
+}
+
+const runsPerPage = 15
+
+func (s *server) flowPage(w http.ResponseWriter, r *http.Request) error { return s.showFlow(w, r, nil) }
+
+func (s *server) showFlow(w http.ResponseWriter, r *http.Request, refusal error) (err error) {
+	ctx, name := r.Context(), chi.URLParam(r, "name")
+	v := flowView{Form: r.PostForm, Refusal: s.public(r, refusal)}
+	if v.Detail, err = s.svc.Flow(ctx, name); err != nil {
+		return err
+	}
+	if v.Runs, v.Older, err = s.svc.Runs(ctx, name, r.FormValue("before"), runsPerPage); err != nil {
+		return err
+	}
+	if v.Versions, err = s.svc.Versions(ctx, name); err != nil {
+		return err
+	}
+	if len(v.Versions) > 0 {
+		v.Runnable = *cmp.Or(v.Version, &v.Versions[0].Digest)
+		review, err := s.svc.Review(ctx, name, v.Runnable, "")
+		if err != nil {
+			return err
+		}
+		v.Plan = review.Plan
+	}
+	return render(w, r, v.Refusal, flowPage(v))
+}
+
+const paramPrefix = "param."
+
+// startRun takes the form's own key as the idempotency key, so that a double click starts one run.
+func (s *server) startRun(w http.ResponseWriter, r *http.Request) error {
+	req := service.Request{Flow: chi.URLParam(r, "name"), Actor: actorOf(r), IdempotencyKey: r.PostFormValue("key")}
+	req.Kind, req.Version, req.Params = flow.Kind(r.PostFormValue("kind")), r.PostFormValue("version"), flow.Params{}
+	for field, values := range r.PostForm {
+		if name, ok := strings.CutPrefix(field, paramPrefix); ok && values[0] != "" {
+			req.Params[name] = values[0]
+		}
+	}
+	run, err := s.svc.Admit(r.Context(), req)
+	if flow.CodeOf(err) == flow.CodeConflict {
+		err = flow.Errorf(flow.CodeConflict, "this form has already started a run, which is listed below. Send it again to start another.")
+	}
+	if err != nil {
+		return s.showFlow(w, r, err)
+	}
+	return redirect(w, r, runURL(run.ID))
+}
+
+func (s *server) archive(archive bool) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		f, err := s.svc.SetArchived(r.Context(), actorOf(r), chi.URLParam(r, "name"), archive)
+		if err != nil {
+			return err
+		}
+		return redirect(w, r, flowURL(f.Name))
+	}
+}
+
+func (s *server) decide(do func(ctx context.Context, actor, name, digest string) (flow.Detail, error)) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		f, err := do(r.Context(), actorOf(r), chi.URLParam(r, "name"), chi.URLParam(r, "digest"))
+		if err != nil {
+			return err
+		}
+		return redirect(w, r, flowURL(f.Name))
+	}
+}
+
+func (s *server) editor(w http.ResponseWriter, r *http.Request) error {
+	f := flow.Detail{Source: starterFlow}
+	if name := chi.URLParam(r, "name"); name != "" {
+		var err error
+		if f, err = s.svc.Flow(r.Context(), name); err != nil {
+			return err
+		}
+	}
+	return render(w, r, nil, editorPage(f.Name, f.Source, nil))
+}
+
+func (s *server) saveFlow(w http.ResponseWriter, r *http.Request) error {
+	ctx, name, source := r.Context(), chi.URLParam(r, "name"), r.PostFormValue("source")
+	var saved flow.Detail
+	err := s.checkNew(ctx, name, source)
+	if err == nil {
+		saved, err = s.svc.SaveFlow(ctx, actorOf(r), name, []byte(source))
+	}
+	if failure := s.public(r, err); failure != nil {
+		return render(w, r, failure, editorPage(name, source, failure))
+	}
+	if !r.PostForm.Has("learn") {
+		return redirect(w, r, flowURL(saved.Name))
+	}
+	run, err := s.svc.Admit(ctx, service.Request{RunRequest: flow.RunRequest{Kind: flow.KindLearn}, Flow: saved.Name, Actor: actorOf(r)})
+	if failure := s.public(r, err); failure != nil {
+		return render(w, r, failure, editorPage(saved.Name, source, flow.Errorf(failure.Code, "the flow is saved, but was not learned: %s", failure.Message)))
+	}
+	return redirect(w, r, runURL(run.ID))
+}
+
+// checkNew keeps the "New flow" page from replacing a flow that has the same name.
+func (s *server) checkNew(ctx context.Context, editing, source string) error {
+	f, err := flow.Parse([]byte(source))
+	if err != nil || editing != "" {
+		return err
+	}
+	if _, err := s.svc.Flow(ctx, f.Name()); err == nil {
+		return flow.Errorf(flow.CodeConflict, "there is already a flow named %q. Choose another name, or edit that one.", f.Name())
+	}
+	return nil
+}

@@ -1,0 +1,148 @@
+package web
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rote/rote/flow"
+)
+
+// Names, digests and ids hold nothing that a path must escape.
+
+func flowURL(name string) string            { return "/flows/" + name }
+func versionURL(name, digest string) string { return flowURL(name) + "/versions/" + digest }
+func runURL(id string) string               { return "/runs/" + id }
+func pictureURL(run, id string) string      { return runURL(run) + "/pictures/" + id }
+
+// look is how a state shows. Its tone has a shape as well as a colour.
+type look struct{ label, tone string }
+
+var looks = map[string]look{
+	"needs_person": {"Needs a person", "bad"}, "failing": {"Failing", "bad"}, "late": {"Late", "warn"},
+	"unapproved": {"Not approved", "wait"}, "never_run": {"Not run yet", "idle"}, "healthy": {"Healthy", "good"}, "archived": {"Archived", "idle"},
+
+	"queued": {"Queued", "wait"}, "running": {"Running", "wait"}, "succeeded": {"Succeeded", "good"}, "failed": {"Failed", "bad"},
+
+	"held": {"Held, not sent", "wait"}, "blocked": {"Blocked", "warn"}, "sent": {"Sent", "wait"}, "confirmed": {"Confirmed", "good"},
+	"rejected": {"Rejected", "bad"}, "unknown": {"Outcome unknown", "bad"}, "passed": {"Passed", "good"}, "approved": {"Approved", "good"},
+}
+
+func lookOf(state string) look { return cmp.Or(looks[state], look{sentence(state), "idle"}) }
+
+func kindName(k flow.Kind) string { return sentence(strings.ReplaceAll(string(k), "_", " ")) }
+
+var sources = map[string]string{
+	"parameter": "a parameter", "constant": "always this value", "secret": "a secret", "clock": "the date of the run",
+	"page": "filled in by the page", "opaque": "changes each time; not checked", "unknown": "not as approved",
+}
+
+func sentence(s string) string {
+	first, size := utf8.DecodeRuneInString(s)
+	if size == 0 {
+		return s
+	}
+	return string(unicode.ToUpper(first)) + s[size:]
+}
+
+func relative(t time.Time) string {
+	d := time.Since(t)
+	var amount string
+	switch abs := d.Abs(); {
+	case abs < 2*time.Second:
+		return "now"
+	case abs < time.Minute:
+		amount = fmt.Sprintf("%d s", abs/time.Second)
+	case abs < time.Hour:
+		amount = fmt.Sprintf("%d min", abs/time.Minute)
+	case abs < 48*time.Hour:
+		amount = fmt.Sprintf("%d h", abs/time.Hour)
+	default:
+		amount = fmt.Sprintf("%d days", abs/(24*time.Hour))
+	}
+	if d < 0 {
+		return "in " + amount
+	}
+	return amount + " ago"
+}
+
+func took(r flow.Run) string {
+	if r.StartedAt == nil || r.FinishedAt == nil {
+		return ""
+	}
+	return fmt.Sprintf("%.1f s", r.FinishedAt.Sub(*r.StartedAt).Seconds())
+}
+
+func paramsText(params flow.Params) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		value, _ := json.Marshal(params[name]) // it was read from JSON
+		if text, ok := params[name].(string); ok {
+			value = []byte("“" + text + "”")
+		}
+		parts = append(parts, name+" = "+string(value))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func where[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}
+
+func eventsOf(events []flow.Event, types ...flow.EventType) []flow.Event {
+	return where(events, func(e flow.Event) bool { return slices.Contains(types, e.Type) })
+}
+
+func stepNumber(e flow.Event) string {
+	switch {
+	case e.Phase == flow.PhaseExtract:
+		return "Data"
+	case e.Phase == flow.PhaseProof:
+		return "Second run"
+	case e.Phase == flow.PhaseLogin:
+		return "Sign-in"
+	case e.Step == 0:
+		return "Start"
+	}
+	return fmt.Sprintf("Step %d", e.Step)
+}
+
+func fleetTitle(flows []flow.Summary) string {
+	if n := len(where(flows, troubled)); n > 0 {
+		return fmt.Sprintf("(%d) Flows in trouble", n)
+	}
+	return "Flows"
+}
+
+func troubled(s flow.Summary) bool { return s.Alerting && s.Health != flow.HealthUnapproved }
+
+func awaitsReview(s flow.Summary) bool { return s.Pending != nil && s.Health != flow.HealthArchived }
+
+func planWrites(p flow.Plan) bool {
+	return slices.ContainsFunc(p.Steps, func(s flow.PlanStep) bool { return len(s.Writes) > 0 })
+}
+
+func deref(s *string) string {
+	if s == nil {
+		return ""
+	}
+	return *s
+}
+
+// codeParts splits a message at its backticks, unless one of them is unpaired.
+func codeParts(text string) []string {
+	if parts := strings.Split(text, "`"); len(parts)%2 == 1 {
+		return parts
+	}
+	return []string{text}
+}
+
+func sinceStart(r flow.Run, e flow.Event) string {
+	return fmt.Sprintf("%.1f s", max(0, e.Time.Sub(r.CreatedAt).Seconds()))
+}

@@ -1,0 +1,68 @@
+package web
+
+import "github.com/rote/rote/flow"
+
+func choices(p flow.PlanParam) []string {
+	if p.Type == "boolean" {
+		return []string{"true", "false"}
+	}
+	return p.Options
+}
+
+// inputType is never "number", which would let the browser's locale change the digits.
+func inputType(p flow.PlanParam) string {
+	if p.Type == "date" {
+		return "date"
+	}
+	return "text"
+}
+
+// placeholder only hints at the example: filled in, it could be sent by a stray click.
+func placeholder(p flow.PlanParam) string {
+	switch {
+	case p.Default != nil:
+		return *p.Default + " (default)"
+	case len(choices(p)) > 0:
+		return "Choose…"
+	case p.Example != nil:
+		return "such as " + *p.Example
+	}
+	return ""
+}
+
+func editorTitle(name string) string {
+	if name == "" {
+		return "New flow"
+	}
+	return "Edit " + name
+}
+
+func editorAction(name string) string {
+	if name == "" {
+		return "/new"
+	}
+	return flowURL(name) + "/edit"
+}
+
+const starterFlow = `name: order-count
+url: https://portal.example.com/
+steps:
+  - click "Orders"
+extract:
+  open_orders: {label: Open orders, type: integer}
+schedules:
+  - {name: mornings, cron: "0 6 * * *", timezone: UTC}
+`
+
+const stepsHelp = `open /invoices
+click "Save" in "Billing"
+double-click "Report"
+type {{amount}} into "Amount"
+select "High" in "Priority"
+check "Urgent"
+uncheck "Urgent"
+press Enter
+wait for "Results"
+confirm "Invoice * saved"
+confirm gone "Draft"
+fail on "already exists"`
