@@ -16,21 +16,22 @@ func TestLabelledValues(t *testing.T) {
 	t.Parallel()
 	const tiles = `<style>.v{font-size:30px}</style>`
 	for name, page := range map[string]string{
-		"definition":       `<dl><dt>Paid<dd>1<dt>Total due<dd>VALUE<dt>Other<dd>2</dl>`,
-		"row":              `<table><tr><th>Paid<td>1<tr><th>Total due:<td>VALUE</table>`,
-		"cells in pairs":   `<table><tr><td>Paid<td>1<td>Total due<td>:<td>VALUE</table>`,
-		"one-row table":    `<table><tr><th>Paid<th>Total due<tr><td>1<td>VALUE</table>`,
-		"one text":         `<p>Paid: 1<br>Total due: VALUE<br>Other: 2</p>`,
-		"bold label":       `<p><b>Paid:</b> 1 <b>Total due:</b> <span>VALUE</span> <b>Other:</b> 2</p>`,
-		"spans":            `<div><span>Total <i>due</i></span> <span>VALUE</span></div>`,
-		"tile":             tiles + `<div class=t><div>Total due</div><div class=v>VALUE</div><div>up 5%</div></div><div class=t><div>Paid</div><div class=v>1</div></div>`,
-		"figure first":     tiles + `<div class=t><div class=v>VALUE</div><div>Total due</div><div>up 5%</div></div><div class=t><div class=v>1</div><div>Paid</div></div>`,
-		"flat":             `<div class=l>Paid</div><div>1</div><div class=l>Total due</div><div>VALUE</div><div class=l>Other</div><div>2</div>`,
-		"flat figure":      `<div>1</div><div class=l>Paid</div><div>VALUE</div><div class=l>Total due</div><div>2</div><div class=l>Other</div>`,
-		"field":            `<label for=x>Total due</label><input id=x readonly value="VALUE">`,
-		"heading":          `<div><h3>Total due</h3><p>VALUE</p></div>`,
-		"menu and heading": `<nav><a href=/>Total due</a> <a href=/>Help</a></nav><h1>Total due</h1><p>Overview</p><dl><dt>Total due<dd>VALUE</dl>`,
-		"hidden twin":      `<dl hidden><dt>Total due<dd>0</dl><dl><dt>Total due<dd>VALUE<span hidden>9</span></dl>`,
+		"definition":         `<dl><dt>Paid<dd>1<dt>Total due<dd>VALUE<dt>Other<dd>2</dl>`,
+		"row":                `<table><tr><th>Paid<td>1<tr><th>Total due:<td>VALUE</table>`,
+		"cells in pairs":     `<table><tr><td>Paid<td>1<td>Total due<td>:<td>VALUE</table>`,
+		"one-row table":      `<table><tr><th>Paid<th>Total due<tr><td>1<td>VALUE</table>`,
+		"one text":           `<p>Paid: 1<br>Total due: VALUE<br>Other: 2</p>`,
+		"bold label":         `<p><b>Paid:</b> 1 <b>Total due:</b> <span>VALUE</span> <b>Other:</b> 2</p>`,
+		"spans":              `<div><span>Total <i>due</i></span> <span>VALUE</span></div>`,
+		"tile":               tiles + `<div class=t><div>Total due</div><div class=v>VALUE</div><div>up 5%</div></div><div class=t><div>Paid</div><div class=v>1</div></div>`,
+		"figure first":       tiles + `<div class=t><div class=v>VALUE</div><div>Total due</div><div>up 5%</div></div><div class=t><div class=v>1</div><div>Paid</div></div>`,
+		"flat":               `<div class=l>Paid</div><div>1</div><div class=l>Total due</div><div>VALUE</div><div class=l>Other</div><div>2</div>`,
+		"flat figure":        `<div>1</div><div class=l>Paid</div><div>VALUE</div><div class=l>Total due</div><div>2</div><div class=l>Other</div>`,
+		"field":              `<label for=x>Total due</label><input id=x readonly value="VALUE">`,
+		"heading":            `<div><h3>Total due</h3><p>VALUE</p></div>`,
+		"menu and heading":   `<nav><a href=/>Total due</a> <a href=/>Help</a></nav><h1>Total due</h1><p>Overview</p><dl><dt>Total due<dd>VALUE</dl>`,
+		"word in a sentence": `<p>Ann changed the <b>May</b> total due <i>today</i></p><div><div>Total due</div><div>VALUE</div></div>`,
+		"hidden twin":        `<dl hidden><dt>Total due<dd>0</dl><dl><dt>Total due<dd>VALUE<span hidden>9</span></dl>`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
@@ -73,7 +74,9 @@ const unpaid = `extract:
 func TestTables(t *testing.T) {
 	r := newRig(t)
 	const decoy = `<h2>Paid</h2><table><tr><th>Invoice<th>Total<tr><td>X<td>9</table>`
-	table := func(inner string) { r.Page("/", decoy+`<h2>Unpaid</h2><table>`+inner+`</table>`) }
+	table := func(inner string) {
+		r.Page("/", decoy+`<h2>Unpaid (Total: 3) <button>New</button></h2><table>`+inner+`</table>`)
+	}
 	table(`<tr><th>Invoice<th>Total<tr><td>A<td>1.50`)
 	r.wantData(r.learn(unpaid), `{"rows":[{"number":"A","total":1.50}]}`)
 

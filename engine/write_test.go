@@ -125,7 +125,8 @@ func TestFieldsAreCheckedAgainstTheirSources(t *testing.T) {
 	const file = `params: {vendor: {example: Acme}, amount: {type: number, example: 1}}
 steps: ['select {{vendor}} in "Vendor"', 'type {{amount}} into "Amount"', click "Save", confirm "Invoice saved"]`
 	got := fmt.Sprint(r.learn(file).Writes[0].Fields)
-	if want := "[{csrf •••• page} {day " + time.Now().UTC().Format(time.DateOnly) + " clock} {one 1 constant} {account 7 constant} {vendor 1 parameter} {amount 1 parameter}]"; got != want {
+	if want := "[{csrf •••• page } {day " + time.Now().UTC().Format(time.DateOnly) +
+		" clock } {one 1 constant } {account 7 constant } {vendor 1 parameter vendor: Acme} {amount 1 parameter amount}]"; got != want {
 		t.Errorf("the fields are %s, want %s", got, want)
 	}
 	birch := flow.Params{"vendor": "Birch", "amount": 10}

@@ -123,7 +123,7 @@ func planParam(p recipe.Param) PlanParam {
 	}
 	add(p.Min != "", "at least %s", p.Min)
 	add(p.Max != "", "at most %s", p.Max)
-	add(len(p.Options) > 0, "one of %q", p.Options)
+	add(len(p.Options) > 0, "one of %s", recipe.QuoteAll(p.Options))
 	add(p.Pattern != "", "matching %q", p.Pattern)
 	add(p.MaxLength > 0, "up to %d characters", p.MaxLength)
 	out := PlanParam{Name: p.Name, Type: p.Type, Description: p.Description, Options: slices.Clone(p.Options)}
@@ -219,7 +219,7 @@ func planSettings(r *recipe.Recipe) []string {
 		lines = append(lines, "locale: "+b.Locale)
 	}
 	if len(r.Varies) > 0 {
-		lines = append(lines, fmt.Sprintf("varies: %q", r.Varies))
+		lines = append(lines, "varies: "+recipe.QuoteAll(r.Varies))
 	}
 	return lines
 }

@@ -102,6 +102,8 @@ type Field struct {
 	// Source is constant, parameter, secret, option, clock, page, opaque, or
 	// unknown for a field that the shape does not have.
 	Source string `json:"source"`
+	// From names the parameters behind the value, with the label of an option that one chose.
+	From string `json:"from,omitempty"`
 }
 
 // File is a file that a write carries.

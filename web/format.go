@@ -43,6 +43,13 @@ var sources = map[string]string{
 	"page": "filled in by the page", "opaque": "changes each time; not checked", "unknown": "not as approved",
 }
 
+func sourceOf(f flow.Field) string {
+	if f.From != "" {
+		return "parameter " + f.From
+	}
+	return sources[f.Source]
+}
+
 func sentence(s string) string {
 	first, size := utf8.DecodeRuneInString(s)
 	if size == 0 {

@@ -62,7 +62,7 @@ func (p *printer) writes(writes []flow.Write) {
 	for _, w := range writes {
 		p.line("\nStep %d, %s: %s %s", w.Step, w.State, w.Method, w.URL)
 		for _, f := range w.Fields {
-			p.row("", f.Name, f.Value, f.Source)
+			p.row("", f.Name, f.Value, strings.TrimSpace(f.Source+" "+f.From))
 		}
 		for _, d := range w.Differences {
 			p.line("  Not as learned: %s", d)

@@ -121,3 +121,12 @@ func (t Text) Quoted() string {
 
 // Quote puts s in quotes on one line, with invisible characters spelled out.
 func Quote(s string) string { return strconv.QuoteToGraphic(s) }
+
+// QuoteAll lists texts, each in quotes.
+func QuoteAll(texts []string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = Quote(text)
+	}
+	return strings.Join(quoted, ", ")
+}

@@ -1,5 +1,5 @@
 // Package testkit has what tests of several packages need: sites that record
-// what they receive, and real databases.
+// what they receive, real databases and real servers.
 package testkit
 
 import (

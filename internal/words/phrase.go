@@ -13,6 +13,8 @@ type Phrase struct {
 	re *regexp.Regexp
 	// negated is set when the author's own words hold a negation.
 	negated bool
+	// A wildcard at an end of the phrase may be the rest of a word.
+	openStart, openEnd bool
 }
 
 // NewPhrase matches the parts in order, with a wildcard between each two. A
@@ -29,8 +31,9 @@ func NewPhrase(parts ...string) Phrase {
 		}
 	}
 	return Phrase{
-		re:      regexp.MustCompile(strings.Join(patterns, `[^\n]*?`)),
-		negated: hasNegation(Fold(strings.Join(parts, " "))),
+		re:        regexp.MustCompile(strings.Join(patterns, `[^\n]*?`)),
+		negated:   hasNegation(Fold(strings.Join(parts, " "))),
+		openStart: parts[0] == "", openEnd: parts[len(parts)-1] == "",
 	}
 }
 
@@ -59,7 +62,7 @@ func (p Phrase) find(text string, affirmed bool) []string {
 		start, end := at+m[0], at+m[1]
 		_, size := utf8.DecodeRuneInString(text[start:])
 		at = start + size
-		if SplitsWord(text, start) || SplitsWord(text, end) {
+		if !p.openStart && SplitsWord(text, start) || !p.openEnd && SplitsWord(text, end) {
 			continue
 		}
 		lineStart := strings.LastIndexByte(text[:start], '\n') + 1

@@ -178,11 +178,7 @@ func findOption(options []Option, label string) (int, error) {
 	for _, o := range options {
 		labels = append(labels, o.Label)
 	}
-	nearest := words.Nearest(label, labels, 5)
-	for i, s := range nearest {
-		nearest[i] = recipe.Quote(s)
-	}
-	return 0, &Refusal{"it has no option " + recipe.Quote(label) + ". Nearest: " + strings.Join(nearest, ", ")}
+	return 0, &Refusal{"it has no option " + recipe.Quote(label) + ". Nearest: " + recipe.QuoteAll(words.Nearest(label, labels, 5))}
 }
 
 // SetChecked clicks a checkbox or radio button unless it is as wanted.

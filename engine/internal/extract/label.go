@@ -48,7 +48,7 @@ func (r Reader) Labelled(l Label, pairs []observe.Pair, pageText string) (any, s
 		return nil, "", flow.Errorf(flow.CodeDrift, "the value no longer sits by its label as it did when it was learned.")
 	}
 	lines := slices.DeleteFunc(strings.Split(pageText, "\n"), func(line string) bool { return len(line) > 120 })
-	return nil, "", flow.Errorf(flow.CodeDrift, "no value has the label %s. Nearest texts: %s.", recipe.Quote(l.Text), quoteAll(words.Nearest(l.Text, lines, 4)))
+	return nil, "", flow.Errorf(flow.CodeDrift, "no value has the label %s. Nearest texts: %s.", recipe.Quote(l.Text), recipe.QuoteAll(words.Nearest(l.Text, lines, 4)))
 }
 
 func (r Reader) agreed(l Label, found []observe.Pair) (any, error) {
@@ -64,7 +64,7 @@ func (r Reader) agreed(l Label, found []observe.Pair) (any, error) {
 	switch {
 	case len(texts) > 1:
 		return nil, flow.Errorf(flow.CodeAmbiguous, "%d values have the label %s: %s. Name the section with `in:`.",
-			len(texts), recipe.Quote(l.Text), quoteAll(texts[:min(4, len(texts))]))
+			len(texts), recipe.Quote(l.Text), recipe.QuoteAll(texts[:min(4, len(texts))]))
 	case placeholder(texts[0]):
 		return nil, ErrLoading
 	}

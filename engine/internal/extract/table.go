@@ -45,7 +45,7 @@ func Pick(want Table, tables []observe.Table) (Page, error) {
 		return Page{}, flow.Errorf(flow.CodeDrift, "no table is under %s. The tables are under: %s.", recipe.Quote(want.Title), titles(tables))
 	}
 	nearest := slices.MaxFunc(titled, func(a, b observe.Table) int { return headersFound(want, a) - headersFound(want, b) })
-	return Page{}, flow.Errorf(flow.CodeDrift, "the table has no column %s. Its headers are %s.", recipe.Quote(missingHeader(want, nearest)), quoteAll(nearest.Headers))
+	return Page{}, flow.Errorf(flow.CodeDrift, "the table has no column %s. Its headers are %s.", recipe.Quote(missingHeader(want, nearest)), recipe.QuoteAll(nearest.Headers))
 }
 
 func titles(tables []observe.Table) string {
@@ -53,7 +53,7 @@ func titles(tables []observe.Table) string {
 	for _, t := range tables[:min(6, len(tables))] {
 		all = append(all, append(slices.Clone(t.Sections), "")[0])
 	}
-	return quoteAll(all)
+	return recipe.QuoteAll(all)
 }
 
 func columnsNamed(t observe.Table, header string) []int {

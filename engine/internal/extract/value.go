@@ -149,11 +149,3 @@ func placeholder(text string) bool {
 	text = words.Fold(text)
 	return text != "" && loading.MatchString(text) && (strings.HasSuffix(text, "...") || len(strings.Fields(text)) == 1 || text == "please wait")
 }
-
-func quoteAll(texts []string) string {
-	quoted := make([]string, len(texts))
-	for i, text := range texts {
-		quoted[i] = recipe.Quote(text)
-	}
-	return strings.Join(quoted, ", ")
-}

@@ -86,7 +86,7 @@ func suits(verb recipe.Verb, role string) bool {
 }
 
 // count matches the number on a tab or heading, which changes with the data.
-var count = regexp.MustCompile(`^\d[\d.,]*k? | \(?\d[\d.,]*[k+]?\)?$`)
+var count = regexp.MustCompile(`^\d[\d.,]*k? | \d[\d.,]*[k+]?$| \([^()]*\d[^()]*\)$`)
 
 // SameLabel reports whether a text on the page is the label, give or take a count beside it.
 func SameLabel(onPage, label string) bool {

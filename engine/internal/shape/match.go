@@ -134,13 +134,17 @@ func (c *Comparison) part(fields []recipe.Field, values []Value, shown func(stri
 const maxShown = 2000
 
 func (c *Comparison) field(name string, f *recipe.Field, v Value) {
-	source, shown := "unknown", c.redactor.Field(v.Name, v.Text)
+	source, from, shown := "unknown", "", c.redactor.Field(v.Name, v.Text)
 	ok := f != nil && holds(*f, v, c.facts)
 	if ok {
 		source = string(f.Source)
 		switch f.Source {
-		case recipe.Option, recipe.Parameter:
+		case recipe.Parameter:
+			from, shown = strings.Join(f.Value.Refs(), ", "), c.redactor.Text(v.Text)
+		case recipe.Option:
+			chosen := c.facts.Entries[f.Step].Text
 			source, shown = string(recipe.Parameter), c.redactor.Text(v.Text)
+			from = strings.Join(chosen.Refs(), ", ") + ": " + c.redactor.Text(chosen.Expand(c.facts.Values))
 		case recipe.Constant:
 			shown = c.redactor.Text(v.Text)
 		case recipe.Opaque:
@@ -150,7 +154,7 @@ func (c *Comparison) field(name string, f *recipe.Field, v Value) {
 		default:
 		}
 	}
-	c.Fields = append(c.Fields, flow.Field{Name: name, Value: words.Clip(shown, maxShown), Source: source})
+	c.Fields = append(c.Fields, flow.Field{Name: name, Value: words.Clip(shown, maxShown), Source: source, From: from})
 	got := recipe.Quote(words.Clip(shown, 200))
 	switch {
 	case f == nil:

@@ -426,6 +426,7 @@
     const control = closest(inner, "a[href], button, [role=tab], [role=menuitem]");
     if (control && (control === label || label.contains(control))) return null;
     const rest = restOfLine(label);
+    if (line(rest) && inSentence(label)) return null;
     if (line(rest)) return { value: line(rest).replace(/^:\s*/, ""), relation: "inline" };
     return beside(label);
   }
@@ -449,6 +450,10 @@
   }
   function flowsInline(node) {
     return !isElement(node) || !is(node, "br") && /^(inline|none)/.test(getComputedStyle(node).display);
+  }
+  function inSentence(label) {
+    const previous = siblings(label).before.findLast((node) => !flowsInline(node) || line(node));
+    return !isElement(label) && !line(label).endsWith(":") && previous !== void 0 && flowsInline(previous);
   }
   function signature(node) {
     return node && isElement(node) ? `${node.localName}.${node.getAttribute("class") ?? ""}` : "";

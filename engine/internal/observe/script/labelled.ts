@@ -98,6 +98,7 @@ function valueFor(inner: Node, label: Node): Found | null {
   const control = closest(inner, "a[href], button, [role=tab], [role=menuitem]");
   if (control && (control === label || label.contains(control))) return null;
   const rest = restOfLine(label);
+  if (line(rest) && inSentence(label)) return null;
   if (line(rest)) return { value: line(rest).replace(/^:\s*/, ""), relation: "inline" };
   return beside(label);
 }
@@ -125,6 +126,12 @@ function cell(label: HTMLTableCellElement): Found | null {
 
 function flowsInline(node: Node): boolean {
   return !isElement(node) || (!is(node, "br") && /^(inline|none)/.test(getComputedStyle(node).display));
+}
+
+/** Whether a bare word, with no colon, has other words before it on its line. */
+function inSentence(label: Node): boolean {
+  const previous = siblings(label).before.findLast((node) => !flowsInline(node) || line(node));
+  return !isElement(label) && !line(label).endsWith(":") && previous !== undefined && flowsInline(previous);
 }
 
 function signature(node: Node | undefined): string {

@@ -1,0 +1,85 @@
+package testkit
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// Token is the admin token of the servers that Launch starts.
+const Token = "test-token-0123456789"
+
+// Output collects what a program prints. It is safe for concurrent use.
+type Output struct {
+	mu  sync.Mutex
+	buf bytes.Buffer
+}
+
+func (o *Output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.buf.Write(p)
+}
+
+func (o *Output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.buf.String()
+}
+
+// Process is a server in a process of its own.
+type Process struct {
+	Output
+	URL string
+
+	cmd    *exec.Cmd
+	exited chan struct{}
+}
+
+var running = regexp.MustCompile(`Rote is running at (\S+)\n`)
+
+// Launch starts a server on a free port, with none of the caller's own settings, and waits until it serves.
+func Launch(ctx context.Context, binary, dataDir string, env ...string) (*Process, error) {
+	p := &Process{cmd: exec.CommandContext(context.WithoutCancel(ctx), binary), exited: make(chan struct{})}
+	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool {
+		return strings.HasPrefix(v, "ROTE_") && !strings.HasPrefix(v, "ROTE_BROWSER=") && !strings.HasPrefix(v, "ROTE_CACHE_DIR=")
+	})
+	p.cmd.Env = slices.Concat(inherited, []string{"ROTE_LISTEN=127.0.0.1:0", "ROTE_DATA_DIR=" + dataDir, "ROTE_ADMIN_TOKEN=" + Token}, env)
+	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = "/", &p.Output, &p.Output, time.Second
+	if err := p.cmd.Start(); err != nil {
+		return nil, err
+	}
+	go func() {
+		_ = p.cmd.Wait() // Stop gives the exit code
+		close(p.exited)
+	}()
+	for {
+		if m := running.FindStringSubmatch(p.String()); m != nil {
+			p.URL = m[1]
+			return p, nil
+		}
+		select {
+		case <-p.exited:
+			return nil, fmt.Errorf("the server did not start:\n%s", p)
+		case <-ctx.Done():
+			p.Stop(syscall.SIGKILL)
+			return nil, ctx.Err()
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+}
+
+// Stop signals the server, waits for it to end, and returns its exit code.
+func (p *Process) Stop(signal syscall.Signal) int {
+	_ = p.cmd.Process.Signal(signal) // it may have ended already
+	<-p.exited
+	return p.cmd.ProcessState.ExitCode()
+}
