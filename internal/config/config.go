@@ -16,6 +16,8 @@ import (
 	"github.com/rote/rote/internal/flowfile"
 )
 
+//go:generate go run ./gendoc ../../docs/settings.md
+
 // Config is the server's settings.
 type Config struct {
 	Listen, PublicURL, DataDir string

@@ -1,0 +1,96 @@
+version: "2"
+
+linters:
+  default: standard
+  enable: [bodyclose, depguard, errorlint, gocritic, misspell, nilerr, revive, unconvert, unparam]
+  settings:
+    depguard:
+      rules:
+        pure:
+          list-mode: lax
+          files: ["${config-path}/flow/*.go", "${config-path}/internal/recipe/*.go", "${config-path}/internal/words/*.go", "${config-path}/internal/cronspec/*.go", "${config-path}/internal/flowfile/*.go", "!$test"]
+          deny: &ours
+            - pkg: github.com/rote/rote/
+              desc: docs/architecture.md says what each package may import
+          allow:
+            - github.com/rote/rote/internal/recipe
+            - github.com/rote/rote/internal/words
+            - github.com/rote/rote/internal/cronspec
+            - github.com/rote/rote/internal/flowfile
+        engine:
+          list-mode: lax
+          files: ["${config-path}/engine/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/rote/rote/flow
+            - github.com/rote/rote/engine/internal
+            - github.com/rote/rote/internal/install
+            - github.com/rote/rote/internal/recipe
+            - github.com/rote/rote/internal/words
+            - github.com/rote/rote/internal/cronspec
+            - github.com/rote/rote/internal/flowfile
+        standalone:
+          list-mode: lax
+          files: ["${config-path}/migrations/*.go", "${config-path}/internal/install/*.go", "!$test"]
+          deny: *ours
+        client:
+          list-mode: lax
+          files: ["${config-path}/client/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/rote/rote/flow
+        store:
+          list-mode: lax
+          files: ["${config-path}/internal/store/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/rote/rote/flow
+            - github.com/rote/rote/migrations
+        service:
+          list-mode: lax
+          files: ["${config-path}/internal/service/*.go", "${config-path}/internal/auth/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/rote/rote/flow
+            - github.com/rote/rote/internal/store
+            - github.com/rote/rote/internal/recipe
+            - github.com/rote/rote/internal/words
+            - github.com/rote/rote/internal/cronspec
+            - github.com/rote/rote/internal/flowfile
+        scheduler:
+          list-mode: lax
+          files: ["${config-path}/scheduler/*.go", "${config-path}/internal/metrics/*.go", "${config-path}/internal/demo/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/rote/rote/flow
+            - github.com/rote/rote/internal/service
+        runner:
+          list-mode: lax
+          files: ["${config-path}/runner/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/rote/rote/flow
+            - github.com/rote/rote/engine$
+            - github.com/rote/rote/internal/service
+        doors:
+          list-mode: lax
+          files: ["${config-path}/api/*.go", "${config-path}/web/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/rote/rote/flow
+            - github.com/rote/rote/internal/service
+            - github.com/rote/rote/internal/auth
+        commands:
+          list-mode: lax
+          files: ["${config-path}/cmd/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/rote/rote/internal/app
+            - github.com/rote/rote/internal/cli
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
