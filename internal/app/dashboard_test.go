@@ -1,0 +1,170 @@
+package app_test
+
+import (
+	"net/http"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/mxschmitt/playwright-go"
+
+	"github.com/rote/rote/internal/demo"
+	"github.com/rote/rote/internal/install"
+	"github.com/rote/rote/internal/testkit"
+)
+
+// person uses the dashboard in a real browser.
+type person struct {
+	playwright.Page
+	t *testing.T
+}
+
+func newPerson(t *testing.T) person {
+	var found install.Installer
+	driver := testkit.Must(playwright.Run(&playwright.RunOptions{DriverDirectory: testkit.Must(found.Driver(t.Context()))}))
+	t.Cleanup(func() { _ = driver.Stop() })
+	browser := testkit.Must(driver.Chromium.Launch(playwright.BrowserTypeLaunchOptions{ExecutablePath: new(testkit.Must(found.Browser(t.Context(), "")))}))
+	p := person{testkit.Must(browser.NewPage()), t}
+	p.SetDefaultTimeout(60_000)
+	return p
+}
+
+func (p person) ok(err error) {
+	p.t.Helper()
+	if err != nil {
+		text, _ := p.Locator("body").InnerText()
+		p.t.Fatalf("%v\n%s shows:\n%s", err, p.URL(), text)
+	}
+}
+
+func (p person) open(url string) { testkit.Must(p.Goto(url)) }
+
+func (p person) press(name string) {
+	p.t.Helper()
+	p.ok(p.Locator("a, button").Filter(playwright.LocatorFilterOptions{HasText: regexp.MustCompile(`^\s*` + name + `\s*$`)}).First().Click())
+}
+
+func (p person) fill(label, value string) { p.t.Helper(); p.ok(p.GetByLabel(label).Fill(value)) }
+
+// sees waits, without reloading, for an element that has all of the texts.
+func (p person) sees(selector string, texts ...string) {
+	p.t.Helper()
+	found := p.Locator(selector)
+	for _, text := range texts {
+		found = found.Filter(playwright.LocatorFilterOptions{HasText: text})
+	}
+	p.ok(found.First().WaitFor())
+}
+
+var setupLink = regexp.MustCompile(`http\S+/setup\?token=\w+`)
+
+func TestAPersonApprovesAWriteAndSeesItRunAndFail(t *testing.T) {
+	t.Parallel()
+	s := launch(t, t.TempDir())
+	portal, portalURL, source := s.portal()
+	before := len(portal.Invoices())
+	s.learn(source + "schedules: [{cron: '@every 8s', params: {vendor: Cedar Freight, amount: 42.10}}]\n")
+
+	p := newPerson(t)
+	p.open(setupLink.FindString(s.String()))
+	p.fill("Name or e-mail", "admin")
+	p.fill("Password", "a long password")
+	p.press("Create account")
+	p.press("Sign out")
+	p.fill("Name or e-mail", "Admin")
+	p.fill("Password", "a long password")
+	p.press("Sign in")
+
+	p.press("Review")
+	p.sees(".write", "POST "+portalURL+"/invoices", "Held")
+	p.sees(".write tr", "amount", "120.50", "parameter amount")
+	p.sees(".write tr", "csrf_token", "••••")
+	p.sees(".steps li", `confirm "Invoice saved"`, "Unverified")
+	picture := testkit.Must(p.Locator(".writes img").GetAttribute("src"))
+	if got := s.do("GET "+picture, ""); !strings.HasPrefix(got.body, "\xff\xd8") {
+		t.Errorf("the write step's picture is not a JPEG: %d", got.status)
+	}
+	if len(portal.Invoices()) != before {
+		t.Fatal("an invoice was entered before approval")
+	}
+	p.press("Approve")
+
+	p.sees("#runs tr", "by schedule default", "Succeeded")
+	if got := portal.Invoices()[before]; got.Vendor != "Cedar Freight" || got.Cents != 4210 {
+		t.Errorf("the portal stored %+v", got)
+	}
+	s.want(s.do("GET /metrics", ""), 200, `rote_flow_healthy{flow="enter-invoice"} 1`, `rote_runs_total{flow="enter-invoice",kind="learn",status="succeeded"} 1`)
+
+	_ = testkit.Must(http.Post(portalURL+"/maintenance", "", nil)).Body.Close()
+	p.press("Flows")
+	p.sees("#fleet tr", "enter-invoice", "Failing", "503")
+	metrics := s.do("GET /metrics", "")
+	s.want(metrics, 200, `rote_flow_healthy{flow="enter-invoice"} 0`)
+	for _, line := range []string{`rote_runs_total{flow="enter-invoice",kind="replay",status="failed"} [1-9]`, `rote_flow_last_success_timestamp_seconds{flow="enter-invoice"} 1\.`} {
+		if !regexp.MustCompile(line).MatchString(metrics.body) {
+			t.Errorf("the metrics lack %s", line)
+		}
+	}
+	p.ok(p.Locator(".cause").Click())
+	p.sees("[role=alert]", "site_unavailable")
+	p.sees(".failed:has(img)")
+
+	p.press("enter-invoice")
+	p.press("Revoke")
+	p.sees("h1", "Not approved")
+	p.press("Archive")
+	p.sees("h1", "Archived")
+	if log := s.String(); strings.Contains(log, demo.Password) || !regexp.MustCompile(`msg="run failed" run=[0-9a-f-]{36} `).MatchString(log) {
+		t.Error("the log has the password, or lacks the run's id")
+	}
+}
+
+func TestAPersonWritesAFlowAndReviewsAChange(t *testing.T) {
+	t.Parallel()
+	s := launch(t, t.TempDir())
+	site := testkit.NewSite(t)
+	site.Page("/", `<p>Note: &lt;img src=x onerror=alert(1)&gt;</p><p>Total: 3</p>`)
+	source := "name: notes\nurl: " + site.URL + "\nextract: {note: {label: Note}}\n"
+
+	p := newPerson(t)
+	p.ok(p.SetExtraHTTPHeaders(map[string]string{"Authorization": "Bearer " + testkit.Token}))
+	p.open(s.URL)
+	p.press("Write a flow")
+	p.fill("Flow file", strings.Replace(source, "label", "lable", 1))
+	p.press("Save and learn")
+	p.sees("[role=alert]", "Line 3", `Did you mean "label"?`)
+	p.fill("Flow file", source)
+	p.press("Save and learn")
+	p.press("Review")
+	p.sees(".data", "<img src=x onerror=alert(1)>")
+	p.press("Approve")
+
+	stale := s.learn(strings.Replace(source, "label: Note", "label: Total", 1))
+	p.press("Review")
+	p.sees(".diff del", `"Note"`)
+	p.sees(".diff ins", `"Total"`)
+	s.learn(strings.Replace(source, "note:", "other:", 1))
+	p.press("Approve")
+	p.sees("#standing", "A new version waits")
+	if got := testkit.Must(s.api.Flow(t.Context(), "notes")).Version; *got != stale {
+		t.Errorf("the page showed %s and approved %s", stale, *got)
+	}
+	p.press("Run now")
+	p.sees(".data", "3")
+}
+
+func TestTheDemoLearnsThreeFlowsAndApprovesNone(t *testing.T) {
+	t.Parallel()
+	s := launch(t, t.TempDir(), "ROTE_DEMO=true", "ROTE_DEMO_LISTEN=127.0.0.1:0")
+	flows := testkit.Must(s.api.Flows(t.Context()))
+	for _, f := range flows {
+		if f.Pending == nil || f.Version != nil {
+			t.Fatalf("%s does not wait for review: %+v", f.Name, f)
+		}
+	}
+	if len(flows) != 3 {
+		t.Fatalf("there are %d flows", len(flows))
+	}
+	s.want(s.do("GET /flows/open-balance/versions/"+*flows[1].Pending, ""), 200, "5058.94 EUR")
+	s.want(s.do("GET /flows/unpaid-invoices/versions/"+*flows[2].Pending, ""), 200, "7 rows", "R-107")
+}

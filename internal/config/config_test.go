@@ -1,0 +1,37 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func load(args string, env map[string]string) (*Config, error) {
+	env["HOME"] = "/home/someone"
+	return Load(strings.Fields(args), func(name string) string { return env[name] })
+}
+
+func TestFlagsWinAndSecretsComeFromFiles(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "token")
+	if err := os.WriteFile(file, []byte("\ufefffrom-file\r\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	c, err := load("--workers 2 --demo", map[string]string{"ROTE_WORKERS": "9", "ROTE_ROLES": "Web, worker", "ROTE_ADMIN_TOKEN_FILE": file})
+	if err != nil || c.Workers != 2 || c.AdminToken != "from-file" || c.Has(RoleScheduler) || !c.Has(RoleWeb) ||
+		c.Listen != "127.0.0.1:8080" || c.DataDir != "/home/someone/.local/share/rote-demo" {
+		t.Errorf("got %+v, %v", c, err)
+	}
+}
+
+func TestABadSettingIsNamed(t *testing.T) {
+	for name, value := range map[string]string{
+		"ROTE_LISTEN": "8080", "ROTE_WORKERS": "-1", "ROTE_ROLES": "wroker", "ROTE_SECRET_KEY": "c2hvcnQ=",
+		"ROTE_STEP_TIMEOUT": "30", "ROTE_PUBLIC_URL": "rote.example.com", "ROTE_DATABASE_URL_FILE": "/no/such/file",
+	} {
+		_, err := load("", map[string]string{name: value})
+		if err == nil || !strings.Contains(err.Error(), strings.TrimSuffix(name, "_FILE")) || strings.Contains(err.Error(), "c2hvcnQ") {
+			t.Errorf("%s=%s: got %v", name, value, err)
+		}
+	}
+}
