@@ -22,6 +22,12 @@ type createToken struct {
 	}
 }
 
+type invite struct {
+	Body *struct {
+		Resets string `json:"resets,omitempty" doc:"The account whose password the link resets. Without it, the link creates an account."`
+	} `required:"false"`
+}
+
 type invitation struct {
 	URL string `json:"url" doc:"Works once, within 24 hours"`
 }
@@ -53,8 +59,12 @@ func (s *server) accessRoutes() {
 			return nil, s.auth.RevokeToken(ctx, auth.Actor(ctx), in.Name)
 		})
 	route(s, "create-invitation", "POST /invitations", "Make a link that creates an account or resets a password",
-		func(ctx context.Context, _ *struct{}) (*body[invitation], error) {
-			link, err := s.auth.Invite(ctx, auth.Actor(ctx))
+		func(ctx context.Context, in *invite) (*body[invitation], error) {
+			resets := ""
+			if in.Body != nil {
+				resets = in.Body.Resets
+			}
+			link, err := s.auth.Invite(ctx, auth.Actor(ctx), resets)
 			return reply(invitation{link}, err)
 		})
 }

@@ -45,8 +45,8 @@ func (c *Client) RevokeToken(ctx context.Context, name string) error {
 	return err
 }
 
-// Invite returns a one-time link that creates an account or resets a password.
-func (c *Client) Invite(ctx context.Context) (string, error) {
-	reply, err := call[struct{ URL string }](ctx, c, at("POST", "/invitations"))
+// Invite returns a one-time link that creates an account, or, given a name, resets that account's password.
+func (c *Client) Invite(ctx context.Context, resets string) (string, error) {
+	reply, err := call[struct{ URL string }](ctx, c, at("POST", "/invitations").with(map[string]string{"resets": resets}))
 	return reply.URL, err
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/rote/rote/engine/internal/shape"
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/recipe"
-	"github.com/rote/rote/internal/words"
 )
 
 // useControl finds the step's control and gives it its input.
@@ -131,10 +130,13 @@ func (p *pass) noteEntry(at *place, control observe.Control, ticket *act.Ticket,
 		}
 		entry.Option = &option.Value
 	}
+	if step.Verb == recipe.Check && len(step.Target.Name.Refs()) > 0 {
+		entry.Text, entry.Option = step.Target.Name, &ticket.Value
+	}
 	switch {
 	case at.phase == flow.PhaseLogin && step.Verb == recipe.Type:
 		p.policy.Typed(text)
-	case at.phase == flow.PhaseSteps && (step.Verb == recipe.Type || step.Verb == recipe.Select):
+	case at.phase == flow.PhaseSteps && (step.Verb == recipe.Type || entry.Option != nil):
 		p.entries[at.number], p.options[at.number] = entry, ticket.Options
 	}
 	return nil
@@ -148,5 +150,5 @@ func (p *pass) explainMismatch(err error, step *recipe.Step, control observe.Con
 	case control.Password || len(step.Value.Secrets()) > 0: // a part of a secret would escape redaction
 		return flow.Errorf(flow.CodeDrift, "%v.", mismatch)
 	}
-	return flow.Errorf(flow.CodeDrift, "%v: it holds %q.", mismatch, words.Clip(mismatch.Holds, 80))
+	return flow.Errorf(flow.CodeDrift, "%v: it holds %s.", mismatch, p.quote(mismatch.Holds))
 }

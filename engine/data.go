@@ -117,6 +117,13 @@ func readSteady[T any](ctx context.Context, p *pass, read func(context.Context) 
 		if err := p.ready(ctx, dataQuiet); err != nil {
 			return err
 		}
+		if p.activity.Later > 0 {
+			if text, err := observe.Text(ctx, p.page); err != nil {
+				return err
+			} else if extract.ShowsLoading(text) {
+				return notYet{flow.Errorf(flow.CodeTimeout, "%v.", extract.ErrLoading), true}
+			}
+		}
 		var err error
 		if value, err = read(ctx); err == nil && p.restless == p.page.Document() {
 			err = p.unchanged(ctx, value, func() (any, error) { return read(ctx) })

@@ -30,6 +30,10 @@ func TestLabelledValues(t *testing.T) {
 		"field":              `<label for=x>Total due</label><input id=x readonly value="VALUE">`,
 		"heading":            `<div><h3>Total due</h3><p>VALUE</p></div>`,
 		"menu and heading":   `<nav><a href=/>Total due</a> <a href=/>Help</a></nav><h1>Total due</h1><p>Overview</p><dl><dt>Total due<dd>VALUE</dl>`,
+		"struck out":         `<dl><dt>Total due<dd><del>60</del> <ins>VALUE</ins></dl>`,
+		"row of labels":      `<div style="display:grid;grid-template-columns:1fr 1fr"><p>Paid</p><p>Total due</p><div>1</div><div>VALUE</div></div>`,
+		"bold header":        `<table><tr><td><b>Total due</b><td><b>Paid</b><tr><td>VALUE<td>1</table>`,
+		"title and badge":    `<div><div style="display:flex"><h6>Total due</h6><small>2026</small></div><h2>VALUE</h2></div>`,
 		"word in a sentence": `<p>Ann changed the <b>May</b> total due <i>today</i></p><div><div>Total due</div><div>VALUE</div></div>`,
 		"hidden twin":        `<dl hidden><dt>Total due<dd>0</dl><dl><dt>Total due<dd>VALUE<span hidden>9</span></dl>`,
 	} {
@@ -54,6 +58,10 @@ func TestAMissingValueIsNeverANeighboursValue(t *testing.T) {
 	r.wantData(r.replay(nil), `{"owner":""}`)
 	page(``)
 	r.fails(flow.CodeDrift, "extract owner")(r.tryReplay(nil))
+	r.Page("/", `<p><b>Owner:</b> <br><b>Status:</b> Paid</p>`)
+	r.wantData(r.replay(nil), `{"owner":""}`)
+	r.Page("/", `<dl><dt>Owner<dd>19<sup>99</sup></dl>`)
+	r.wantData(r.replay(nil), `{"owner":"19⁹⁹"}`)
 	r.Page("/", `<dl><dt>Owner<dd><svg width=9 height=9></svg></dl>`)
 	r.fails(flow.CodeContractViolated, "icon")(r.tryReplay(nil))
 }
@@ -83,6 +91,9 @@ func TestTables(t *testing.T) {
 	table(`<thead><tr><th>Total ▲<th>New<th>Invoice<tbody><tr><td rowspan=2>2<td>x<td>B<tr><td>y<td>C<tr hidden><td>0<td>z<td>D
 		<tr><td>–<td>z<td>E<tfoot><tr><td>4<td><td>Sum`)
 	r.wantData(r.replay(nil), `{"rows":[{"number":"B","total":2},{"number":"C","total":2},{"number":"E","total":null}]}`)
+
+	table(`<tr><th>Invoice<th>Note<th>Total<tr><td>Total<td><td>3<tr><td colspan=2>Subtotal Acme<td>3<tr><td><b>Total</b><td><td><b>3</b>`)
+	r.wantData(r.replay(nil), `{"rows":[{"number":"Total","total":3}]}`)
 
 	table(`<tr><th>Invoice<th>Total<tr><td colspan=2>No invoices`)
 	r.wantData(r.replay(nil), `{"rows":[]}`)
@@ -117,6 +128,8 @@ func TestAllPagesOfATableAreRead(t *testing.T) {
 	r.fails(flow.CodeIncomplete, `"Older"`)(r.tryReplay(nil))
 	r.Page("/", `<table><caption>Unpaid</caption><tr><th>Invoice<th>Total<tr><td>A<td>1</table><button>Next</button>`)
 	r.fails(flow.CodeIncomplete, "no new rows")(r.tryReplay(nil))
+	r.Page("/", `<table><caption>Unpaid</caption><tr><th>Invoice<th>Amount<tr><td>A<td>1</table><h2>Credits</h2><p>All paid</p>`)
+	r.fails(flow.CodeDrift, "no column")(r.tryReplay(nil))
 	r.Page("/", `<p>All paid</p>`)
 	r.wantData(r.replay(nil), `{"rows":[]}`)
 }
@@ -147,12 +160,15 @@ func TestDataIsReadOnlyWhenThePageIsReady(t *testing.T) {
 		"placeholder":         `q.oninput = () => { v.textContent = 'Loading…'; setTimeout(() => ` + show + `, 2500) }`,
 		"polls and animates":  `q.oninput = () => ` + show + `; setInterval(() => c.textContent = Date.now(), 20); (function poll() { fetch('/poll?' + Date.now()).then(() => setTimeout(poll, 300)) })()`,
 		"never reads a reply": `q.oninput = () => { fetch('/poll'); ` + show + ` }`,
+		"spinner":             `q.oninput = () => { c.innerHTML = '<p>Loading...</p>'; setTimeout(() => { c.remove(); ` + show + ` }, 2500) }`,
+		"very slow answer":    `q.oninput = () => fetch('/slow').then(() => ` + show + `)`,
 		"long poll":           `fetch('/forever'); q.oninput = () => ` + show,
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			r.Page("/", `<label>Filter <input id=q></label><dl><dt>Count<dd id=v>old</dl><i id=c></i><script>`+script+`</script>`)
 			r.Handle("/data", slowly(700*time.Millisecond, "new"))
+			r.Handle("/slow", slowly(5*time.Second, ""))
 			r.Handle("/forever", slowly(time.Hour, ""))
 			r.Handle("/poll", func(w http.ResponseWriter, _ *http.Request) {
 				w.Header().Set("Cache-Control", "no-store")
@@ -182,4 +198,13 @@ func TestAFailedDataRequestIsNotAnEmptyList(t *testing.T) {
 		r.Handle("/rows", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) })
 		r.fails(code, "/rows")(r.tryReplay(nil))
 	}
+}
+
+func TestARefusedFilterDoesNotLeaveTheOldValue(t *testing.T) {
+	r := newRig(t)
+	r.Page("/", searchPage(`fetch('/search')`))
+	r.Page("/search", "")
+	r.learn(searchFlow + "ignore: [POST /track/*]")
+	r.Handle("/search", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnprocessableEntity) })
+	r.fails(flow.CodeDrift, "422")(r.tryReplay(nil))
 }

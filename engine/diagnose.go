@@ -29,6 +29,9 @@ func (p *pass) asFailure(ctx context.Context, err error) *flow.Error {
 		waiting := "the page to settle"
 		if pending, _ := p.awaited(); len(pending) > 0 {
 			waiting = p.policy.Line(pending[0].Method, pending[0].URL)
+			if pending[0].Data {
+				waiting += " (if that is a long poll, add it to `ignore:`)"
+			}
 		}
 		return flow.Errorf(flow.CodeTimeout, "gave up after %s, waiting for %s.", p.engine.opts.StepTimeout, waiting)
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
@@ -121,8 +124,9 @@ func (p *pass) diagnose(ctx context.Context, err error) error {
 // without its data. When the data is empty, any failure is suspect.
 func (p *pass) missingData(empty bool) error {
 	for _, e := range p.page.Failed() {
-		denied := e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden
-		if e.Gate != gate.Blocked && (p.ours(e.URL) || empty) && (unavailable(e.Status) || empty && denied) {
+		// Pages ask for optional things and get 404; any other refusal of what a step asked for leaves old data on show.
+		refused := e.Status != http.StatusNotFound && (empty || p.followsInput(e))
+		if e.Gate != gate.Blocked && (p.ours(e.URL) && unavailable(e.Status) || refused) {
 			failure := p.answered(e)
 			failure.Message += fmt.Sprintf(" If the flow does not need it, add `ignore: [%s]`.", p.policy.RuleFor(e.Method, e.URL).Line(p.recipe.Origins[0]))
 			return failure

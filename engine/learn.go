@@ -69,7 +69,6 @@ func ungrounded(f *flow.Flow) *recipe.Recipe {
 // Of the second run's events, observe is told only of a failure.
 func (e *Engine) prove(ctx context.Context, f *flow.Flow, first *pass, params flow.Params, observe func(flow.Event, []byte)) (*recipe.Recipe, error) {
 	r := ungrounded(f)
-	r.Background.Streams = slices.Clone(first.recipe.Background.Streams)
 	r.Background.Timers = first.strays(func(s policy.Stray) bool { return s.OnTimer })
 	second, err := e.newPass(flow.KindLearn, r, Input{Params: params, Secrets: first.in.Secrets, Observe: observe, Logger: first.in.Logger})
 	if err != nil {
@@ -101,7 +100,9 @@ func merge(r *recipe.Recipe, first, second *pass) error {
 	onTimer := func(s policy.Stray) bool { return s.OnTimer }
 	onLoad := func(s policy.Stray) bool { return s.Ours && !s.OnTimer }
 	r.Background.Timers = unite(first.strays(onTimer), second.strays(onTimer))
-	r.Background.Streams = unite(first.recipe.Background.Streams, r.Background.Streams)
+	r.Background.Streams = slices.DeleteFunc(unite(r.Background.Streams, nil), func(rule recipe.Rule) bool {
+		return !slices.Contains(first.recipe.Background.Streams, rule) // it was only slow once
+	})
 	r.Background.Blocked = slices.DeleteFunc(unite(first.strays(onLoad), second.strays(onLoad)), func(rule recipe.Rule) bool {
 		return slices.Contains(r.Background.Timers, rule)
 	})

@@ -40,6 +40,9 @@ type pass struct {
 	activity observe.Activity
 	// restless is the last document whose DOM never went quiet.
 	restless int
+	// inputAt is when the flow's steps first gave input to the document numbered inputDocument.
+	inputDocument int
+	inputAt       time.Time
 	// entries and options are what the flow's steps entered and were offered, by step.
 	entries map[int]shape.Entry
 	options map[int][]act.Option

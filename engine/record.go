@@ -11,6 +11,8 @@ import (
 	"github.com/rote/rote/engine/internal/observe"
 	"github.com/rote/rote/engine/internal/redact"
 	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/words"
 )
 
 // recorder hands events to the observer in order, from the pass's own goroutine, without secrets.
@@ -114,3 +116,6 @@ func (p *pass) snapshot(ctx context.Context, outline browser.Box) []byte {
 func rectangle(b browser.Box) image.Rectangle {
 	return image.Rect(int(b.X), int(b.Y), int(math.Ceil(b.X+b.Width)), int(math.Ceil(b.Y+b.Height)))
 }
+
+// quote shortens a text from the page for a message. Secrets go first: a part of one would not be recognised.
+func (p *pass) quote(text string) string { return recipe.Quote(words.Clip(p.redactor.Text(text), 200)) }

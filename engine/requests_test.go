@@ -29,7 +29,7 @@ func TestRequestsThatStepsSetOffMustBeClassified(t *testing.T) {
 	r.wantData(r.replay(nil), `{"n":"3"}`)
 	r.wantReceived("/track/1", 0)
 
-	r.Page("/", searchPage(`fetch('/subscribe', {method: 'POST'})`))
+	r.Page("/", `<iframe id=f></iframe>`+searchPage(`new Promise(loaded => { f.onload = loaded; f.src = '/search' }).then(() => fetch('/subscribe', {method: 'POST'}))`))
 	r.fails(flow.CodeUnapprovedWrite, "POST /subscribe")(r.tryReplay(nil))
 	r.wantReceived("/subscribe", 0)
 }
@@ -50,6 +50,8 @@ func TestAGraphQLQueryIsARead(t *testing.T) {
 		send(body)
 		r.fails(flow.CodeUnapprovedWrite)(r.tryReplay(nil))
 	}
+	send(`{query: 'mutation { pay }'}`)
+	r.fails(flow.CodeUnclassifiedRequest)(r.tryLearn(searchFlow + "reads: [POST /graphql]"))
 	r.wantReceived("/graphql", 2)
 }
 
@@ -83,6 +85,7 @@ func TestAWritesRuleMakesAGetAWrite(t *testing.T) {
 	r.wantReceived("/save", 0)
 	r.replay(ten)
 	r.wantReceived("/save", 1)
+	r.fails(flow.CodeNoWrite, "`writes: [GET /save]`")(r.tryLearn(saveFlow))
 }
 
 func TestTheBrowserStaysOnTheFlowsOrigins(t *testing.T) {

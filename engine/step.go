@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+	"time"
 
 	"github.com/rote/rote/engine/internal/browser"
 	"github.com/rote/rote/engine/internal/observe"
@@ -144,6 +145,9 @@ func (p *pass) begin(ctx context.Context, at *place) (err error) {
 			return err
 		}
 	}
+	if at.phase != flow.PhaseLogin && p.inputDocument != p.page.Document() {
+		p.inputDocument, p.inputAt = p.page.Document(), time.Now()
+	}
 	p.page.NoteInput()
 	p.policy.Begin(w)
 	return nil
@@ -158,7 +162,7 @@ func (p *pass) look(ctx context.Context, at *place) error {
 		case err != nil:
 			return err
 		case at.step.Verb == recipe.FailOn && len(lines) > 0:
-			return siteSays(at.phase, lines[0])
+			return p.siteSays(at.phase, lines[0])
 		case at.step.Verb == recipe.WaitFor && len(lines) == 0:
 			return notYet{flow.Errorf(flow.CodeTimeout, "the text did not appear within %s.", p.engine.opts.StepTimeout), true}
 		}
@@ -166,12 +170,12 @@ func (p *pass) look(ctx context.Context, at *place) error {
 	})
 }
 
-func siteSays(phase flow.Phase, line string) *flow.Error {
+func (p *pass) siteSays(phase flow.Phase, line string) *flow.Error {
 	code := flow.CodeCheckFailed
 	if phase == flow.PhaseLogin {
 		code = flow.CodeAuthFailed
 	}
-	return flow.Errorf(code, "the page says %q.", words.Clip(line, 200))
+	return flow.Errorf(code, "the page says %s.", p.quote(line))
 }
 
 // phrase expands t so that only the author's asterisks are wildcards, never a parameter's.

@@ -80,7 +80,7 @@ func (p *pass) tablePage(ctx context.Context, t *recipe.Table, want extract.Tabl
 		}
 	}
 	page, err := extract.Pick(want, tables)
-	if t.Empty == "" || err == nil && len(page.Rows) > 0 || errors.Is(err, extract.ErrLoading) {
+	if t.Empty == "" || len(page.Rows) > 0 || err != nil && !page.Absent {
 		return page, err
 	}
 	text, textErr := observe.Text(ctx, p.page)

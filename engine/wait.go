@@ -10,7 +10,6 @@ import (
 	"github.com/rote/rote/engine/internal/observe"
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/recipe"
-	"github.com/rote/rote/internal/words"
 )
 
 const (
@@ -32,7 +31,7 @@ func (p *pass) stopped() error {
 	}
 	for _, d := range p.page.Dialogs() {
 		if d.Question {
-			return flow.Errorf(flow.CodeDrift, "the page asked %q in a browser dialog. Rote declined: it cannot answer dialogs.", words.Clip(d.Message, 120))
+			return flow.Errorf(flow.CodeDrift, "the page asked %s in a browser dialog. Rote declined: it cannot answer dialogs.", p.quote(d.Message))
 		}
 	}
 	return p.policy.Err()
@@ -84,12 +83,17 @@ func (p *pass) awaited() ([]browser.Exchange, time.Time) {
 		if time.Since(e.Started) < p.engine.opts.StepTimeout/3 {
 			return false
 		}
-		if e.Data && p.kind == flow.KindLearn {
+		// What follows an input may be its answer, however slow, so it is never taken for a long poll.
+		if e.Data && p.kind == flow.KindLearn && !p.followsInput(e) {
 			p.recipe.Background.Streams = append(p.recipe.Background.Streams, p.policy.RuleFor(e.Method, e.URL))
 			return true
 		}
-		return !p.ours(e.URL)
+		return !p.ours(e.URL) && !(e.Data && p.followsInput(e))
 	}), activeAt
+}
+
+func (p *pass) followsInput(e browser.Exchange) bool {
+	return p.inputDocument == p.page.Document() && e.Started.After(p.inputAt)
 }
 
 // ready settles, and checks that the page is one of the site's own.

@@ -138,3 +138,8 @@ func (w *watch) unmet() string {
 func (w *watch) reliesOnAbsence() bool {
 	return !slices.ContainsFunc(w.checks, func(c *check) bool { return c.step.Verb == recipe.Confirm })
 }
+
+// confirming reports whether the page shows a fresh confirmation now.
+func (w *watch) confirming() bool {
+	return slices.ContainsFunc(w.checks, func(c *check) bool { return c.step.Verb == recipe.Confirm && c.seen != "" && c.present })
+}

@@ -11,7 +11,6 @@ import (
 	"github.com/rote/rote/engine/internal/policy"
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/recipe"
-	"github.com/rote/rote/internal/words"
 )
 
 // awaitHeld waits for a write step's request, in a pass that holds it.
@@ -24,6 +23,11 @@ func (p *pass) awaitHeld(ctx context.Context) error {
 	}
 	if reads := p.policy.ReadsInWrite(); len(reads) > 0 {
 		return p.coveredByRead(reads[0])
+	}
+	if gets := p.policy.GetsInWrite(); len(gets) > 0 {
+		line := gets[0].Line(p.recipe.Origins[0])
+		return flow.Errorf(flow.CodeNoWrite, "a confirm follows this step, but it sent only %s, which passed as a read. If that changes something, "+
+			"it has done so now: add `writes: [%s]` before learning again. If the step only reads, use `wait for` in place of `confirm`.", line, line)
 	}
 	return flow.Errorf(flow.CodeNoWrite, "a confirm follows this step, but it sent no write. "+
 		"If the page refused the form, the picture shows why. If the step only reads, use `wait for` in place of `confirm`.")
@@ -47,7 +51,8 @@ func (p *pass) checkHeld() error {
 	return nil
 }
 
-const journalTimeout = 15 * time.Second
+// journalTimeout allows for a journal that must first learn the fate of a dead worker's write.
+const journalTimeout = 25 * time.Second
 
 func (p *pass) release(ctx context.Context, w flow.Write) error {
 	if ctx.Err() != nil {
@@ -144,9 +149,11 @@ func (p *pass) decide(ctx context.Context, at *place, late bool) (decided bool, 
 	case g.faulty != nil && g.faulty.Answer.Status >= http.StatusInternalServerError:
 		// Whatever the page says now, a server that failed may have stored the write first.
 		return true, flow.Errorf(flow.CodeWriteUnknown, "the site answered the write with status %d.", g.faulty.Answer.Status)
+	case refusal != "" && (g.sent > 1 || at.watch.confirming()):
+		return true, flow.Errorf(flow.CodeWriteUnconfirmed, "the page says %s, but some or all of the write may have been taken.", p.quote(refusal))
 	case refusal != "":
 		p.settleWrites(ctx, flow.WriteRejected)
-		return true, flow.Errorf(flow.CodeWriteRejected, "the site refused the write. It says %q.", words.Clip(refusal, 200))
+		return true, flow.Errorf(flow.CodeWriteRejected, "the site refused the write. It says %s.", p.quote(refusal))
 	case g.faulty != nil:
 		return true, flow.Errorf(flow.CodeWriteUnconfirmed, "the site answered the write with status %d.", g.faulty.Answer.Status)
 	case g.sent < g.expected:
@@ -167,7 +174,7 @@ func (p *pass) nothingSent(g progress, refusal string) error {
 	case g.faulty != nil:
 		return flow.Errorf(flow.CodeSiteUnavailable, "the site could not be reached, so the write was not sent: %v.", g.faulty.Answer.Err)
 	case refusal != "":
-		return flow.Errorf(flow.CodeCheckFailed, "the page says %q, and sent no write.", words.Clip(refusal, 200))
+		return flow.Errorf(flow.CodeCheckFailed, "the page says %s, and sent no write.", p.quote(refusal))
 	}
 	return flow.Errorf(flow.CodeNoWrite, "the page sent no write. The picture may show why it refused the form.")
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -189,6 +190,7 @@ func TestTheOutcomeOfAWrite(t *testing.T) {
 		"408":              {saveForm, answer(408, ""), flow.CodeWriteUnknown, "sent unknown"},
 		"500 that refuses": {saveForm, answer(500, "It cannot be done"), flow.CodeWriteUnknown, "sent unknown"},
 		"fail on":          {saveForm, answer(200, "Amount cannot be blank"), flow.CodeWriteRejected, "sent rejected"},
+		"both messages":    {saveForm, answer(200, "Invoice saved. The vendor cannot be told."), flow.CodeWriteUnconfirmed, "sent unknown"},
 		"negated":          {saveForm, answer(200, "No invoice saved"), flow.CodeWriteUnconfirmed, "sent unknown"},
 		"only in an input": {saveForm, answer(200, `<input value="Invoice saved"><p hidden>Invoice saved`), flow.CodeWriteUnconfirmed, "sent unknown"},
 		"stale message":    {stale + saveForm, answer(200, stale+saveForm), flow.CodeWriteUnconfirmed, "sent unknown"},
@@ -269,4 +271,38 @@ func TestASecondWriteCannotBeReplayedUnseen(t *testing.T) {
 	r.learn(saveFlow + "  - click \"Pay\"\n  - confirm \"Paid\"")
 	r.fails(flow.CodeNotApproved, "step 5")(r.tryReplay(ten))
 	r.wantReceived("/save", 0)
+}
+
+func TestAPageThatReloadsDoesNotRepeatAGetWrite(t *testing.T) {
+	r := newRig(t)
+	r.Page("/", `<a href="/pay?id=7">Pay</a>`)
+	r.Page("/pay", `Paid<script>setTimeout(() => location.reload(), 200)</script>`)
+	r.learn(`steps: [click "Pay", confirm "Paid"]`)
+	r.replay(nil)
+	r.wantReceived("/pay", 1)
+}
+
+func TestARadioButtonNamedByAParameter(t *testing.T) {
+	r := newRig(t)
+	r.Page("/", strings.Replace(saveForm, "<button>", `<label><input name=k type=radio value=1>Card</label><label><input name=k type=radio value=2>Cash</label><button>`, 1))
+	r.Page("/save", "Invoice saved")
+	r.learn("params: {m: {example: Card}}\nsteps: ['check {{m}}', click \"Save\", confirm \"Invoice saved\"]")
+	r.replay(flow.Params{"m": "Cash"})
+	if got := r.wantReceived("/save", 1)[0].Form().Get("k"); got != "2" {
+		t.Errorf("the site got %q", got)
+	}
+}
+
+func TestARequestThatFollowsTheWriteIsBlockedWithAWarning(t *testing.T) {
+	r := newRig(t)
+	r.Page("/", scripted(`fetch('/save', {method: 'POST', body: body()}).then(() => fetch('/lines', {method: 'POST'})).then(saved)`))
+	r.Page("/save", "")
+	r.learn(saveFlow)
+	r.replay(ten)
+	r.wantReceived("/lines", 0)
+	if !slices.ContainsFunc(r.events, func(e flow.Event) bool {
+		return e.Outcome == flow.OutcomeWarning && strings.HasSuffix(e.Message, "/lines")
+	}) {
+		t.Error("the run has no warning")
+	}
 }

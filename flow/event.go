@@ -30,6 +30,9 @@ const (
 	PhaseProof   Phase = "proof"
 )
 
+// OutcomeWarning marks an event that a person should read although the run may have succeeded.
+const OutcomeWarning = "warning"
+
 // Event is one entry of a run's ordered log. It holds no secrets.
 type Event struct {
 	// Seq is the event's place in a stored log, from 1.
@@ -41,7 +44,7 @@ type Event struct {
 	Step    int    `json:"step,omitempty"`
 	Message string `json:"message"`
 	// Outcome is a run's new status, a write's new state, "done" or "failed"
-	// for a step, and "passed" or "blocked" for a request.
+	// for a step, and "passed", "blocked" or OutcomeWarning for a request.
 	Outcome string `json:"outcome,omitempty"`
 	// Detail says which control a step used, or why the gate decided as it did.
 	Detail string `json:"detail,omitempty"`

@@ -237,6 +237,9 @@ func warnings(r *recipe.Recipe) []string {
 			all = append(all, "The page sends "+rule.Line(r.Origins[0])+" on its own, which is blocked. If the data depends on it, add it to reads.")
 		}
 	}
+	for _, rule := range r.Background.Streams {
+		all = append(all, rule.Line(r.Origins[0])+" did not finish while learning, so runs do not wait for it. If the data comes from it, add a `wait for`.")
+	}
 	for _, name := range r.UnsentParams() {
 		all = append(all, "The parameter "+name+" is entered on the page, but was not found in the write.")
 	}

@@ -20,7 +20,7 @@ func open(t *testing.T, oldNew ...string) (*flow.Version, error) {
 
 func TestAStoredVersionKeepsItsDigest(t *testing.T) {
 	v, err := open(t)
-	if err != nil || v.Digest() != "3f40dbd870d8a3bad1eca677ad11ec70e152995203318c17affaf5ebdc703c14" || !v.Writes() {
+	if err != nil || v.Digest() != "c9ec8103f0ca4e97507b8a7d0dd0316b533c351410a9853d09e9e2edfecaa34b" || !v.Writes() {
 		t.Fatalf("got %v, %v", v, err)
 	}
 	if _, err := v.Bind(flow.KindReplay, flow.Params{"amount": 1}); flow.CodeOf(err) != flow.CodeInvalidParams {
@@ -29,8 +29,11 @@ func TestAStoredVersionKeepsItsDigest(t *testing.T) {
 }
 
 func TestAVersionFromANewerReleaseIsRefused(t *testing.T) {
-	for _, newer := range []string{`"format":2`, `"format":1,"daily_cap":1`} {
-		if _, err := open(t, `"format":1`, newer); err == nil {
+	for old, newer := range map[string]string{
+		`"format":1`: `"format":2`, `"on_drift"`: `"daily_cap":1,"on_drift"`, `"verb":"click"`: `"verb":"download"`,
+		`"type":"string"`: `"type":"percent"`, `"source":"page"`: `"source":"record"`, `"format":"number"`: `"format":"roman"`,
+	} {
+		if _, err := open(t, old, newer); err == nil {
 			t.Errorf("%s was accepted", newer)
 		}
 	}

@@ -143,7 +143,8 @@ CREATE TABLE sessions (
 CREATE TABLE invitations (
     hash       bytea PRIMARY KEY,
     first_user boolean NOT NULL, -- void once any user exists
-    expires_at timestamptz NOT NULL
+    expires_at timestamptz NOT NULL,
+    resets     text REFERENCES users (name) ON DELETE CASCADE -- else it is for a new account
 );
 
 CREATE TABLE tokens (

@@ -31,7 +31,7 @@ var looks = map[string]look{
 	"queued": {"Queued", "wait"}, "running": {"Running", "wait"}, "succeeded": {"Succeeded", "good"}, "failed": {"Failed", "bad"},
 
 	"held": {"Held, not sent", "wait"}, "blocked": {"Blocked", "warn"}, "sent": {"Sent", "wait"}, "confirmed": {"Confirmed", "good"},
-	"rejected": {"Rejected", "bad"}, "unknown": {"Outcome unknown", "bad"}, "passed": {"Passed", "good"}, "approved": {"Approved", "good"},
+	"rejected": {"Rejected", "bad"}, "unknown": {"Outcome unknown", "bad"}, "warning": {"Warning", "warn"}, "passed": {"Passed", "good"}, "approved": {"Approved", "good"},
 }
 
 func lookOf(state string) look { return cmp.Or(looks[state], look{sentence(state), "idle"}) }

@@ -66,3 +66,10 @@ wait for "Results"
 confirm "Invoice * saved"
 confirm gone "Draft"
 fail on "already exists"`
+
+func setupTitle(reset bool) string {
+	if reset {
+		return "Set a new password"
+	}
+	return "Create account"
+}

@@ -78,7 +78,7 @@ func (s *server) revokeToken(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) invite(w http.ResponseWriter, r *http.Request) error {
-	link, err := s.auth.Invite(r.Context(), actorOf(r))
+	link, err := s.auth.Invite(r.Context(), actorOf(r), r.PostFormValue("resets"))
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"net/http"
 	"strings"
 	"unicode"
@@ -36,16 +37,22 @@ func (s *server) login(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) setupPage(w http.ResponseWriter, r *http.Request) error {
-	if err := s.auth.CheckInvitation(r.Context(), r.FormValue("token")); err != nil {
+	return s.showSetup(w, r, nil)
+}
+
+func (s *server) showSetup(w http.ResponseWriter, r *http.Request, refusal error) error {
+	resets, err := s.auth.Invitation(r.Context(), r.FormValue("token"))
+	if err != nil {
 		return err
 	}
-	return render(w, r, nil, setupPage(r.FormValue("token"), "", nil))
+	failure := s.public(r, refusal)
+	return render(w, r, failure, setupPage(r.FormValue("token"), cmp.Or(resets, r.PostFormValue("name")), resets != "", failure))
 }
 
 func (s *server) setup(w http.ResponseWriter, r *http.Request) error {
 	session, err := s.auth.Join(r.Context(), r.FormValue("token"), r.PostFormValue("name"), r.PostFormValue("password"))
-	if failure := s.public(r, err); failure != nil {
-		return render(w, r, failure, setupPage(r.FormValue("token"), r.PostFormValue("name"), failure))
+	if err != nil {
+		return s.showSetup(w, r, err)
 	}
 	s.setSession(w, session, int(auth.SessionTerm.Seconds()))
 	return redirect(w, r, "/")

@@ -108,6 +108,15 @@ func TestNothingIsOpenWithoutSigningIn(t *testing.T) {
 		t.Errorf("signing in gave %v", signedIn.header)
 	}
 
+	join := func(resets string) string {
+		return "POST " + testkit.Must(url.Parse(testkit.Must(s.api.Invite(t.Context(), resets)))).RequestURI()
+	}
+	invited := join("")
+	s.want(anonymous(invited, "name=ann&password=taking+it+over"), 409)
+	s.want(anonymous(invited, "name=bob&password=a+long+password"), 303)
+	s.want(anonymous(join("bob"), "name=ann&password=a+new+password"), 303)
+	s.want(anonymous("POST /login", "name=bob&password=a+new+password"), 303)
+
 	csrf := regexp.MustCompile(`name="csrf" value="(\w+)"`).FindStringSubmatch(anonymous("GET /", "", "Cookie", cookie).body)[1]
 	s.want(anonymous("POST /tokens", "name=a", "Cookie", cookie), 403)
 	s.want(anonymous("POST /tokens", "name=a&csrf="+csrf, "Cookie", cookie, "Sec-Fetch-Site", "same-site"), 403)

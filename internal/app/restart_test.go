@@ -79,6 +79,10 @@ func TestAWriteCutOffByAKillIsUnknownAndNotRepeated(t *testing.T) {
 
 	site.Page("/pay", "Paid")
 	s = launch(t, s.dir)
+	// The caller tries again at once, before the dead worker's lease has run out.
+	if again := s.do("POST /api/v1/flows/pay/runs?wait=120", `{"params": {"amount": 1}}`); !strings.Contains(again.body, `"write_unknown"`) {
+		t.Errorf("trying again gave %s", again.body)
+	}
 	run = testkit.Must(s.api.Wait(t.Context(), run.ID))
 	if flow.CodeOf(run.Error) != flow.CodeWriteUnknown || run.Writes[0].State != flow.WriteUnknown {
 		t.Fatalf("got %+v", run)

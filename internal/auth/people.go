@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/words"
 )
 
 const (
@@ -41,36 +43,42 @@ func (a *Auth) SetupLink(ctx context.Context) (string, error) {
 	if people, err := a.People(ctx); err != nil || len(people) > 0 {
 		return "", err
 	}
-	return a.invitation(ctx, a.store, true)
+	return a.invitation(ctx, a.store, true, "")
 }
 
-// Invite returns a one-time link that creates an account, or sets the password of one.
-func (a *Auth) Invite(ctx context.Context, actor string) (link string, err error) {
+// Invite returns a one-time link that creates an account, or, given a name, resets that account's password.
+func (a *Auth) Invite(ctx context.Context, actor, resets string) (link string, err error) {
+	people, err := a.People(ctx)
+	if err != nil {
+		return "", err
+	}
+	if resets = cleanName(resets); resets != "" && !slices.Contains(people, resets) {
+		return "", flow.Errorf(flow.CodeNotFound, "there is no such account; %s", words.Suggest(resets, people))
+	}
 	err = a.store.Tx(ctx, func(tx *store.Store) error {
-		if link, err = a.invitation(ctx, tx, false); err != nil {
+		if link, err = a.invitation(ctx, tx, false, resets); err != nil {
 			return err
 		}
-		return tx.Audit(ctx, actor, "user.invite", "", "")
+		return tx.Audit(ctx, actor, "user.invite", resets, "")
 	})
 	return link, err
 }
 
-func (a *Auth) invitation(ctx context.Context, tx *store.Store, firstUser bool) (string, error) {
+func (a *Auth) invitation(ctx context.Context, tx *store.Store, firstUser bool, resets string) (string, error) {
 	code := rand.Text()
-	return a.BaseURL + "/setup?token=" + code, tx.InsertInvitation(ctx, hash(code), firstUser, invitationTerm)
+	return a.BaseURL + "/setup?token=" + code, tx.InsertInvitation(ctx, hash(code), firstUser, resets, invitationTerm)
 }
 
-func spent() error {
-	return flow.Errorf(flow.CodeForbidden, "this link has been used or has expired. Run `rote invite` for a new one.")
-}
-
-// CheckInvitation returns an error unless the code can be used.
-func (a *Auth) CheckInvitation(ctx context.Context, code string) error {
-	ok, err := a.store.Invited(ctx, hash(code))
-	if err == nil && !ok {
-		return spent()
+func orSpent(resets string, err error) (string, error) {
+	if errors.Is(err, store.ErrNotFound) {
+		err = flow.Errorf(flow.CodeForbidden, "this link has been used or has expired. Run `rote invite` for a new one.")
 	}
-	return err
+	return resets, err
+}
+
+// Invitation returns whose password the code resets, or "" if it is for a new account.
+func (a *Auth) Invitation(ctx context.Context, code string) (string, error) {
+	return orSpent(a.store.Invitation(ctx, hash(code)))
 }
 
 // Join spends an invitation on an account, and returns a session of it.
@@ -82,23 +90,28 @@ func (a *Auth) Join(ctx context.Context, code, name, password string) (session s
 		return "", flow.Errorf(flow.CodeInvalidRequest, "a password has at least %d characters, and at most %d bytes.", MinPassword, maxPassword)
 	}
 	err = a.store.Tx(ctx, func(tx *store.Store) error {
-		if err := tx.SpendInvitation(ctx, hash(code)); errors.Is(err, store.ErrNotFound) {
-			return spent()
-		} else if err != nil {
+		resets, err := orSpent(tx.SpendInvitation(ctx, hash(code)))
+		if err != nil {
 			return err
+		}
+		save, action := tx.InsertUser, "user.join"
+		if resets != "" {
+			name, save, action = resets, tx.SetPassword, "user.reset"
 		}
 		hashed, err := bcrypt.GenerateFromPassword([]byte(password), bcryptCost)
 		if err != nil {
 			return err
 		}
-		id, err := tx.PutUser(ctx, name, string(hashed))
-		if err != nil {
+		id, err := save(ctx, name, string(hashed))
+		if errors.Is(err, store.ErrDuplicate) {
+			return flow.Errorf(flow.CodeConflict, "that name is taken.")
+		} else if err != nil {
 			return err
 		}
 		if session, err = startSession(ctx, tx, id); err != nil {
 			return err
 		}
-		return tx.Audit(ctx, name, "user.join", name, "")
+		return tx.Audit(ctx, name, action, name, "")
 	})
 	return session, err
 }

@@ -99,8 +99,8 @@ func (c *cli) tokenCommand() *cobra.Command {
 }
 
 func (c *cli) inviteCommand() *cobra.Command {
-	return command("invite", "Print a one-time link that creates an account or resets a password", 0, 0, func(ctx context.Context, _ []string) error {
-		link, err := c.api.Invite(ctx)
+	return command("invite [ACCOUNT]", "Print a one-time link that creates an account, or resets ACCOUNT's password", 0, 1, func(ctx context.Context, args []string) error {
+		link, err := c.api.Invite(ctx, strings.Join(args, ""))
 		if err != nil {
 			return err
 		}

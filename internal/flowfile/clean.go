@@ -99,7 +99,7 @@ func continues(line string, indent int) bool {
 // of the selector, so there a comment needs a space after its "#".
 func cutComment(step string) string {
 	for i := 0; i < len(step); i++ {
-		if i > 0 && step[i-1] != ' ' && step[i-1] != '\t' && step[i-1] != '=' {
+		if before, _ := utf8.DecodeLastRuneInString(step[:i]); i > 0 && !strings.ContainsRune(" \t\u00a0=", before) {
 			continue
 		}
 		if _, rest, ok := cutQuoted(step[i:]); ok {

@@ -79,8 +79,8 @@ func (r *Recipe) Encode() ([]byte, error) {
 	return bytes.TrimSpace(buf.Bytes()), nil
 }
 
-// Decode reads canonical bytes. An unknown field is an error: it could be a
-// restriction that a newer release added and an approver relied on.
+// Decode reads canonical bytes. An unknown field or word is an error: it could
+// be a restriction that a newer release added and an approver relied on.
 func Decode(data []byte) (*Recipe, error) {
 	var head struct {
 		Format int `json:"format"`
@@ -100,17 +100,23 @@ func Decode(data []byte) (*Recipe, error) {
 	if r.Name == "" || r.URL == "" || len(r.Origins) == 0 {
 		return nil, errors.New("the version lacks its name, URL or origins")
 	}
+	if word := r.unknownWord(); word != "" {
+		return nil, fmt.Errorf("the version uses %q, so it comes from a newer Rote", word)
+	}
 	return &r, nil
+}
+
+func (r *Recipe) allSteps() []Step {
+	if r.Login == nil {
+		return r.Steps
+	}
+	return slices.Concat(r.Login.Steps, r.Steps)
 }
 
 // Secrets lists the names of the secrets that the steps type.
 func (r *Recipe) Secrets() []string {
-	steps := r.Steps
-	if r.Login != nil {
-		steps = slices.Concat(r.Login.Steps, steps)
-	}
 	var names []string
-	for _, s := range steps {
+	for _, s := range r.allSteps() {
 		names = append(names, s.Value.Secrets()...)
 	}
 	slices.Sort(names)

@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"strings"
@@ -39,6 +40,25 @@ const (
 	Opaque Source = "opaque"
 )
 
+// The formats of a field. Any other is a pattern of a date or time, such as "DD.MM.YYYY".
+const (
+	AsNumber      = "number"
+	AsCommaNumber = "comma_number"
+	AsHundredths  = "hundredths"
+	AsTimestamp   = "iso8601"
+	AsSeconds     = "unix_seconds"
+	AsMillis      = "unix_millis"
+	AsToken       = "token"
+	AsText        = "text"
+	// AsSHA256 marks a constant that looks like a credential, and is stored as its hash.
+	AsSHA256 = "sha256"
+)
+
+var formatWords = map[string]string{
+	AsNumber: "a number", AsCommaNumber: "a number with a decimal comma", AsHundredths: "hundredths", AsTimestamp: "an ISO 8601 time",
+	AsSeconds: "Unix seconds", AsMillis: "Unix milliseconds", AsToken: "a token", AsText: "text", AsSHA256: "a SHA-256",
+}
+
 // Field is one value of a write.
 type Field struct {
 	Name   string `json:"name,omitempty"`
@@ -57,7 +77,9 @@ func (s Shape) URL() string {
 	for i, f := range s.Path {
 		switch f.Source {
 		case Constant, Parameter, Secret:
-			parts[i] = string(f.Value)
+			if parts[i] = string(f.Value); f.Format == AsSHA256 {
+				parts[i] = "{sha256:" + parts[i] + "}"
+			}
 		default:
 			parts[i] = "{" + string(f.Source) + "}"
 		}
@@ -81,10 +103,10 @@ func (f Field) Expects() string {
 		s = f.Value.Quoted()
 	}
 	if f.Format != "" {
-		s += ", as " + f.Format
+		s += ", as " + cmp.Or(formatWords[f.Format], f.Format)
 	}
 	if f.Kind != "" {
-		s += " (" + f.Kind + ")"
+		s += " (type " + f.Kind + ")"
 	}
 	return s
 }

@@ -55,6 +55,9 @@ func (s *Service) Claim(ctx context.Context, id string) (*Claim, error) {
 			req.Version = *r.Version
 		}
 		work, err := s.permit(ctx, tx, f, req, source)
+		if err == nil && r.Schedule != nil && work.Version.Writes() && time.Since(r.CreatedAt) > staleAfter {
+			err = flow.Errorf(flow.CodeMissed, "no worker took this scheduled run for an hour. Writes are not sent late: run it by hand if it is still wanted.")
+		}
 		if refusal, ok := errors.AsType[*flow.Error](err); ok {
 			return s.conclude(ctx, tx, r, refusal)
 		} else if err != nil {

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -9,15 +10,37 @@ import (
 	"github.com/rote/rote/internal/store"
 )
 
+// errInDoubt means that another run has sent a write, and its worker may have died.
+var errInDoubt = errors.New("another run's write is in doubt")
+
 // Release journals a write that is about to be sent. It refuses if the claim
 // is lost, the approval is gone, or the operation has released this write before.
+//
+// It first waits for the flow's other sent writes to be settled, or for their
+// workers to show life. Otherwise a caller who tried again just after a crash
+// would get past the write that is about to be found unknown.
 func (c *Claim) Release(ctx context.Context, w flow.Write) error {
+	for start := time.Now(); ; {
+		if err := c.release(ctx, w, time.Since(start)); !errors.Is(err, errInDoubt) {
+			return err
+		}
+		if time.Since(start) > LeaseTerm+5*time.Second {
+			return flow.Errorf(flow.CodeTimeout, "%v, so this one was not sent.", errInDoubt)
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+}
+
+func (c *Claim) release(ctx context.Context, w flow.Write, waited time.Duration) error {
 	return c.held(ctx, func(tx *store.Store, f store.Flow, r store.Run) error {
 		if r.Kind != flow.KindReplay {
 			return flow.Errorf(flow.CodeNotApproved, "only a replay sends writes.")
 		}
 		if _, err := runnable(ctx, tx, f, r.Kind, *r.Version); err != nil {
 			return err
+		}
+		if doubt, err := tx.SentWithLeaseBelow(ctx, f.ID, r.ID, LeaseTerm-waited); err != nil || doubt {
+			return cmp.Or(err, errInDoubt)
 		}
 		w.State = flow.WriteSent
 		err := tx.InsertWrite(ctx, r, w)

@@ -15,6 +15,8 @@ import (
 const (
 	missedAfter = 5 * time.Minute
 	hiccup      = 5 * time.Second
+	// staleAfter is how long its run may then wait for a worker.
+	staleAfter = time.Hour
 )
 
 func specOf(sched flow.Schedule) (cronspec.Spec, error) {

@@ -197,12 +197,14 @@ func TestADeadWorkersRunIsQueuedAgainUnlessItWrote(t *testing.T) {
 	}
 	other := f.claim(flow.KindReplay)
 	f.ok(second.Release(ctx, write))
+	waiting := make(chan error)
+	go func() { waiting <- other.Release(ctx, newWrite()) }()
 	f.sql("UPDATE runs SET lease_until = now() - interval '1 second' WHERE id = '" + id + "'")
 	f.ok(f.Recover(ctx))
 	f.want(f.outcome(id), "failed write_unknown unknown")
 	f.want(f.health(), "needs_person true")
 	f.refused(flow.CodeWriteUnknown, flow.RunRequest{})
-	f.want(flow.CodeOf(other.Release(ctx, newWrite())), "write_unknown")
+	f.want(flow.CodeOf(<-waiting), "write_unknown")
 
 	f.want(testkit.Must(f.SettleWrite(ctx, "ann", write.ID, true)).State, "confirmed")
 	_, err := f.SettleWrite(ctx, "ann", write.ID, false)
@@ -265,6 +267,8 @@ func TestAWriteIsNeverSentLate(t *testing.T) {
 		f.ok(f.FireDue(t.Context(), now))
 	}
 	f.want(f.sql(scheduled), "failed missed\nqueued")
+	f.sql("UPDATE runs SET created_at = now() - interval '2 hours'")
+	f.want(testkit.Must(f.Claim(t.Context(), f.sql("SELECT id::text FROM runs WHERE status = 'queued'"))), "<nil>")
 	f.want(f.health(), "failing true")
 }
 

@@ -24,11 +24,15 @@ func (s *Store) UserNames(ctx context.Context) ([]string, error) {
 	return all(ctx, s, pgx.RowTo[string], `SELECT name FROM users ORDER BY name`)
 }
 
-// PutUser creates a user, or sets the password of the one with the name and ends their sessions.
-func (s *Store) PutUser(ctx context.Context, name, passwordHash string) (int64, error) {
+// InsertUser creates a user. It returns ErrDuplicate if the name is taken.
+func (s *Store) InsertUser(ctx context.Context, name, passwordHash string) (int64, error) {
+	return one(ctx, s, pgx.RowTo[int64], `INSERT INTO users (name, password_hash) VALUES ($1, $2) RETURNING id`, name, passwordHash)
+}
+
+// SetPassword changes a user's password, and ends their sessions.
+func (s *Store) SetPassword(ctx context.Context, name, passwordHash string) (int64, error) {
 	return one(ctx, s, pgx.RowTo[int64], `
-		WITH saved AS (
-			INSERT INTO users (name, password_hash) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET password_hash = $2 RETURNING id),
+		WITH saved AS (UPDATE users SET password_hash = $2 WHERE name = $1 RETURNING id),
 		ended AS (DELETE FROM sessions WHERE user_id IN (SELECT id FROM saved))
 		SELECT id FROM saved`, name, passwordHash)
 }
@@ -50,19 +54,19 @@ func (s *Store) DeleteSession(ctx context.Context, hash []byte) error {
 	return s.exec(ctx, `DELETE FROM sessions WHERE hash = $1`, hash)
 }
 
-// InsertInvitation stores an invitation.
-func (s *Store) InsertInvitation(ctx context.Context, hash []byte, firstUser bool, term time.Duration) error {
-	return s.exec(ctx, `INSERT INTO invitations VALUES ($1, $2, now() + $3::interval)`, hash, firstUser, term)
+// InsertInvitation stores an invitation: to a new account, or to reset the password of the user named by resets.
+func (s *Store) InsertInvitation(ctx context.Context, hash []byte, firstUser bool, resets string, term time.Duration) error {
+	return s.exec(ctx, `INSERT INTO invitations VALUES ($1, $2, now() + $3::interval, nullif($4, ''))`, hash, firstUser, term, resets)
 }
 
 const liveInvitation = `hash = $1 AND expires_at > now() AND NOT (first_user AND EXISTS (SELECT FROM users))`
 
-// Invited reports whether an invitation can be used.
-func (s *Store) Invited(ctx context.Context, hash []byte) (bool, error) {
-	return one(ctx, s, pgx.RowTo[bool], `SELECT EXISTS (SELECT FROM invitations WHERE `+liveInvitation+`)`, hash)
+// Invitation returns whose password an invitation resets, or "". It returns ErrNotFound if it cannot be used.
+func (s *Store) Invitation(ctx context.Context, hash []byte) (string, error) {
+	return one(ctx, s, pgx.RowTo[string], `SELECT coalesce(resets, '') FROM invitations WHERE `+liveInvitation, hash)
 }
 
-// SpendInvitation uses an invitation up. It returns ErrNotFound if it cannot be used.
-func (s *Store) SpendInvitation(ctx context.Context, hash []byte) error {
-	return s.change(ctx, `DELETE FROM invitations WHERE `+liveInvitation, hash)
+// SpendInvitation is Invitation, and uses it up.
+func (s *Store) SpendInvitation(ctx context.Context, hash []byte) (string, error) {
+	return one(ctx, s, pgx.RowTo[string], `DELETE FROM invitations WHERE `+liveInvitation+` RETURNING coalesce(resets, '')`, hash)
 }

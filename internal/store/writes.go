@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -41,4 +42,12 @@ func (s *Store) Writes(ctx context.Context, runIDs ...string) ([]flow.Write, err
 // UnknownWrites returns a flow's writes whose outcome is unknown.
 func (s *Store) UnknownWrites(ctx context.Context, flowID int64) ([]flow.Write, error) {
 	return all(ctx, s, scanWrite, `SELECT body, state, run_id FROM writes WHERE flow_id = $1 AND state = 'unknown' ORDER BY created_at`, flowID)
+}
+
+// SentWithLeaseBelow reports whether another of the flow's runs has a sent write, and less than left of its lease.
+func (s *Store) SentWithLeaseBelow(ctx context.Context, flowID int64, exceptRun string, left time.Duration) (bool, error) {
+	return one(ctx, s, pgx.RowTo[bool], `
+		SELECT EXISTS (SELECT FROM runs r JOIN writes w ON w.run_id = r.id
+			WHERE r.flow_id = $1 AND r.finished_at IS NULL AND r.id <> $2 AND w.state = 'sent' AND r.lease_until < now() + $3::interval)`,
+		flowID, exceptRun, left)
 }

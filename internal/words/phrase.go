@@ -67,7 +67,7 @@ func (p Phrase) find(text string, affirmed bool) []string {
 		}
 		lineStart := strings.LastIndexByte(text[:start], '\n') + 1
 		rest, _, _ := strings.Cut(text[end:], "\n")
-		if affirmed && hasNegation(lead(text[lineStart:start])+" "+text[start:end]) {
+		if affirmed && denies(text[lineStart:start], text[start:end]) {
 			continue
 		}
 		found = append(found, text[lineStart:end]+rest)
@@ -86,6 +86,13 @@ func SplitsWord(text string, i int) bool {
 			!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 	}
 	return inWord(before) && inWord(after)
+}
+
+var unreal = regexp.MustCompile(`^\W*error\b|\b(be|being) $|(^| )0 \pL+ $`)
+
+// denies reports whether the words before a match, or within it, say that it has not happened.
+func denies(before, match string) bool {
+	return hasNegation(lead(before)+" "+match) || unreal.MatchString(before)
 }
 
 // lead returns the last few words of the clause that s ends in.

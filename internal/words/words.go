@@ -12,7 +12,7 @@ import (
 )
 
 var typography = strings.NewReplacer(
-	"‘", "'", "’", "'", "“", `"`, "”", `"`, "–", "-", "—", "-", "‑", "-",
+	"‘", "'", "’", "'", "“", `"`, "”", `"`, "–", "-", "—", "-", "‐", "-",
 	"\u00ad", "", "\u200b", "", "\u200e", "", "\u200f", "", "\ufeff", "", "\ufe0f", "",
 )
 
@@ -57,8 +57,9 @@ func Nearest(s string, candidates []string, n int) []string {
 func distance(a, b string) float64 {
 	a, b = Label(Clip(a, 80)), Label(Clip(b, 80))
 	d := float64(levenshtein.ComputeDistance(a, b)) / float64(max(len([]rune(a)), len([]rune(b)), 1))
-	if min(len(a), len(b)) > 2 && (strings.Contains(a, b) || strings.Contains(b, a)) {
-		return d / 2
+	swapped := slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b))))
+	if swapped || min(len(a), len(b)) > 2 && (strings.Contains(a, b) || strings.Contains(b, a)) {
+		return d / 3
 	}
 	return d
 }

@@ -20,6 +20,8 @@ type Ticket struct {
 	Box     browser.Box
 	Origin  string
 	Options []Option
+	// Value is what a checkbox or radio button sends.
+	Value string
 
 	page    *browser.Page
 	x, y    float64
@@ -45,11 +47,11 @@ func (r *Refusal) Disabled() bool { return r.Reason == "it is disabled" }
 // and uncovered, and with editing set, that it is not read-only.
 func Issue(ctx context.Context, page *browser.Page, ref int, editing bool) (*Ticket, error) {
 	var t struct {
-		Refusal, Origin string
-		X, Y            float64
-		Box             browser.Box
-		Checked, Picker bool
-		Options         []Option
+		Refusal, Origin, Value string
+		X, Y                   float64
+		Box                    browser.Box
+		Checked, Picker        bool
+		Options                []Option
 	}
 	if err := page.Call(ctx, &t, "ticket", ref, editing); err != nil {
 		return nil, err
@@ -57,7 +59,7 @@ func Issue(ctx context.Context, page *browser.Page, ref int, editing bool) (*Tic
 	if t.Refusal != "" {
 		return nil, &Refusal{t.Refusal}
 	}
-	return &Ticket{Box: t.Box, Origin: t.Origin, Options: t.Options, page: page, x: t.X, y: t.Y, checked: t.Checked, picker: t.Picker}, nil
+	return &Ticket{Box: t.Box, Origin: t.Origin, Options: t.Options, Value: t.Value, page: page, x: t.X, y: t.Y, checked: t.Checked, picker: t.Picker}, nil
 }
 
 // Click clicks count times.

@@ -110,7 +110,7 @@ func (n *Network) answer(e *Exchange, params any, mainFrame string) {
 		n.loading[e.loader] = *e
 	case e.Data && e.Status >= 400:
 		n.failed[e.key()] = *e
-	case e.Data:
+	case e.Data && e.Method == "GET": // POSTs to one address may ask for quite different things
 		delete(n.failed, e.key())
 	}
 }

@@ -70,9 +70,7 @@ func markOf(s string) string {
 	return ""
 }
 
-// unsigned reads digits and marks. With grouping set, three digits after the
-// only mark are a group, as they are in a whole number or an amount of money.
-func (r Reader) unsigned(s string, grouping bool) (string, error) {
+func (r Reader) unsigned(s string) (string, error) {
 	if !digitsAndMarks.MatchString(s) {
 		return "", errNotNumber
 	}
@@ -85,8 +83,6 @@ func (r Reader) unsigned(s string, grouping bool) (string, error) {
 	case mark != "" || point == comma:
 	case r.mark != "":
 		mark = r.mark
-	case grouping:
-		mark = map[bool]string{true: ".", false: ","}[strings.Contains(s, ",")]
 	default:
 		mark = decimalMark(r.Locale)
 		// A page that names no language is read as English, but "1.234" is too often a thousand.
@@ -107,9 +103,9 @@ func decimalMark(locale string) string {
 	return "."
 }
 
-func (r Reader) number(text string, grouping bool) (string, error) {
+func (r Reader) number(text string) (string, error) {
 	s, negative := cutSign(text)
-	n, err := r.unsigned(s, grouping)
+	n, err := r.unsigned(s)
 	if negative && strings.Trim(n, "0.") != "" {
 		n = "-" + n
 	}
@@ -153,12 +149,7 @@ func (r Reader) money(text string) (Money, error) {
 			money.Currency = &code
 		}
 	}
-	grouping := false
-	if money.Currency != nil {
-		decimals, _ := currency.Standard.Rounding(currency.MustParseISO(*money.Currency))
-		grouping = decimals < 3 && r.Locale == ""
-	}
-	amount, err := r.number(m[2], grouping)
+	amount, err := r.number(m[2])
 	if negative && strings.Trim(amount, "-0.") != "" {
 		amount = "-" + strings.TrimPrefix(amount, "-")
 	}

@@ -28,6 +28,8 @@ type Page struct {
 	Whole []string
 	// Declared is the number of rows that the page says there are, or 0.
 	Declared int
+	// Absent is set, with an error, when no table is or resembles the wanted one.
+	Absent bool
 }
 
 // Pick finds the one table with the title and headers, and returns its text.
@@ -40,12 +42,15 @@ func Pick(want Table, tables []observe.Table) (Page, error) {
 	case len(fitting) == 1:
 		return pageOf(want, fitting[0])
 	case len(tables) == 0:
-		return Page{}, flow.Errorf(flow.CodeDrift, "the page has no table. If it shows a message when there are no rows, give that as `empty:`.")
+		return Page{Absent: true}, flow.Errorf(flow.CodeDrift, "the page has no table. If it shows a message when there are no rows, give that as `empty:`.")
 	case len(titled) == 0:
-		return Page{}, flow.Errorf(flow.CodeDrift, "no table is under %s. The tables are under: %s.", recipe.Quote(want.Title), titles(tables))
+		absent := !slices.ContainsFunc(tables, func(t observe.Table) bool { return len(t.Sections) == 0 && missingHeader(want, t) == "" })
+		return Page{Absent: absent}, flow.Errorf(flow.CodeDrift, "no table is under %s. The tables are under: %s. `table: true` finds one by its headers alone.",
+			recipe.Quote(want.Title), titles(tables))
 	}
 	nearest := slices.MaxFunc(titled, func(a, b observe.Table) int { return headersFound(want, a) - headersFound(want, b) })
-	return Page{}, flow.Errorf(flow.CodeDrift, "the table has no column %s. Its headers are %s.", recipe.Quote(missingHeader(want, nearest)), recipe.QuoteAll(nearest.Headers))
+	absent := want.Title == "" && headersFound(want, nearest) == 0 || len(nearest.Rows) == 0 && len(nearest.Headers) < 2
+	return Page{Absent: absent}, flow.Errorf(flow.CodeDrift, "the table has no column %s. Its headers are %s.", recipe.Quote(missingHeader(want, nearest)), recipe.QuoteAll(nearest.Headers))
 }
 
 func titles(tables []observe.Table) string {
@@ -124,11 +129,13 @@ func (r Reader) Rows(want Table, rows [][]string) ([]Object, error) {
 		for i, row := range rows {
 			texts[i] = row[j]
 		}
-		reader := r.forColumn(texts)
+		reader, err := r.forColumn(c.Type, texts)
+		if err != nil {
+			return nil, flow.Errorf(flow.CodeContractViolated, "the column %s %v.", recipe.Quote(c.Header), err)
+		}
 		for i, text := range texts {
 			var value any
 			if c.Type == recipe.TypeString || !blank(text) {
-				var err error
 				if value, err = reader.Value(c.Type, text); err != nil {
 					return nil, flow.Errorf(flow.CodeContractViolated, "row %d of %s: %v.", i+1, recipe.Quote(c.Header), err)
 				}

@@ -9,9 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
-
-	"golang.org/x/text/language"
 
 	"github.com/rote/rote/internal/recipe"
 	"github.com/rote/rote/internal/words"
@@ -21,22 +18,28 @@ import (
 type Reader struct {
 	// Locale is the flow's, or else the page's language; it may be empty.
 	Locale string
-	// mark is the decimal mark that other values of the same column showed.
-	mark string
+	// mark and order are the decimal mark and the order of a date's parts that other values of the column showed.
+	mark, order string
 }
 
 var figure = regexp.MustCompile(`\d[\d.,]*\d`)
 
 // forColumn lets a column's clear values settle how its unclear ones are read.
-func (r Reader) forColumn(texts []string) Reader {
-	seen := map[string]bool{}
+func (r Reader) forColumn(typ string, texts []string) (Reader, error) {
+	marks, orders := map[string]bool{}, map[string]bool{}
 	for _, text := range texts {
-		seen[markOf(figure.FindString(text))] = true
+		marks[markOf(figure.FindString(text))] = true
+		orders[orderOf(text)] = true
 	}
-	if seen["."] != seen[","] {
-		r.mark = map[bool]string{true: ".", false: ","}[seen["."]]
+	if marks["."] != marks[","] {
+		r.mark = map[bool]string{true: ".", false: ","}[marks["."]]
 	}
-	return r
+	if orders[monthFirst] != orders[dayFirst] {
+		r.order = map[bool]string{true: monthFirst, false: dayFirst}[orders[monthFirst]]
+	} else if orders[dayFirst] && typ == recipe.TypeDate {
+		return r, errors.New("has dates with the day first, and others with the month first")
+	}
+	return r, nil
 }
 
 // blank reports whether text is what pages show for no value.
@@ -49,7 +52,7 @@ func (r Reader) Value(typ, text string) (value any, err error) {
 	switch typ {
 	case recipe.TypeNumber, recipe.TypeInteger:
 		var n string
-		if n, err = r.number(text, typ == recipe.TypeInteger); err == nil && typ == recipe.TypeInteger {
+		if n, err = r.number(text); err == nil && typ == recipe.TypeInteger {
 			if n, err = recipe.Canonical(typ, n); err != nil {
 				err = errors.New("is not a whole number")
 			}
@@ -78,33 +81,6 @@ func boolean(text string) (bool, error) {
 		return false, nil
 	}
 	return false, errors.New("is not yes or no")
-}
-
-func (r Reader) date(text string) (string, error) {
-	read := func(layouts ...string) string {
-		for _, layout := range layouts {
-			if day, err := time.Parse(layout, text); err == nil {
-				return day.Format(time.DateOnly)
-			}
-		}
-		return ""
-	}
-	if day := read("2006-1-2", "2006/1/2", "2.1.2006", "Jan 2, 2006", "January 2, 2006", "2 Jan 2006", "2 January 2006", "2-Jan-2006"); day != "" {
-		return day, nil
-	}
-	monthFirst, dayFirst := read("1/2/2006", "1-2-2006"), read("2/1/2006", "2-1-2006")
-	region, confidence := language.Make(r.Locale).Region()
-	switch {
-	case monthFirst == "" && dayFirst == "":
-		return "", errors.New("is not a date")
-	case monthFirst == "" || monthFirst == dayFirst:
-		return dayFirst, nil
-	case dayFirst == "" || region.String() == "US" && confidence == language.Exact:
-		return monthFirst, nil
-	case region.String() != "US" && region.String() != "CA":
-		return dayFirst, nil
-	}
-	return "", fmt.Errorf("could be %s or %s. Set `locale:` in the flow, such as en-US or en-GB", monthFirst, dayFirst)
 }
 
 // Object is a JSON object that keeps its members in the flow's order.
@@ -143,6 +119,11 @@ func Hint(label string) string {
 }
 
 var loading = regexp.MustCompile(`^((loading|fetching|please wait)( [\pL ]{1,30})?)?(\.\.\.)?$`)
+
+// ShowsLoading reports whether a line of a page's text says that something is on its way.
+func ShowsLoading(pageText string) bool {
+	return slices.ContainsFunc(strings.Split(pageText, "\n"), placeholder)
+}
 
 // placeholder reports whether text only says that the real value is on its way.
 func placeholder(text string) bool {

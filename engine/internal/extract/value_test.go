@@ -38,7 +38,9 @@ func TestAValueIsRightOrRefused(t *testing.T) {
 		{"en", "number", "129 99", `"129 99" is not a number`},
 		{"en", "number", "1.2.3", `"1.2.3" is not a number`},
 		{"en", "number", "", `"" is not a number`},
-		{"en", "integer", "1.234", "1234"},
+		{"en", "integer", "5.000", "5"},
+		{"", "money", "$3.499", `"$3.499" could be 3.499 or 3499`},
+		{"en", "money", "$19⁹⁹", `"$19⁹⁹" has "⁹⁹"`},
 		{"en", "integer", "12.5", `"12.5" is not a whole number`},
 		{"de", "money", "1.234,50 €", `{"amount":"1234.50","currency":"EUR"}`},
 		{"en", "money", "-$1,200", `{"amount":"-1200","currency":"USD"}`},
@@ -87,5 +89,16 @@ func TestAColumnSettlesItsUnclearValues(t *testing.T) {
 	rows, err := Reader{Locale: "en"}.Rows(Table{Columns: []Column{{Name: "n", Type: "number"}}}, [][]string{{"1.234"}, {"7,50"}})
 	if got, _ := json.Marshal(rows); err != nil || string(got) != `[{"n":1234},{"n":7.50}]` {
 		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestAColumnOfDatesHasOneOrder(t *testing.T) {
+	dates := Table{Columns: []Column{{Name: "d", Type: "date"}}}
+	rows, err := Reader{Locale: "en-US"}.Rows(dates, [][]string{{"04/03/2026"}, {"25/03/2026"}})
+	if got, _ := json.Marshal(rows); err != nil || string(got) != `[{"d":"2026-03-04"},{"d":"2026-03-25"}]` {
+		t.Errorf("got %s, %v", got, err)
+	}
+	if _, err := (Reader{}).Rows(dates, [][]string{{"03/25/2026"}, {"25/03/2026"}}); err == nil {
+		t.Error("a column in both orders was read")
 	}
 }

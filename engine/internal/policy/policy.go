@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -58,7 +59,7 @@ type Policy struct {
 	releases  []*Release
 	refused   []Refused
 
-	readsInWrite []recipe.Rule
+	readsInWrite, getsInWrite []recipe.Rule
 }
 
 // New returns a policy that has no window open.
@@ -136,7 +137,7 @@ func (p *Policy) Judge(gr *gate.Request) gate.Verdict {
 			continue
 		}
 		verdict := p.judge(r)
-		if verdict.Action == gate.Pass && r.Navigation() && p.window != nil {
+		if verdict.Action == gate.Pass && r.Navigation() && !strings.HasSuffix(r.Header.Get("Sec-Fetch-Dest"), "frame") && p.window != nil {
 			p.window.navigated = true
 		}
 		p.mu.Unlock()
@@ -155,6 +156,10 @@ func (p *Policy) judge(r request) gate.Verdict {
 
 	if i := p.shapeOf(r); i >= 0 {
 		return p.write(r, i)
+	}
+	if p.repeats(r) {
+		p.note(r, "blocked", "it repeats the write")
+		return keepPage(r)
 	}
 	if recipe.MatchAny(rec.Writes, r.method, r.URL) {
 		return p.declaredWrite(r)
@@ -182,6 +187,9 @@ func (p *Policy) judge(r request) gate.Verdict {
 		p.note(r, "blocked", "pages open only on the flow's origins")
 		return gate.Verdict{}
 	case !unsafe:
+		if dest := r.Header.Get("Sec-Fetch-Dest"); writing && r.ours && (dest == "" || dest == "empty") {
+			p.getsInWrite = append(p.getsInWrite, p.RuleFor(r.method, r.URL))
+		}
 		return p.passRead()
 	}
 	return p.stray(r, w != nil && !w.Write && !w.navigated && r.ours && !timer)
@@ -192,7 +200,8 @@ func (p *Policy) reads(r request, writing bool) bool {
 	if writing {
 		rules = slices.DeleteFunc(slices.Clone(rules), func(rule recipe.Rule) bool { return !rule.Exact() })
 	}
-	return recipe.MatchAny(rules, r.method, r.URL) || !safe(r.method) && graphQL(r) == query
+	operation := graphQL(r)
+	return recipe.MatchAny(rules, r.method, r.URL) && operation != mutation || !safe(r.method) && operation == query
 }
 
 // Line names a request for a person.

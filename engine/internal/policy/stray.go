@@ -37,6 +37,10 @@ func (p *Policy) stray(r request, byStep bool) gate.Verdict {
 		s.OnTimer = s.OnTimer || p.idle
 		s.ByStep = (s.ByStep || byStep) && !s.OnTimer
 	}
+	if w := p.window; w != nil && w.Write && !w.navigated && r.ours && p.sentAll(w) && !p.onTimer(r) {
+		p.note(r, flow.OutcomeWarning, "it followed the write, and was blocked. If it is a part of the write, the site has only the rest")
+		return gate.Verdict{}
+	}
 	if !byStep {
 		p.note(r, "blocked", "no step set it off")
 		return gate.Verdict{}

@@ -31,6 +31,8 @@ type Release struct {
 	Sent bool
 	// Answer is nil until the request has ended.
 	Answer *gate.Answer
+
+	url string
 }
 
 // Refused is a request of a replay's write step that did not have an approved shape.
@@ -57,6 +59,12 @@ func (p *Policy) ReadsInWrite() (rules []recipe.Rule) {
 	return rules
 }
 
+// GetsInWrite returns the safe requests for data that passed during a write step.
+func (p *Policy) GetsInWrite() (rules []recipe.Rule) {
+	p.locked(func() { rules = slices.Clone(p.getsInWrite) })
+	return rules
+}
+
 // Releases returns the writes that were let go.
 func (p *Policy) Releases() (releases []Release) {
 	p.locked(func() {
@@ -80,6 +88,13 @@ func (p *Policy) sentAll(w *Window) bool {
 		}
 	}
 	return p.cfg.Kind == flow.KindReplay
+}
+
+// repeats reports whether r is a GET that was released as a write, as when its page reloads.
+func (p *Policy) repeats(r request) bool {
+	return safe(r.method) && slices.ContainsFunc(p.releases, func(sent *Release) bool {
+		return sent.Write.Method == r.method && sent.url == r.URL.String()
+	})
 }
 
 // overtakes reports whether r is a navigation that may have got ahead of its step's write.
@@ -160,10 +175,15 @@ func (p *Policy) write(r request, index int) gate.Verdict {
 	case index < 0:
 		p.refuse(r)
 	case p.violation == nil:
-		return p.release(p.describe(r, index, flow.WriteSent))
+		return p.release(p.describe(r, index, flow.WriteSent), r.URL)
 	}
+	return keepPage(r)
+}
+
+// keepPage blocks a request without replacing the page with an error.
+func keepPage(r request) gate.Verdict {
 	if r.Navigation() {
-		return gate.Verdict{Action: gate.Hold} // keeps the page, for the picture of the failure
+		return gate.Verdict{Action: gate.Hold}
 	}
 	return gate.Verdict{}
 }
@@ -196,14 +216,14 @@ func (p *Policy) refuse(r request) {
 
 var errShut = errors.New("the run has ended")
 
-func (p *Policy) release(w flow.Write) gate.Verdict {
+func (p *Policy) release(w flow.Write, u *url.URL) gate.Verdict {
 	for _, earlier := range p.releases {
 		if earlier.Write.Step == w.Step {
 			w.Occurrence++
 		}
 	}
 	w.Occurrence++
-	release := &Release{Write: w}
+	release := &Release{Write: w, url: u.String()}
 	p.releases = append(p.releases, release)
 	return gate.Verdict{
 		Action: gate.Pass,

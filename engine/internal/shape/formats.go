@@ -1,6 +1,8 @@
 package shape
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"math/big"
 	"regexp"
 	"strconv"
@@ -8,18 +10,6 @@ import (
 	"time"
 
 	"github.com/rote/rote/internal/recipe"
-)
-
-// The names of formats are stored in versions.
-const (
-	asNumber      = "a number"
-	asCommaNumber = "a number with a decimal comma"
-	asHundredths  = "hundredths"
-	asTimestamp   = "an ISO 8601 time"
-	asSeconds     = "Unix seconds"
-	asMillis      = "Unix milliseconds"
-	asToken       = "a token"
-	asText        = "text"
 )
 
 // dateFormats are tried in order. Their names double as patterns.
@@ -38,7 +28,7 @@ var layout = strings.NewReplacer("YYYY", "2006", "MMMM", "January", "MMM", "Jan"
 func paramFormats(typ string) []string {
 	switch typ {
 	case recipe.TypeNumber, recipe.TypeInteger:
-		return []string{asNumber, asCommaNumber, asHundredths}
+		return []string{recipe.AsNumber, recipe.AsCommaNumber, recipe.AsHundredths}
 	case recipe.TypeDate:
 		return dateFormats
 	}
@@ -56,11 +46,13 @@ func formatted(format, want, got string) bool {
 	case "":
 		want = lineEnds(want)
 		return got == want
-	case asCommaNumber:
-		return formatted(asNumber, want, swapMarks(got))
-	case asNumber, asHundredths:
+	case recipe.AsSHA256:
+		return hashed(got) == want
+	case recipe.AsCommaNumber:
+		return formatted(recipe.AsNumber, want, swapMarks(got))
+	case recipe.AsNumber, recipe.AsHundredths:
 		n := recipe.Number(want)
-		if format == asHundredths {
+		if format == recipe.AsHundredths {
 			n.Mul(n, big.NewRat(100, 1))
 		}
 		return pointNumber.MatchString(got) && recipe.Number(strings.ReplaceAll(got, ",", "")).Cmp(n) == 0
@@ -68,6 +60,8 @@ func formatted(format, want, got string) bool {
 	day, err := time.Parse(time.DateOnly, want)
 	return err == nil && got == day.Format(layout(format))
 }
+
+func hashed(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
 
 // clockSlack allows for a site's clock that is off.
 const clockSlack = 5 * time.Minute
@@ -77,12 +71,12 @@ func onClock(format, got string, from, to time.Time) bool {
 	var at time.Time
 	var err error
 	switch {
-	case format == asTimestamp:
+	case format == recipe.AsTimestamp:
 		at, err = time.Parse(time.RFC3339, got)
-	case format == asSeconds || format == asMillis:
+	case format == recipe.AsSeconds || format == recipe.AsMillis:
 		var n int64
 		n, err = strconv.ParseInt(got, 10, 64)
-		if at = time.UnixMilli(n); format == asSeconds {
+		if at = time.UnixMilli(n); format == recipe.AsSeconds {
 			at = time.Unix(n, 0)
 		}
 	case strings.Contains(format, "hh"):
@@ -96,10 +90,10 @@ func onClock(format, got string, from, to time.Time) bool {
 // hasForm reports whether an opaque value has the form.
 func hasForm(format, got string) bool {
 	switch format {
-	case asNumber:
+	case recipe.AsNumber:
 		return pointNumber.MatchString(got)
-	case asToken:
+	case recipe.AsToken:
 		return got != "" && !strings.ContainsAny(got, " \t\n")
 	}
-	return format == asText
+	return format == recipe.AsText
 }

@@ -60,12 +60,23 @@ func (l learner) part(first, second []Value) ([]recipe.Field, error) {
 
 // changing matches the names of fields that move on with each write, and so
 // are equal in two runs that wrote nothing.
-var changing = regexp.MustCompile(`(?i)version|revision|(^|[^a-z])rev$|etag|lock|timestamp|updated|modified`)
+var (
+	changing  = regexp.MustCompile(`(^|[^a-z])(version|rowversion|revision|rev|etag|timestamp|updated|modified)([^a-z]|$)`)
+	camelHump = regexp.MustCompile(`([a-z])([A-Z])`)
+)
+
+// A constant this long that looks like a token may be a credential. Shorter ones are record ids and account numbers.
+const credentialLength = 32
 
 // field returns the first source that explains both values, strictest first.
 func (l learner) field(a, b Value) recipe.Field {
 	name := l.redactor.Text(a.Name)
 	constant := recipe.Field{Source: recipe.Constant, Value: recipe.Literal(a.Text)}
+	if len(a.Text) >= credentialLength && redact.IsToken("", a.Text) {
+		constant.Value, constant.Format = recipe.Text(hashed(a.Text)), recipe.AsSHA256
+	}
+	movesOn := changing.MatchString(strings.ToLower(camelHump.ReplaceAllString(a.Name, "${1}_$2")))
+	holdsSecret := l.redactor.Text(a.Text) != a.Text
 	declared := slices.Contains(l.recipe.Varies, name) || slices.Contains(l.recipe.Varies, recipe.QueryName(name))
 	token := redact.NamesToken(a.Name, a.Text)
 
@@ -73,18 +84,18 @@ func (l learner) field(a, b Value) recipe.Field {
 	if l.typedAsIs(a.Text) {
 		candidates = append(candidates, constant)
 	}
-	for _, format := range slices.Concat(dateFormats, minuteFormats, []string{asTimestamp, asSeconds, asMillis}) {
+	for _, format := range slices.Concat(dateFormats, minuteFormats, []string{recipe.AsTimestamp, recipe.AsSeconds, recipe.AsMillis}) {
 		candidates = append(candidates, recipe.Field{Source: recipe.Clock, Format: format})
 	}
-	if a.Text != b.Text || declared || token || changing.MatchString(a.Name) || redact.IsToken("", a.Text) {
+	if a.Text != b.Text || declared || token || movesOn || holdsSecret {
 		for _, place := range l.places(a, b) {
 			candidates = append(candidates, recipe.Field{Source: recipe.Page, Place: place})
 		}
 	}
-	if !declared && !token {
+	if !declared && !token && !holdsSecret {
 		candidates = append(candidates, constant)
 	}
-	for _, format := range []string{asNumber, asToken, asText} {
+	for _, format := range []string{recipe.AsNumber, recipe.AsToken, recipe.AsText} {
 		candidates = append(candidates, recipe.Field{Source: recipe.Opaque, Format: format})
 	}
 	for i := range candidates {

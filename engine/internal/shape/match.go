@@ -40,7 +40,7 @@ func holds(f recipe.Field, v Value, facts Facts) bool {
 	}
 	switch f.Source {
 	case recipe.Constant, recipe.Secret:
-		return formatted("", f.Value.Expand(facts.Values), v.Text)
+		return formatted(f.Format, f.Value.Expand(facts.Values), v.Text)
 	case recipe.Parameter:
 		want := f.Value.Expand(facts.Values)
 		return formatted(f.Format, want, v.Text) || formatted(f.Format, strings.TrimSpace(want), v.Text)
@@ -146,9 +146,11 @@ func (c *Comparison) field(name string, f *recipe.Field, v Value) {
 			source, shown = string(recipe.Parameter), c.redactor.Text(v.Text)
 			from = strings.Join(chosen.Refs(), ", ") + ": " + c.redactor.Text(chosen.Expand(c.facts.Values))
 		case recipe.Constant:
-			shown = c.redactor.Text(v.Text)
+			if shown = c.redactor.Text(v.Text); f.Format == recipe.AsSHA256 {
+				shown = redact.Mask
+			}
 		case recipe.Opaque:
-			if f.Format == asToken {
+			if f.Format == recipe.AsToken {
 				shown = redact.Mask
 			}
 		default:

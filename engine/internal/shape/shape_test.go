@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"strings"
 	"testing"
 	"time"
 
@@ -95,4 +96,28 @@ func TestOnlyTheApprovedFieldsMatch(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestWhatTwoRunsAgreeOnIsPinnedWithoutStoringSecrets(t *testing.T) {
+	const key = "k9f8e7d6c5b4a39281706f5e4d3c2b1a0zz"
+	redactor := redact.New(map[string]string{"user": "Jane@acme.example"})
+	send := func(iban, rate, apiKey, version string) Sample {
+		page := url.Values{"iban": {iban}, "conversion_rate": {rate}, "rowVersion": {version}}
+		form := maps.Clone(page)
+		form["k"], form["back"] = []string{apiKey}, []string{"/u/jane%40acme.example"}
+		s := sample("application/x-www-form-urlencoded", form.Encode(), recipe.Values{"secret.user": "Jane@acme.example"}, day)
+		s.Facts.Page = page
+		return s
+	}
+	learned := send("GB29NWBK60161331926819", "1.1", key, "3")
+	s, _ := Learn(flowWith, learned, learned, redactor)
+	if recorded := fmt.Sprint(s, Compare(s, learned.Message, learned.Facts, redactor).Fields); strings.Contains(recorded, key) || strings.Contains(recorded, "jane") {
+		t.Errorf("a secret is recorded: %s", recorded)
+	}
+	if n := differences(s, send("GB29NWBK60161331926819", "1.1", key, "4")); n != 0 {
+		t.Errorf("a new row version makes %d differences", n)
+	}
+	if n := differences(s, send("GB29NWBK60161331926810", "1.2", key+"x", "3")); n != 3 {
+		t.Errorf("another account, rate and key make %d differences", n)
+	}
 }

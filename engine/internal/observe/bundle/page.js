@@ -68,7 +68,8 @@
     const read = (node, style) => {
       if (node.nodeType === Node.TEXT_NODE) {
         if (style && style.visibility !== "visible" && !options.hidden) return;
-        const data = node.nodeValue ?? "";
+        let data = node.nodeValue ?? "";
+        if (style?.verticalAlign === "super") data = data.replace(/\d/g, (digit) => "\u2070\xB9\xB2\xB3\u2074\u2075\u2076\u2077\u2078\u2079"[Number(digit)] ?? "");
         parts.push(style && style.whiteSpaceCollapse !== "collapse" ? data : data.replace(/\s+/g, " "));
         return;
       }
@@ -107,7 +108,8 @@
     return el.type === "checkbox" || el.type === "radio" ? String(el.checked) : el.value;
   }
   function presented(nodes) {
-    const words = text(nodes);
+    const struck = (el) => getComputedStyle(el).textDecorationLine.includes("line-through");
+    const words = text(nodes, { skip: struck }) || text(nodes);
     if (words) return words;
     const within = (selector) => nodes.filter(isElement).flatMap((el) => el.matches(selector) ? [el] : [...el.querySelectorAll(selector)]).filter((el) => el.checkVisibility());
     const [field, second] = within("input, select, textarea");
@@ -118,6 +120,10 @@
   function iconName(el) {
     const named2 = el.getAttribute("aria-label") ?? el.getAttribute("alt") ?? el.getAttribute("title");
     return (named2 ?? el.querySelector("title")?.textContent ?? "").trim();
+  }
+  function isBold(el) {
+    const bold = (part) => Number(getComputedStyle(part).fontWeight) >= 600;
+    return line(el) !== "" && line(el, { skip: bold }) === "";
   }
 
   // script/timer-events.ts
@@ -354,6 +360,68 @@
     return boxes;
   }
 
+  // script/beside.ts
+  function isPlace(node) {
+    if (!isElement(node) || !node.checkVisibility() || node.matches("svg, img, i, br, hr, button, a")) return false;
+    return !/icon|divider|separator|spacer/i.test(node.getAttribute("class") ?? "") && presented([node]) !== null;
+  }
+  function siblings(node) {
+    const outer = parent(node);
+    const all = outer ? children(outer) : [];
+    const index = all.indexOf(node);
+    return { before: all.slice(0, index), after: all.slice(index + 1) };
+  }
+  function signature(node) {
+    return node && isElement(node) ? `${node.localName}.${node.getAttribute("class") ?? ""}` : "";
+  }
+  function fontSize(node) {
+    const el = isElement(node) ? node : parent(node);
+    return el ? Number.parseFloat(getComputedStyle(el).fontSize) : 0;
+  }
+  function isHeading(node) {
+    return isElement(node) && (node.matches(headings) || !!node.querySelector(headings));
+  }
+  function alike(a, b) {
+    return signature(a) !== "" && signature(a) === signature(b);
+  }
+  function boxOf(node) {
+    const range = document.createRange();
+    range.selectNode(node);
+    return isElement(node) ? node.getBoundingClientRect() : range.getBoundingClientRect();
+  }
+  function overlap(a, b) {
+    const [x, y] = [boxOf(a), boxOf(b)];
+    return { across: x.left < y.right && y.left < x.right, down: x.top < y.bottom && y.top < x.bottom };
+  }
+  function figureComesFirst(label, earlier, later) {
+    const previous = earlier.at(-1);
+    const next = later.find((node) => line(node));
+    if (!previous || line(label).endsWith(":")) return false;
+    if (!next) return earlier.length === 1 || alike(earlier.at(-2), label);
+    if (alike(earlier[0], label)) return false;
+    const larger = !isHeading(previous) && fontSize(previous) > Math.max(fontSize(label), fontSize(next));
+    return larger || alike(later.at(-1), label);
+  }
+  function figureUnder(label, badge) {
+    const row = parent(label);
+    const figure = row && overlap(label, badge).down ? siblings(row).after.find((node) => line(node)) : void 0;
+    const isFigure = figure && /^\D{0,4}\d[\d.,\s]*\D{0,4}$/.test(line(figure));
+    return isFigure && fontSize(figure) > 1.3 * Math.max(fontSize(label), fontSize(badge)) ? figure : void 0;
+  }
+  function beside(label) {
+    const { before, after } = siblings(label);
+    const earlier = before.filter((node) => line(node));
+    const later = after.filter((node) => line(node) || isPlace(node));
+    const figureFirst = figureComesFirst(label, earlier, later);
+    let value = figureFirst ? earlier.at(-1) : later[0];
+    if (value && !figureFirst && line(value) && !overlap(label, value).across && !overlap(label, value).down) {
+      value = earlier.some((node) => overlap(label, node).down) ? later.find((node) => overlap(label, node).across) : value;
+    }
+    if (!value || alike(value, label) && (text(value).includes("\n") || line(value).endsWith(":"))) return null;
+    if (figureFirst) return { value: presented([value]), relation: "before" };
+    return { value: presented([figureUnder(label, value) ?? value]), relation: isHeading(label) ? "heading" : "after" };
+  }
+
   // script/labelled.ts
   function labelled(hint) {
     const pairs = [];
@@ -371,7 +439,7 @@
         const inline = /^([^:]{1,80}):\s+(\S.*)$/s.exec(line(node));
         if (inline)
           add(inline[1] ?? "", {
-            value: line([node, ...restOfLine(node)]).replace(/^[^:]*:\s+/, ""),
+            value: (presented([node, ...restOfLine(node)]) ?? "").replace(/^[^:]*:\s+/, ""),
             relation: "inline"
           });
         let at = node;
@@ -398,16 +466,6 @@
       at = outer;
     }
   }
-  function isPlace(node) {
-    if (!isElement(node) || !node.checkVisibility() || node.matches("svg, img, i, br, hr, button, a")) return false;
-    return !/icon|divider|separator|spacer/i.test(node.getAttribute("class") ?? "") && presented([node]) !== null;
-  }
-  function siblings(node) {
-    const outer = parent(node);
-    const all = outer ? children(outer) : [];
-    const index = all.indexOf(node);
-    return { before: all.slice(0, index), after: all.slice(index + 1) };
-  }
   function valueFor(inner, label) {
     for (let at = inner; at; at = at === label ? null : parent(at)) {
       if (is(at, "label") && at.control)
@@ -427,7 +485,10 @@
     if (control && (control === label || label.contains(control))) return null;
     const rest = restOfLine(label);
     if (line(rest) && inSentence(label)) return null;
-    if (line(rest)) return { value: line(rest).replace(/^:\s*/, ""), relation: "inline" };
+    if (line(rest)) return { value: presented(rest)?.replace(/^:\s*/, "") ?? null, relation: "inline" };
+    const lineEnd = siblings(label).after[rest.length];
+    if (line(label).endsWith(":") && lineEnd && is(lineEnd, "br") && labelFollows(lineEnd))
+      return { value: "", relation: "inline" };
     return beside(label);
   }
   function definition(term) {
@@ -440,7 +501,9 @@
   function cell(label) {
     const row = label.parentElement;
     const cells = [...row.cells];
-    if (row.parentElement?.localName === "thead" || cells.every((c) => is(c, "th"))) {
+    const second = row.rowIndex === 0 ? row.nextElementSibling : null;
+    const boldHeader = second && cells.length > 1 && cells.every(isBold) && ![...second.children].some((c) => isBold(c));
+    if (row.parentElement?.localName === "thead" || cells.every((c) => is(c, "th")) || boldHeader) {
       const [, only, more] = row.closest("table")?.rows ?? [];
       const below = !more && only !== row && only?.cells.length === cells.length && only.cells[label.cellIndex];
       return below ? { value: presented([below]), relation: "column" } : null;
@@ -455,8 +518,9 @@
     const previous = siblings(label).before.findLast((node) => !flowsInline(node) || line(node));
     return !isElement(label) && !line(label).endsWith(":") && previous !== void 0 && flowsInline(previous);
   }
-  function signature(node) {
-    return node && isElement(node) ? `${node.localName}.${node.getAttribute("class") ?? ""}` : "";
+  function labelFollows(lineBreak) {
+    const next = siblings(lineBreak).after.find((node) => line(node));
+    return !next || /^[^:]{1,80}:(\s|$)/.test(line(next));
   }
   function restOfLine(label) {
     const rest = [];
@@ -467,24 +531,6 @@
       if (!isElement(node) || !node.matches("button")) rest.push(node);
     }
     return rest;
-  }
-  function fontSize(node) {
-    const el = isElement(node) ? node : parent(node);
-    return el ? Number.parseFloat(getComputedStyle(el).fontSize) : 0;
-  }
-  function beside(label) {
-    const { before, after } = siblings(label);
-    const earlier = before.filter((node) => line(node));
-    const later = after.filter((node) => line(node) || isPlace(node));
-    const previous = earlier.at(-1);
-    const next = later.find((node) => line(node));
-    const isHeading = (node) => isElement(node) && (node.matches(headings) || !!node.querySelector(headings));
-    const like = (node) => signature(node) !== "" && signature(node) === signature(label);
-    const figureFirst = previous && !line(label).endsWith(":") && (next ? !like(earlier[0]) && (like(later.at(-1)) || !isHeading(previous) && fontSize(previous) > Math.max(fontSize(label), fontSize(next))) : earlier.length === 1 || like(earlier.at(-2)));
-    const value = figureFirst ? previous : later[0];
-    if (!value || like(value) && (text(value).includes("\n") || line(value).endsWith(":"))) return null;
-    if (figureFirst) return { value: presented([value]), relation: "before" };
-    return { value: presented([value]), relation: isHeading(label) ? "heading" : "after" };
   }
 
   // script/tables.ts
@@ -515,10 +561,18 @@
         const values = cells.map((cell2) => presented([cell2]));
         const spans = headers.length > 1 ? new Set(cells).size === 1 : span(cells[0], "colspan") > 1;
         if (spans) table.notes.push(values[0] ?? "");
-        else if (values.some((v) => v !== "") && values.join() !== headers.join()) table.rows.push(values);
+        else if (!isTotal(cells) && values.some((v) => v !== "") && values.join() !== headers.join())
+          table.rows.push(values);
       }
     });
     return found;
+  }
+  var totalWord = /^((grand |sub-? ?)?totals?|sum|summe|gesamt)\b/i;
+  function isTotal(cells) {
+    const filled = cells.filter((cell2) => cell2.textContent?.trim());
+    const [first] = filled;
+    if (!first || !totalWord.test(first.textContent?.trim() ?? "")) return false;
+    return span(first, "colspan") > 1 || /^:?$/.test(line(first).replace(totalWord, "")) && filled.every(isBold);
   }
   function rowsOf(table) {
     const all = is(table, "table") ? [...table.rows] : [...table.querySelectorAll("tr, [role=row]")];
@@ -587,6 +641,7 @@
       box: toViewport(target, target.getBoundingClientRect()),
       origin: el.ownerDocument.defaultView?.origin ?? "",
       checked: isChecked(el),
+      value: el.matches("[type=checkbox], [type=radio]") ? el.value : "",
       picker: is(el, "input") && ["date", "time", "datetime-local", "month", "week", "color", "range"].includes(el.type),
       options: is(el, "select") ? [...el.options].map((o) => ({ label: o.label, value: o.value, disabled: o.matches(":disabled") })) : []
     };

@@ -1,6 +1,7 @@
+import { beside, type Found, isPlace, siblings, signature } from "./beside";
 import { children, closest, is, isElement, parent, referenced } from "./dom";
-import { concealed, line, presented, shownValue, text } from "./text";
-import { headings, walk } from "./walk";
+import { concealed, isBold, line, presented, shownValue } from "./text";
+import { walk } from "./walk";
 
 export interface Pair {
   label: string;
@@ -9,8 +10,6 @@ export interface Pair {
   relation: string;
   sections: string[];
 }
-
-type Found = Pick<Pair, "value" | "relation">;
 
 /** Lists the texts that hold hint and could be labels, each with the value that the page's structure gives it. */
 export function labelled(hint: string): Pair[] {
@@ -29,7 +28,7 @@ export function labelled(hint: string): Pair[] {
       const inline = /^([^:]{1,80}):\s+(\S.*)$/s.exec(line(node));
       if (inline)
         add(inline[1] ?? "", {
-          value: line([node, ...restOfLine(node)]).replace(/^[^:]*:\s+/, ""),
+          value: (presented([node, ...restOfLine(node)]) ?? "").replace(/^[^:]*:\s+/, ""),
           relation: "inline",
         });
       // A label may be spread over elements, so those around the text are tried too.
@@ -61,19 +60,6 @@ function outermost(node: Node): Node {
   }
 }
 
-/** Whether a node without words is where a value goes, and not an icon or a rule. */
-function isPlace(node: Node): boolean {
-  if (!isElement(node) || !node.checkVisibility() || node.matches("svg, img, i, br, hr, button, a")) return false;
-  return !/icon|divider|separator|spacer/i.test(node.getAttribute("class") ?? "") && presented([node]) !== null;
-}
-
-function siblings(node: Node): { before: Node[]; after: Node[] } {
-  const outer = parent(node);
-  const all = outer ? children(outer) : [];
-  const index = all.indexOf(node);
-  return { before: all.slice(0, index), after: all.slice(index + 1) };
-}
-
 function valueFor(inner: Node, label: Node): Found | null {
   for (let at: Node | null = inner; at; at = at === label ? null : parent(at)) {
     if (is(at, "label") && at.control)
@@ -99,7 +85,10 @@ function valueFor(inner: Node, label: Node): Found | null {
   if (control && (control === label || label.contains(control))) return null;
   const rest = restOfLine(label);
   if (line(rest) && inSentence(label)) return null;
-  if (line(rest)) return { value: line(rest).replace(/^:\s*/, ""), relation: "inline" };
+  if (line(rest)) return { value: presented(rest)?.replace(/^:\s*/, "") ?? null, relation: "inline" };
+  const lineEnd = siblings(label).after[rest.length];
+  if (line(label).endsWith(":") && lineEnd && is(lineEnd, "br") && labelFollows(lineEnd))
+    return { value: "", relation: "inline" };
   return beside(label);
 }
 
@@ -115,7 +104,10 @@ function definition(term: HTMLElement): Found | null {
 function cell(label: HTMLTableCellElement): Found | null {
   const row = label.parentElement as HTMLTableRowElement;
   const cells = [...row.cells];
-  if (row.parentElement?.localName === "thead" || cells.every((c) => is(c, "th"))) {
+  const second = row.rowIndex === 0 ? row.nextElementSibling : null;
+  const boldHeader =
+    second && cells.length > 1 && cells.every(isBold) && ![...second.children].some((c) => isBold(c as HTMLElement));
+  if (row.parentElement?.localName === "thead" || cells.every((c) => is(c, "th")) || boldHeader) {
     const [, only, more] = row.closest("table")?.rows ?? [];
     const below = !more && only !== row && only?.cells.length === cells.length && only.cells[label.cellIndex];
     return below ? { value: presented([below]), relation: "column" } : null;
@@ -134,8 +126,10 @@ function inSentence(label: Node): boolean {
   return !isElement(label) && !line(label).endsWith(":") && previous !== undefined && flowsInline(previous);
 }
 
-function signature(node: Node | undefined): string {
-  return node && isElement(node) ? `${node.localName}.${node.getAttribute("class") ?? ""}` : "";
+/** Whether the line after a break starts with a label of its own, or is not there. */
+function labelFollows(lineBreak: Node): boolean {
+  const next = siblings(lineBreak).after.find((node) => line(node));
+  return !next || /^[^:]{1,80}:(\s|$)/.test(line(next));
 }
 
 /** What follows a label on its line, up to the next label of the same look. */
@@ -148,34 +142,4 @@ function restOfLine(label: Node): Node[] {
     if (!isElement(node) || !node.matches("button")) rest.push(node);
   }
   return rest;
-}
-
-function fontSize(node: Node): number {
-  const el = isElement(node) ? node : parent(node);
-  return el ? Number.parseFloat(getComputedStyle(el).fontSize) : 0;
-}
-
-/** The block after a label, or the one before it where a tile shows its figure first. */
-function beside(label: Node): Found | null {
-  const { before, after } = siblings(label);
-  const earlier = before.filter((node) => line(node));
-  const later = after.filter((node) => line(node) || isPlace(node));
-  const previous = earlier.at(-1);
-  const next = later.find((node) => line(node));
-  const isHeading = (node: Node): boolean =>
-    isElement(node) && (node.matches(headings) || !!node.querySelector(headings));
-  const like = (node: Node | undefined): boolean => signature(node) !== "" && signature(node) === signature(label);
-
-  const figureFirst =
-    previous &&
-    !line(label).endsWith(":") &&
-    (next
-      ? !like(earlier[0]) &&
-        (like(later.at(-1)) || (!isHeading(previous) && fontSize(previous) > Math.max(fontSize(label), fontSize(next))))
-      : earlier.length === 1 || like(earlier.at(-2)));
-  const value = figureFirst ? previous : later[0];
-  // A neighbour with the label's own look and several lines is the next tile, not this one's value.
-  if (!value || (like(value) && (text(value).includes("\n") || line(value).endsWith(":")))) return null;
-  if (figureFirst) return { value: presented([value]), relation: "before" };
-  return { value: presented([value]), relation: isHeading(label) ? "heading" : "after" };
 }

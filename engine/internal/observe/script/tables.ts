@@ -1,5 +1,5 @@
 import { closest, is } from "./dom";
-import { line, presented } from "./text";
+import { isBold, line, presented } from "./text";
 import { walk } from "./walk";
 
 export interface Table {
@@ -43,10 +43,21 @@ export function tables(hint: string): Table[] {
       const values = cells.map((cell) => presented([cell]));
       const spans = headers.length > 1 ? new Set(cells).size === 1 : span(cells[0], "colspan") > 1;
       if (spans) table.notes.push(values[0] ?? "");
-      else if (values.some((v) => v !== "") && values.join() !== headers.join()) table.rows.push(values);
+      else if (!isTotal(cells) && values.some((v) => v !== "") && values.join() !== headers.join())
+        table.rows.push(values);
     }
   });
   return found;
+}
+
+const totalWord = /^((grand |sub-? ?)?totals?|sum|summe|gesamt)\b/i;
+
+/** Whether a row sums others up. The word alone is not enough: a vendor may be called Total. */
+function isTotal(cells: HTMLElement[]): boolean {
+  const filled = cells.filter((cell) => cell.textContent?.trim());
+  const [first] = filled;
+  if (!first || !totalWord.test(first.textContent?.trim() ?? "")) return false;
+  return span(first, "colspan") > 1 || (/^:?$/.test(line(first).replace(totalWord, "")) && filled.every(isBold));
 }
 
 function rowsOf(table: HTMLElement): HTMLElement[] {

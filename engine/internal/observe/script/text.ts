@@ -15,7 +15,9 @@ export function text(nodes: Node | Node[], options: TextOptions = {}): string {
   const read = (node: Node, style: CSSStyleDeclaration | null): void => {
     if (node.nodeType === Node.TEXT_NODE) {
       if (style && style.visibility !== "visible" && !options.hidden) return;
-      const data = node.nodeValue ?? "";
+      let data = node.nodeValue ?? "";
+      // Raised digits are cents or a footnote. Plain ones would join the number before them.
+      if (style?.verticalAlign === "super") data = data.replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(digit)] ?? "");
       parts.push(style && style.whiteSpaceCollapse !== "collapse" ? data : data.replace(/\s+/g, " "));
       return;
     }
@@ -65,9 +67,10 @@ export function shownValue(el: HTMLElement): string | null {
   return el.type === "checkbox" || el.type === "radio" ? String(el.checked) : el.value;
 }
 
-/** The value that the nodes present: their text, or else their one field or named icon. Null if it has no words. */
+/** The value that the nodes present: their text, less what is struck out, or else their one field or named icon. */
 export function presented(nodes: Node[]): string | null {
-  const words = text(nodes);
+  const struck = (el: HTMLElement): boolean => getComputedStyle(el).textDecorationLine.includes("line-through");
+  const words = text(nodes, { skip: struck }) || text(nodes);
   if (words) return words;
   const within = (selector: string): HTMLElement[] =>
     nodes
@@ -83,4 +86,10 @@ export function presented(nodes: Node[]): string | null {
 export function iconName(el: Element): string {
   const named = el.getAttribute("aria-label") ?? el.getAttribute("alt") ?? el.getAttribute("title");
   return (named ?? el.querySelector("title")?.textContent ?? "").trim();
+}
+
+/** Whether all of el's text is bold. */
+export function isBold(el: HTMLElement): boolean {
+  const bold = (part: HTMLElement): boolean => Number(getComputedStyle(part).fontWeight) >= 600;
+  return line(el) !== "" && line(el, { skip: bold }) === "";
 }

@@ -10,6 +10,7 @@ export interface Ticket {
   box: Box;
   origin: string;
   checked: boolean;
+  value: string;
   /** Whether the field has no keyboard entry that is the same in every locale. */
   picker: boolean;
   options: { label: string; value: string; disabled: boolean }[];
@@ -46,6 +47,7 @@ export function ticket(ref: number, editing: boolean): Partial<Ticket> {
     box: toViewport(target, target.getBoundingClientRect()),
     origin: el.ownerDocument.defaultView?.origin ?? "",
     checked: isChecked(el),
+    value: el.matches("[type=checkbox], [type=radio]") ? (el as HTMLInputElement).value : "",
     picker: is(el, "input") && ["date", "time", "datetime-local", "month", "week", "color", "range"].includes(el.type),
     options: is(el, "select")
       ? [...el.options].map((o) => ({ label: o.label, value: o.value, disabled: o.matches(":disabled") }))

@@ -1,0 +1,50 @@
+package recipe
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+)
+
+var (
+	verbs       = []Verb{Open, Click, DoubleClick, Type, Select, Check, Uncheck, Press, WaitFor, Confirm, ConfirmGone, FailOn}
+	types       = []string{TypeString, TypeNumber, TypeInteger, TypeBoolean, TypeDate, TypeMoney}
+	sources     = []Source{Constant, Parameter, Secret, Option, Clock, Page, Opaque}
+	datePattern = regexp.MustCompile(`^[YMDThms ,./:-]*$`)
+)
+
+func unless[T ~string](known []T, word T) string {
+	if slices.Contains(known, word) {
+		return ""
+	}
+	return cmp.Or(string(word), "an empty word")
+}
+
+// unknownWord returns a verb, type, source or format that this build does not know, or "".
+func (r *Recipe) unknownWord() string {
+	var found []string
+	for _, p := range r.Params {
+		found = append(found, unless(types, p.Type))
+	}
+	for _, e := range r.Extract {
+		if e.Table == nil {
+			found = append(found, unless(types, e.Type))
+			continue
+		}
+		for _, c := range e.Table.Columns {
+			found = append(found, unless(types, c.Type))
+		}
+	}
+	for _, s := range r.allSteps() {
+		found = append(found, unless(verbs, s.Verb))
+		for _, shape := range s.Writes {
+			for _, f := range slices.Concat(shape.Path, shape.Query, shape.Body) {
+				found = append(found, unless(sources, f.Source))
+				if formatWords[f.Format] == "" && !datePattern.MatchString(f.Format) {
+					found = append(found, f.Format)
+				}
+			}
+		}
+	}
+	return cmp.Or(found...)
+}
