@@ -88,7 +88,7 @@ func (p *pass) awaited() ([]browser.Exchange, time.Time) {
 			p.recipe.Background.Streams = append(p.recipe.Background.Streams, p.policy.RuleFor(e.Method, e.URL))
 			return true
 		}
-		return !p.ours(e.URL) && !(e.Data && p.followsInput(e))
+		return !p.ours(e.URL) && (!e.Data || !p.followsInput(e))
 	}), activeAt
 }
 

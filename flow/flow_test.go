@@ -56,6 +56,7 @@ func TestAFileAsPeopleSaveItReadsAsTheCleanOne(t *testing.T) {
 	want := parse(t, clean)
 	for name, text := range map[string]string{
 		"BOM and CRLF":    "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"a pasted fence":  "```yaml\n" + clean + "```\n",
 		"CR":              strings.ReplaceAll(clean, "\n", "\r"),
 		"curly quotes":    curly,
 		"German quotes":   strings.NewReplacer("“", "„", "”", "“").Replace(curly),
@@ -102,6 +103,7 @@ func TestAFaultGetsItsLineCauseAndSuggestion(t *testing.T) {
 		"{\"name\": \"a\",\n \"url\" \"b\"}":      "line 2: the JSON is broken",
 		head:                                      "line 1: the flow does nothing",
 		head + "stpes: [click \"A\"]":             `line 3: unknown key "stpes" in the flow. Did you mean "steps"?`,
+		valid + "\t- click \"B\"\nx: [":           "line 5: this line is indented with a tab",
 		valid + "name: b":                         `line 5: "name" appears twice`,
 		valid + "---\nname: b":                    "line 5: the file holds a second document",
 		valid + "goal: pay":                       "line 5: a goal needs a model",

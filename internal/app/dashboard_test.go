@@ -2,6 +2,7 @@ package app_test
 
 import (
 	"net/http"
+	"net/http/httptest"
 	"regexp"
 	"strings"
 	"testing"
@@ -95,7 +96,7 @@ func TestAPersonApprovesAWriteAndSeesItRunAndFail(t *testing.T) {
 	}
 	s.want(s.do("GET /metrics", ""), 200, `rote_flow_healthy{flow="enter-invoice"} 1`, `rote_runs_total{flow="enter-invoice",kind="learn",status="succeeded"} 1`)
 
-	_ = testkit.Must(http.Post(portalURL+"/maintenance", "", nil)).Body.Close()
+	portal.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "/maintenance", nil))
 	p.press("Flows")
 	p.sees("#fleet tr", "enter-invoice", "Failing", "503")
 	metrics := s.do("GET /metrics", "")

@@ -48,7 +48,7 @@ func prepare(text string) string {
 			continue
 		}
 		block = -1
-		if body == "" || body[0] == '#' {
+		if body == "" || body[0] == '#' || strings.HasPrefix(body, "```") { // a fence comes along when a flow is pasted
 			lines[i] = ""
 			continue
 		}

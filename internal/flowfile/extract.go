@@ -9,7 +9,7 @@ import (
 
 func (r *reader) extractors(n *node) []recipe.Extractor {
 	var all []recipe.Extractor
-	for key, value := range r.entries(n, "extract", MaxEntries) {
+	for key, value := range r.entries(n, "extract") {
 		e := recipe.Extractor{Name: r.identifier(key, "a value")}
 		what := "extractor " + strconv.Quote(e.Name)
 		if value.kind != mapping {
@@ -64,7 +64,7 @@ func (r *reader) table(n *node, f map[string]*node, what string) *recipe.Table {
 	if columns != nil && columns.kind == mapping && len(columns.keys) == 0 {
 		r.fail(columns, "name at least one column", "%s has no columns", what)
 	}
-	for key, value := range r.entries(columns, "columns", MaxEntries) {
+	for key, value := range r.entries(columns, "columns") {
 		c := recipe.Column{Name: r.identifier(key, "a column"), Type: recipe.TypeString}
 		if value.kind == scalar {
 			c.Header = r.text(value, "header")

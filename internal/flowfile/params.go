@@ -8,7 +8,7 @@ import (
 )
 
 func (r *reader) params(n *node) {
-	for key, value := range r.entries(n, "params", MaxEntries) {
+	for key, value := range r.entries(n, "params") {
 		r.recipe.Params = append(r.recipe.Params, r.param(r.identifier(key, "a parameter"), value))
 	}
 }

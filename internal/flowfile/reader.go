@@ -32,7 +32,7 @@ func sentence(s string) string {
 }
 
 // entries yields a mapping's keys and values in order.
-func (r *reader) entries(n *node, what string, limit int) iter.Seq2[*node, *node] {
+func (r *reader) entries(n *node, what string) iter.Seq2[*node, *node] {
 	return func(yield func(key, value *node) bool) {
 		if n == nil || n.kind == null {
 			return
@@ -41,8 +41,8 @@ func (r *reader) entries(n *node, what string, limit int) iter.Seq2[*node, *node
 			r.fail(n, "write it as `key: value` pairs", "%s must be a map", what)
 			return
 		}
-		if len(n.keys) > limit {
-			r.fail(n, "split the flow", "%s has %d entries, and the limit is %d", what, len(n.keys), limit)
+		if len(n.keys) > MaxEntries {
+			r.fail(n, "split the flow", "%s has %d entries, and the limit is %d", what, len(n.keys), MaxEntries)
 			return
 		}
 		seen := map[string]int{}
@@ -62,7 +62,7 @@ func (r *reader) entries(n *node, what string, limit int) iter.Seq2[*node, *node
 // fields returns the values of a mapping that may only have the known keys.
 func (r *reader) fields(n *node, what string, known ...string) map[string]*node {
 	found := map[string]*node{}
-	for key, value := range r.entries(n, what, MaxEntries) {
+	for key, value := range r.entries(n, what) {
 		switch {
 		case !slices.Contains(known, key.text):
 			r.fail(key, words.Suggest(key.text, known), "unknown key %q in %s", key.text, what)

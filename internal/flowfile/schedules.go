@@ -59,7 +59,7 @@ func (r *reader) schedule(n *node) Schedule {
 			r.fail(cron, `use five fields (minute, hour, day, month, weekday) as in "0 6 * * 1-5", or "@every 15m"`, "cron %q: %v", s.Cron, err)
 		}
 	}
-	for key, value := range r.entries(f["params"], "the schedule's params", MaxEntries) {
+	for key, value := range r.entries(f["params"], "the schedule's params") {
 		s.Params[key.text] = r.scalar(value, "a parameter's value")
 	}
 	values, err := recipe.Bind(r.recipe.Params, s.Params, false)

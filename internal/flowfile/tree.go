@@ -87,6 +87,9 @@ func syntaxProblem(text string, err error) *Problem {
 	if strings.HasPrefix(strings.TrimSpace(text), `{`) && errors.As(json.Unmarshal([]byte(text), new(any)), &bad) {
 		return &Problem{lineAt(text, bad.Offset), "the JSON is broken: " + bad.Error(), "Check the commas, quotes and brackets."}
 	}
+	if tab := strings.Index(text, "\n\t"); tab >= 0 && strings.Contains(text, "\n ") {
+		return &Problem{lineAt(text, int64(tab+1)), "this line is indented with a tab, and others with spaces", "Use spaces throughout."}
+	}
 	line, _ := strconv.Atoi(m[1])
 	return &Problem{max(line, 1), "the YAML is broken: " + m[2],
 		`Check the indentation and brackets from here on, and put quotes around a value that holds ": " or starts with *, @ or {{.`}

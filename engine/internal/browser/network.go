@@ -39,13 +39,21 @@ type Network struct {
 	loading  map[string]Exchange // main-frame responses by loader, until they commit
 	shown    Exchange
 	activeAt time.Time
+	// leaving is when each frame asked to navigate, until the browser process, which may lag, reports the request.
+	leaving map[string]time.Time
 }
 
 // A URL that is asked for this often after one input is being polled.
 const pollRepeats = 3
 
+// A navigation that has not begun by now has been called off.
+const leavingPatience = 3 * time.Second
+
 func newNetwork() *Network {
-	return &Network{pending: map[string]*Exchange{}, repeats: map[string]int{}, failed: map[string]Exchange{}, loading: map[string]Exchange{}}
+	return &Network{
+		pending: map[string]*Exchange{}, repeats: map[string]int{}, failed: map[string]Exchange{}, loading: map[string]Exchange{},
+		leaving: map[string]time.Time{},
+	}
 }
 
 func (n *Network) record(method string, params any, mainFrame string) {
@@ -66,6 +74,12 @@ func (n *Network) record(method string, params any, mainFrame string) {
 			n.failed[e.key()] = *e
 		}
 		delete(n.pending, id)
+	case "Page.frameRequestedNavigation":
+		if get[string](params, "disposition") == "currentTab" && strings.HasPrefix(get[string](params, "url"), "http") {
+			n.leaving[get[string](params, "frameId")] = time.Now()
+		}
+	case "Page.navigatedWithinDocument":
+		delete(n.leaving, get[string](params, "frameId"))
 	case "Page.frameNavigated":
 		n.commit(get[string](params, "frame", "id"), get[string](params, "frame", "loaderId"), mainFrame)
 	case "Page.frameDetached":
@@ -90,6 +104,9 @@ func (n *Network) begin(id string, params any) {
 		Started: time.Now(), loader: loader, frame: get[string](params, "frameId"),
 	}
 	n.pending[id] = e
+	if kind == "Document" {
+		delete(n.leaving, e.frame)
+	}
 	if e.Data && e.Method == "GET" {
 		n.repeats[u.String()]++
 	}
@@ -145,6 +162,10 @@ func (n *Network) Pending() (pending []Exchange, activeAt time.Time) {
 		if !n.polled(e) {
 			pending = append(pending, *e)
 		}
+	}
+	maps.DeleteFunc(n.leaving, func(_ string, at time.Time) bool { return time.Since(at) > leavingPatience })
+	if len(n.leaving) > 0 {
+		return pending, time.Now()
 	}
 	return pending, n.activeAt
 }

@@ -179,7 +179,7 @@ func (p *Policy) judge(r request) gate.Verdict {
 		return gate.Verdict{}
 	}
 	unsafe := !safe(r.method) || graphQL(r) == mutation
-	timer := unsafe && p.onTimer(r) && !(writing && p.aimsAtShape(r))
+	timer := unsafe && p.onTimer(r) && (!writing || !p.aimsAtShape(r))
 	switch {
 	case writing && !timer && (unsafe || r.Navigation()):
 		return p.write(r, -1)
