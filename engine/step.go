@@ -34,14 +34,15 @@ type place struct {
 func (at *place) writes() bool { return len(at.checks) > 0 }
 
 func (at *place) String() string {
-	prefix := ""
-	if at.phase == flow.PhaseLogin {
-		prefix = "login "
+	switch {
+	case at.phase == flow.PhaseLogin && at.number == 0:
+		return "login, " + at.step.String()
+	case at.phase == flow.PhaseLogin:
+		return fmt.Sprintf("login step %d, %s", at.number, at.step)
+	case at.number == 0:
+		return at.step.String()
 	}
-	if at.number == 0 {
-		return prefix + at.step.String()
-	}
-	return fmt.Sprintf("%sstep %d, %s", prefix, at.number, at.step)
+	return fmt.Sprintf("step %d, %s", at.number, at.step)
 }
 
 // step takes one step, waits for the page's reaction, and records both.

@@ -58,6 +58,8 @@ type Run struct {
 	Operation  string  `json:"operation"`
 	WaitingFor *string `json:"waiting_for"`
 	Writes     []Write `json:"writes"`
+	// Warnings are what a person should know even if the run succeeded.
+	Warnings []string `json:"warnings"`
 	// StartedBy is the person, token or schedule that asked for the run.
 	StartedBy  string     `json:"started_by"`
 	CreatedAt  time.Time  `json:"created_at"`

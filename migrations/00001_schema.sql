@@ -64,6 +64,7 @@ CREATE TABLE runs (
     status          text NOT NULL,
     data            json,
     error           json,
+    warnings        text[] NOT NULL DEFAULT '{}',
     started_at      timestamptz,
     finished_at     timestamptz,
     events          integer NOT NULL DEFAULT 0,

@@ -338,7 +338,7 @@ func flowNotices(v flowView) templ.Component {
 			}
 		}
 		if v.Health == flow.HealthFailing {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "<div class=\"notice bad\"><p><strong>The last run failed.</strong>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "<div class=\"notice bad\"><p><strong class=\"line\">The last run failed.</strong>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -28,7 +28,8 @@ func TestTheLoopFromTheCommandLine(t *testing.T) {
 		return out.String()
 	}
 	site := testkit.NewSite(t)
-	site.Page("/", `<form method=post action=/pay><label>PIN <input type=password name=pin></label><label>Amount <input name=amount></label><button>Pay</button></form>`)
+	const form = `<form method=post action=/pay><label>PIN <input type=password name=pin></label><label>Amount <input name=amount></label><button>Pay</button></form>`
+	site.Page("/", form)
 	site.Page("/pay", "Paid")
 	source := "name: pay\nurl: " + site.URL + "\nparams: {amount: {type: number, example: 5}}\n" +
 		`steps: ['type {{secret.pin}} into "PIN"', 'type {{amount}} into "Amount"', click "Pay", confirm "Paid", fail on "Refused"]`
@@ -56,6 +57,13 @@ func TestTheLoopFromTheCommandLine(t *testing.T) {
 		t.Errorf("the site got %v", got)
 	}
 	rote(0, "status", "", "healthy")
+
+	site.Page("/", form+`<script>onsubmit = async e => { e.preventDefault();
+		await fetch('/pay', {method: 'POST', body: new URLSearchParams(new FormData(e.target))}); await fetch('/lines', {method: 'POST'}); document.body.append('Paid') }</script>`)
+	if out := rote(0, "run pay -p amount=2", ""); !strings.Contains(out, "Warning: POST "+site.URL+"/lines") {
+		t.Errorf("a request that followed the write gave no warning: %s", out)
+	}
+	site.Page("/", form)
 
 	site.Page("/pay", "Refused \x1b[2J")
 	if out := rote(1, "run pay -p amount=1", "", "write_rejected"); strings.Contains(out, "\x1b") {

@@ -23,7 +23,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(beServer) != "" {
 		os.Exit(app.Main(nil))
 	}
-	m.Run()
+	testkit.WithPostgres(m)
 }
 
 // server is a whole Rote, with a private Postgres in dir.

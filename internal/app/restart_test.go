@@ -119,3 +119,17 @@ func TestShutdownFinishesTheRunsUnderWay(t *testing.T) {
 		t.Errorf("the run is %s", run.Status)
 	}
 }
+
+func TestServersDivideTheWorkOverOneDatabase(t *testing.T) {
+	t.Parallel()
+	shared := []string{"ROTE_DATABASE_URL=" + testkit.EmptyDatabase(t), "ROTE_SECRET_KEY=" + strings.Repeat("A", 43) + "="}
+	web := launch(t, t.TempDir(), append(shared, "ROTE_ROLES=web")...)
+	launch(t, t.TempDir(), append(shared, "ROTE_ROLES=web,worker")...)
+	site := payments(web)
+	if run := testkit.Must(web.api.Wait(t.Context(), web.pay(1).ID)); run.Error != nil || len(site.Unsafe()) != 1 {
+		t.Errorf("got %v, and the site got %v", run.Error, site.Unsafe())
+	}
+	if strings.Contains(web.String(), "run started") || web.postgresRunning() {
+		t.Error("the web server took a run, or started a Postgres of its own")
+	}
+}

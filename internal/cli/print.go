@@ -49,6 +49,13 @@ func (p *printer) run(r flow.Run) {
 	p.line("%s", head)
 	p.writes(r.Writes)
 	p.data(r.Data)
+	p.warnings(r.Warnings)
+}
+
+func (p *printer) warnings(warnings []string) {
+	for _, warning := range warnings {
+		p.line("\nWarning: %s", warning)
+	}
 }
 
 func (p *printer) data(data json.RawMessage) {
@@ -100,9 +107,7 @@ func (p *printer) review(r flow.Review) {
 	}
 	p.writes(r.Learned.Writes)
 	p.data(r.Learned.Data)
-	for _, warning := range r.Plan.Warnings {
-		p.line("\nWarning: %s", warning)
-	}
+	p.warnings(r.Plan.Warnings)
 }
 
 func when(t *time.Time) string {

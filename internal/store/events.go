@@ -10,9 +10,13 @@ import (
 
 // AppendEvent adds an event to the end of a run's log.
 func (s *Store) AppendEvent(ctx context.Context, runID string, e flow.Event) error {
+	warnings := []string{}
+	if e.Outcome == flow.OutcomeWarning {
+		warnings = append(warnings, e.Message+": "+e.Detail+".")
+	}
 	return s.change(ctx, `
-		WITH run AS (UPDATE runs SET events = events + 1 WHERE id = $1 RETURNING id, events)
-		INSERT INTO events SELECT id, events, $2 FROM run`, runID, e)
+		WITH run AS (UPDATE runs SET events = events + 1, warnings = warnings || $3::text[] WHERE id = $1 RETURNING id, events)
+		INSERT INTO events SELECT id, events, $2 FROM run`, runID, e, warnings)
 }
 
 // Events returns the events of a run that come after the one numbered after.

@@ -21,13 +21,13 @@ type Run struct {
 }
 
 const runColumns = `
-	SELECT r.id, f.name, kind, status, version, params, data::text, error, operation, started_by, r.created_at, started_at, finished_at,
+	SELECT r.id, f.name, kind, status, version, params, data::text, error, warnings, operation, started_by, r.created_at, started_at, finished_at,
 		flow_id, r.source, schedule, idempotency_key, request_hash, fence, coalesce(lease_until < now(), false)
 	FROM runs r JOIN flows f ON f.id = flow_id `
 
 func scanRun(row pgx.CollectableRow) (r Run, err error) {
 	var data *string
-	err = row.Scan(&r.ID, &r.Flow, &r.Kind, &r.Status, &r.Version, &r.Params, &data, &r.Error, &r.Operation, &r.StartedBy,
+	err = row.Scan(&r.ID, &r.Flow, &r.Kind, &r.Status, &r.Version, &r.Params, &data, &r.Error, &r.Warnings, &r.Operation, &r.StartedBy,
 		&r.CreatedAt, &r.StartedAt, &r.FinishedAt, &r.FlowID, &r.Source, &r.Schedule, &r.IdempotencyKey, &r.RequestHash, &r.Fence, &r.Expired)
 	if data != nil {
 		r.Data = json.RawMessage(*data)

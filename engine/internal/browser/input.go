@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"strings"
+	"time"
 )
 
 // Box is a rectangle of the viewport.
@@ -64,7 +66,15 @@ func delivered(err error) error {
 
 // Screenshot returns the viewport as a JPEG.
 func (p *Page) Screenshot(ctx context.Context) ([]byte, error) {
-	reply, err := p.send(ctx, "Page.captureScreenshot", map[string]any{"format": "jpeg", "quality": 80})
+	capture := func() (any, error) {
+		return p.send(ctx, "Page.captureScreenshot", map[string]any{"format": "jpeg", "quality": 80})
+	}
+	reply, err := capture()
+	// Chromium has nothing to capture until a new document has drawn its first frame.
+	for tries := 0; err != nil && strings.Contains(err.Error(), "Unable to capture") && tries < 10; tries++ {
+		time.Sleep(50 * time.Millisecond)
+		reply, err = capture()
+	}
 	if err != nil {
 		return nil, err
 	}

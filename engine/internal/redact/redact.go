@@ -48,7 +48,7 @@ func New(secrets map[string]string) *Redactor {
 		r.names, patterns = append(r.names, s.name), append(patterns, s.pattern)
 	}
 	if len(patterns) > 0 {
-		r.re = regexp.MustCompile("(?i)" + strings.Join(patterns, "|"))
+		r.re = regexp.MustCompile(`(?i)\{\{secret\.[\w-]+\}\}|` + strings.Join(patterns, "|"))
 	}
 	return r
 }
@@ -82,12 +82,12 @@ func (r *Redactor) Text(s string) string {
 	var out strings.Builder
 	at := 0
 	for _, m := range r.re.FindAllStringSubmatchIndex(s, -1) {
-		group := 0
-		for m[2+2*group] < 0 {
-			group++
+		group := slices.IndexFunc(m[2:], func(at int) bool { return at >= 0 })
+		if group < 0 {
+			continue // a name that stands for a secret already
 		}
 		out.WriteString(s[at:m[0]])
-		out.WriteString(string(recipe.Ref(recipe.SecretPrefix + r.names[group])))
+		out.WriteString(string(recipe.Ref(recipe.SecretPrefix + r.names[group/2])))
 		at = m[1]
 	}
 	return out.String() + s[at:]
