@@ -69,7 +69,7 @@ func (p *pass) read(ctx context.Context, e *recipe.Extractor) (any, error) {
 	label := extract.Label{Text: e.Label.Expand(p.values), Section: e.Section.Expand(p.values), Type: e.Type, Relation: e.Relation}
 	var relation string
 	value, err := readSteady(ctx, p, func(ctx context.Context) (value any, err error) {
-		pairs, pairsErr := observe.Labelled(ctx, p.page, extract.Hint(label.Text))
+		pairs, pairsErr := observe.Labelled(ctx, p.page, extract.Hint(label.Text), label.Text)
 		text, textErr := observe.Text(ctx, p.page)
 		if err := errors.Join(pairsErr, textErr); err != nil {
 			return nil, err

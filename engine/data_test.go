@@ -208,3 +208,16 @@ func TestARefusedFilterDoesNotLeaveTheOldValue(t *testing.T) {
 	r.Handle("/search", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnprocessableEntity) })
 	r.fails(flow.CodeDrift, "422")(r.tryReplay(nil))
 }
+
+func TestALargePageThatKeepsMentioningTheLabel(t *testing.T) {
+	r := newRig(t)
+	var rows strings.Builder
+	for i := range 3000 {
+		fmt.Fprintf(&rows, `<tr><td><a href="/%d">Total due in week %d</a><td>%d`, i, i, i)
+	}
+	r.Page("/", `<p>Total due: 7</p><table><caption>Unpaid</caption><tr><th>Invoice<th>Total`+rows.String()+`</table>`)
+	data := string(r.learn(unpaid + "  due: {label: Total due}").Data)
+	if !strings.HasSuffix(data, `"total":2999}],"due":"7"}`) || strings.Count(data, "week") != 3000 {
+		t.Errorf("the data ends in %s", data[len(data)-80:])
+	}
+}

@@ -60,12 +60,12 @@ func prepare(text string) string {
 			line = item[1] + "- " + item[2]
 		}
 		if steps >= 0 && item != nil && startsWithLetter(item[2]) {
-			step := cutComment(item[2])
+			parts := []string{cutComment(item[2])}
 			for j := i + 1; j < len(lines) && continues(plainIndent(lines[j]), indent); j++ {
-				step += " " + cutComment(strings.TrimSpace(lines[j]))
+				parts = append(parts, cutComment(strings.TrimSpace(lines[j])))
 				lines[j] = ""
 			}
-			lines[i] = item[1] + "- '" + strings.ReplaceAll(step, "'", "''") + "'"
+			lines[i] = item[1] + "- '" + strings.ReplaceAll(strings.Join(parts, " "), "'", "''") + "'"
 			continue
 		}
 		lines[i] = straighten(line)
@@ -98,6 +98,7 @@ func continues(line string, indent int) bool {
 // cutComment drops a trailing comment from a step. After css=, "#id" is part
 // of the selector, so there a comment needs a space after its "#".
 func cutComment(step string) string {
+	css := strings.Index(strings.ToLower(step), "css=")
 	for i := 0; i < len(step); i++ {
 		if before, _ := utf8.DecodeLastRuneInString(step[:i]); i > 0 && !strings.ContainsRune(" \t\u00a0=", before) {
 			continue
@@ -105,11 +106,13 @@ func cutComment(step string) string {
 		if _, rest, ok := cutQuoted(step[i:]); ok {
 			i = len(step) - len(rest) - 1
 			continue
+		} else if opensQuote(step[i:]) {
+			break // the step is refused anyway
 		}
 		if step[i] != '#' || i == 0 || step[i-1] == '=' {
 			continue
 		}
-		if !strings.Contains(strings.ToLower(step[:i]), "css=") || i+1 == len(step) || step[i+1] == ' ' {
+		if css < 0 || i < css || i+1 == len(step) || step[i+1] == ' ' {
 			return strings.TrimSpace(step[:i])
 		}
 	}
@@ -123,7 +126,11 @@ func straighten(line string) string {
 	atValue := true
 	for line != "" {
 		r, size := utf8.DecodeRuneInString(line)
-		if text, rest, ok := cutQuoted(line); ok && atValue && endsValue(rest) {
+		if atValue && opensQuote(line) {
+			text, rest, ok := cutQuoted(line)
+			if !ok || !endsValue(rest) {
+				return out.String() + line // trying each later quote too would take quadratic time
+			}
 			if r == '"' || r == '\'' {
 				out.WriteString(line[:len(line)-len(rest)])
 			} else {
@@ -144,7 +151,12 @@ func straighten(line string) string {
 	return out.String()
 }
 
+func opensQuote(s string) bool {
+	first, _ := utf8.DecodeRuneInString(s)
+	return closers[first] != ""
+}
+
 func endsValue(rest string) bool {
-	rest = strings.TrimSpace(rest)
+	rest = strings.TrimLeftFunc(rest, func(r rune) bool { return r == ' ' || r == '\t' || r == '\u00a0' })
 	return rest == "" || strings.ContainsRune(":,]}#", rune(rest[0]))
 }

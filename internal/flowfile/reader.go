@@ -155,6 +155,8 @@ func (r *reader) checkRefs(n *node, t recipe.Text, secretsAllowed bool) {
 	for _, ref := range t.Refs() {
 		secret, isSecret := strings.CutPrefix(ref, recipe.SecretPrefix)
 		switch {
+		case len(r.problems) >= maxProblems:
+			return
 		case isSecret && !secretsAllowed:
 			r.fail(n, "use a parameter here", "{{%s}} is a secret, and a secret can only be typed", ref)
 		case isSecret && !ValidName(secret):

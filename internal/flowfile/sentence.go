@@ -155,10 +155,10 @@ func (s *scanner) value(what string) recipe.Text {
 		s.advance(s.rest[len(m[0]):])
 		return recipe.Ref(m[1])
 	}
-	switch first, _ := utf8.DecodeRuneInString(s.rest); {
+	switch {
 	case s.rest == "":
 		s.fail(what + " is missing")
-	case closers[first] != "":
+	case opensQuote(s.rest):
 		s.failWith("a quote is not closed", "end "+what+" with a quote")
 	default:
 		s.fail(what + " must be in quotes, or a {{parameter}}")

@@ -102,9 +102,9 @@ type Pair struct {
 	Sections []string
 }
 
-// Labelled lists the pairs whose label holds hint, which must be in lower case.
-func Labelled(ctx context.Context, page *browser.Page, hint string) ([]Pair, error) {
-	return call[[]Pair](ctx, page, "labelled", hint)
+// Labelled lists the pairs whose label has the same letters as label. Hint is a word of it, in lower case.
+func Labelled(ctx context.Context, page *browser.Page, hint, label string) ([]Pair, error) {
+	return call[[]Pair](ctx, page, "labelled", hint, label)
 }
 
 // Table is a table or grid. A cell is nil when it has content but no words.

@@ -423,9 +423,10 @@
   }
 
   // script/labelled.ts
-  function labelled(hint) {
+  function labelled(hint, sought) {
     const pairs = [];
     const seen = /* @__PURE__ */ new Set();
+    const wanted = letters(sought);
     const mentions = (s) => s.normalize("NFKC").toLowerCase().includes(hint);
     walk((el, sections) => {
       const add = (label, found) => {
@@ -443,25 +444,29 @@
             relation: "inline"
           });
         let at = node;
-        for (let level = 0; at && level < 3 && line(at).length <= 120; level++) {
+        for (let level = 0; at && level < 3; level++, at = parent(at)) {
+          const found = letters(line(at));
+          if (!wanted.includes(found)) break;
+          if (found !== wanted) continue;
           const whole = outermost(at);
           if (!seen.has(whole)) add(line(whole), valueFor(at, whole));
           seen.add(whole);
-          at = parent(whole);
         }
       }
     });
     return pairs;
+  }
+  function letters(words) {
+    return words.normalize("NFKC").toLowerCase().replace(/\((required|optional)\)|[^\p{L}\p{N}]/gu, "");
   }
   function shown(el) {
     for (let at = el; at; at = parent(at)) if (concealed(at, getComputedStyle(at))) return false;
     return getComputedStyle(el).visibility === "visible" && !el.matches("script, style, option, textarea");
   }
   function outermost(node) {
-    const words = line(node);
     for (let at = node; ; ) {
       const outer = parent(at);
-      if (!outer || is(outer, "body") || line(outer) !== words) return at;
+      if (!outer || is(outer, "body") || children(outer).some((other) => other !== at && line(other))) return at;
       if (isElement(at) && (at.matches("dt, th, td") || siblings(at).after.some(isPlace))) return at;
       at = outer;
     }

@@ -11,10 +11,11 @@ export interface Pair {
   sections: string[];
 }
 
-/** Lists the texts that hold hint and could be labels, each with the value that the page's structure gives it. */
-export function labelled(hint: string): Pair[] {
+/** Lists the texts that hold hint and have the letters of sought, each with the value that the page's structure gives it. */
+export function labelled(hint: string, sought: string): Pair[] {
   const pairs: Pair[] = [];
   const seen = new Set<Node>();
+  const wanted = letters(sought);
   const mentions = (s: string): boolean => s.normalize("NFKC").toLowerCase().includes(hint);
   walk((el, sections) => {
     const add = (label: string, found: Found | null): void => {
@@ -33,15 +34,24 @@ export function labelled(hint: string): Pair[] {
         });
       // A label may be spread over elements, so those around the text are tried too.
       let at: Node | null = node;
-      for (let level = 0; at && level < 3 && line(at).length <= 120; level++) {
+      for (let level = 0; at && level < 3; level++, at = parent(at)) {
+        const found = letters(line(at));
+        if (!wanted.includes(found)) break;
+        if (found !== wanted) continue;
         const whole = outermost(at);
         if (!seen.has(whole)) add(line(whole), valueFor(at, whole));
         seen.add(whole);
-        at = parent(whole);
       }
     }
   });
   return pairs;
+}
+
+function letters(words: string): string {
+  return words
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/\((required|optional)\)|[^\p{L}\p{N}]/gu, "");
 }
 
 function shown(el: HTMLElement): boolean {
@@ -51,10 +61,9 @@ function shown(el: HTMLElement): boolean {
 
 /** The largest node that says no more than node does, and has no empty place for a value. */
 function outermost(node: Node): Node {
-  const words = line(node);
   for (let at = node; ; ) {
     const outer = parent(at);
-    if (!outer || is(outer, "body") || line(outer) !== words) return at;
+    if (!outer || is(outer, "body") || children(outer).some((other) => other !== at && line(other))) return at;
     if (isElement(at) && (at.matches("dt, th, td") || siblings(at).after.some(isPlace))) return at;
     at = outer;
   }
