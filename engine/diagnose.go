@@ -126,7 +126,7 @@ func (p *pass) missingData(empty bool) error {
 	for _, e := range p.page.Failed() {
 		// Pages ask for optional things and get 404; any other refusal of what a step asked for leaves old data on show.
 		refused := e.Status != http.StatusNotFound && (empty || p.followsInput(e))
-		if e.Gate != gate.Blocked && (p.ours(e.URL) && unavailable(e.Status) || refused) {
+		if !p.blocked(e) && (p.ours(e.URL) && unavailable(e.Status) || refused) {
 			failure := p.answered(e)
 			failure.Message += fmt.Sprintf(" If the flow does not need it, add `ignore: [%s]`.", p.policy.RuleFor(e.Method, e.URL).Line(p.recipe.Origins[0]))
 			return failure
@@ -136,6 +136,12 @@ func (p *pass) missingData(empty bool) error {
 		return p.policy.Unclassified("nothing was there to read, perhaps because of what the page sent", strays)
 	}
 	return nil
+}
+
+// blocked reports whether the gate refused e. Across origins the browser hides the gate's answer, so the rules are asked too.
+func (p *pass) blocked(e browser.Exchange) bool {
+	return e.Gate == gate.Blocked || recipe.MatchAny(p.recipe.Ignore, e.Method, e.URL) ||
+		recipe.MatchAny(p.strays(func(s policy.Stray) bool { return !s.Ours }), e.Method, e.URL)
 }
 
 func byStep(s policy.Stray) bool { return s.ByStep }

@@ -114,3 +114,15 @@ func TestCertificatesAndForbiddenAddressesAreEnforced(t *testing.T) {
 	r.fails(flow.CodeOriginNotAllowed, "Rote itself")(r.tryLearn(file))
 	r.wantReceived("/", 0)
 }
+
+func TestARequestToAnotherSiteThatTheGateBlocksIsNotMissingData(t *testing.T) {
+	r := newRig(t)
+	stats := testkit.NewSite(t)
+	r.Page("/search", "")
+	r.Page("/", searchPage(`(fetch('`+stats.URL+`/hit', {method: 'POST'}), fetch('`+stats.URL+`/flags'), fetch('/search'))`))
+	r.learn(searchFlow + "ignore: [POST /track/*, GET " + stats.URL + "/flags]")
+	r.wantData(r.replay(nil), `{"n":"3"}`)
+	if len(stats.Received("/hit"))+len(stats.Received("/flags")) > 0 {
+		t.Error("a blocked request arrived")
+	}
+}
