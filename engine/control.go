@@ -84,7 +84,7 @@ func (p *pass) operate(ctx context.Context, at *place, control observe.Control) 
 	if err != nil {
 		return err
 	}
-	if !slices.Contains(p.recipe.Origins, ticket.Origin) {
+	if !p.recipe.Allows(ticket.Origin) {
 		return flow.Errorf(flow.CodeOriginNotAllowed, "the control is on %s, which is not one of the flow's origins.", ticket.Origin)
 	}
 	at.box = ticket.Box

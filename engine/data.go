@@ -69,15 +69,14 @@ func (p *pass) read(ctx context.Context, e *recipe.Extractor) (any, error) {
 	label := extract.Label{Text: e.Label.Expand(p.values), Section: e.Section.Expand(p.values), Type: e.Type, Relation: e.Relation}
 	var relation string
 	value, err := readSteady(ctx, p, func(ctx context.Context) (value any, err error) {
-		pairs, pairsErr := observe.Labelled(ctx, p.page, extract.Hint(label.Text), label.Text)
-		text, textErr := observe.Text(ctx, p.page)
-		if err := errors.Join(pairsErr, textErr); err != nil {
+		pairs, err := observe.Labelled(ctx, p.page, extract.Hint(label.Text), label.Text)
+		if err != nil {
 			return nil, err
 		}
 		for _, pair := range pairs {
 			p.hidePasswords(pair.Value)
 		}
-		value, relation, err = p.reader().Labelled(label, pairs, text)
+		value, relation, err = p.reader().Labelled(label, pairs, func() (string, error) { return observe.Text(ctx, p.page) })
 		return value, err
 	})
 	if err != nil {

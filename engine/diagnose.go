@@ -47,7 +47,7 @@ func (p *pass) asFailure(ctx context.Context, err error) *flow.Error {
 	return flow.Errorf(flow.CodeInternal, "Rote failed unexpectedly. Its log has the cause.")
 }
 
-func (p *pass) ours(u *url.URL) bool { return slices.Contains(p.recipe.Origins, recipe.Origin(u)) }
+func (p *pass) ours(u *url.URL) bool { return p.recipe.Allows(recipe.Origin(u)) }
 
 func unavailable(status int) bool {
 	return status == 0 || status >= http.StatusInternalServerError || status == http.StatusTooManyRequests
@@ -62,7 +62,7 @@ func (p *pass) pageFault() error {
 			return p.answered(shown) // Chromium shows its own page for an error that has no body
 		}
 		return flow.Errorf(flow.CodeSiteUnavailable, "the site gave no page to show.")
-	case !slices.Contains(p.recipe.Origins, origin):
+	case !p.recipe.Allows(origin):
 		return flow.Errorf(flow.CodeOriginNotAllowed, "the site led to %s, which is not one of the flow's origins. "+
 			"If the flow needs it, add `allow: [%s]`.", origin, origin)
 	case shown.URL != nil && (shown.Gate != "" || unavailable(shown.Status)):
@@ -128,7 +128,7 @@ func (p *pass) missingData(empty bool) error {
 		refused := e.Status != http.StatusNotFound && (empty || p.followsInput(e))
 		if !p.blocked(e) && (p.ours(e.URL) && unavailable(e.Status) || refused) {
 			failure := p.answered(e)
-			failure.Message += fmt.Sprintf(" If the flow does not need it, add `ignore: [%s]`.", p.policy.RuleFor(e.Method, e.URL).Line(p.recipe.Origins[0]))
+			failure.Message += fmt.Sprintf(" If the flow does not need it, add `ignore: [%s]`.", p.recipe.Line(p.policy.RuleFor(e.Method, e.URL)))
 			return failure
 		}
 	}

@@ -36,7 +36,7 @@ func (p *pass) readTable(ctx context.Context, t *recipe.Table) ([]extract.Object
 		var err error
 		page, err = readSteady(ctx, p, func(ctx context.Context) (extract.Page, error) {
 			page, err := p.tablePage(ctx, t, want)
-			if err == nil && seen[strings.Join(page.Whole, "\n")] {
+			if err == nil && seen[page.Whole] {
 				err = flow.Errorf(flow.CodeIncomplete, "%s can still be clicked, but brings no new rows.", cmp.Or(t.Next, t.More).Quoted())
 			}
 			return page, err
@@ -55,7 +55,7 @@ func (p *pass) readTable(ctx context.Context, t *recipe.Table) ([]extract.Object
 		} else if len(rows) > 0 && len(page.Rows) > len(rows) && slices.EqualFunc(rows, page.Rows[:len(rows)], slices.Equal) {
 			return nil, flow.Errorf(flow.CodeIncomplete, "%s adds to the rows and does not turn the page. Use `more:`.", t.Next.Quoted())
 		}
-		rows, seen[strings.Join(page.Whole, "\n")] = append(rows, page.Rows...), true
+		rows, seen[page.Whole] = append(rows, page.Rows...), true
 		if len(seen) > maxPages || len(rows) > maxRows {
 			return nil, flow.Errorf(flow.CodeIncomplete, "the table has more than %d pages or %d rows. Narrow it with a filter.", maxPages, maxRows)
 		}

@@ -25,7 +25,7 @@ func (p *pass) awaitHeld(ctx context.Context) error {
 		return p.coveredByRead(reads[0])
 	}
 	if gets := p.policy.GetsInWrite(); len(gets) > 0 {
-		line := gets[0].Line(p.recipe.Origins[0])
+		line := p.recipe.Line(gets[0])
 		return flow.Errorf(flow.CodeNoWrite, "a confirm follows this step, but it sent only %s, which passed as a read. If that changes something, "+
 			"it has done so now: add `writes: [%s]` before learning again. If the step only reads, use `wait for` in place of `confirm`.", line, line)
 	}
@@ -35,7 +35,7 @@ func (p *pass) awaitHeld(ctx context.Context) error {
 
 func (p *pass) coveredByRead(rule recipe.Rule) error {
 	return flow.Errorf(flow.CodeNoWrite, "a reads rule covers %s, which the write step sends. "+
-		"A write must not pass as a read: remove the rule, or narrow it.", rule.Line(p.recipe.Origins[0]))
+		"A write must not pass as a read: remove the rule, or narrow it.", p.recipe.Line(rule))
 }
 
 // checkHeld refuses a held write that the flow also calls a read.

@@ -197,7 +197,7 @@ func planRequests(r *recipe.Recipe) []string {
 	lines := []string{}
 	add := func(what string, rules []recipe.Rule) {
 		for _, rule := range rules {
-			lines = append(lines, rule.Line(r.Origins[0])+" "+what)
+			lines = append(lines, r.Line(rule)+" "+what)
 		}
 	}
 	if r.Login != nil {
@@ -230,22 +230,22 @@ func warnings(r *recipe.Recipe) []string {
 		all = append(all, fmt.Sprintf("Step %d writes after a held write, so learning never saw it. This version cannot be replayed.", step))
 	}
 	for _, rule := range r.Reads {
-		all = append(all, rule.Line(r.Origins[0])+" is declared a read. It is sent unchecked, in dry runs too.")
+		all = append(all, r.Line(rule)+" is declared a read. It is sent unchecked, in dry runs too.")
 	}
 	for _, rule := range r.Background.Blocked {
 		if len(r.Extract) > 0 {
-			all = append(all, "The page sends "+rule.Line(r.Origins[0])+" on its own, which is blocked. If the data depends on it, add it to reads.")
+			all = append(all, "The page sends "+r.Line(rule)+" on its own, which is blocked. If the data depends on it, add it to reads.")
 		}
 	}
 	for _, rule := range r.Background.Streams {
-		all = append(all, rule.Line(r.Origins[0])+" did not finish while learning, so runs do not wait for it. If the data comes from it, add a `wait for`.")
+		all = append(all, r.Line(rule)+" did not finish while learning, so runs do not wait for it. If the data comes from it, add a `wait for`.")
 	}
 	for _, name := range r.UnsentParams() {
 		all = append(all, "The parameter "+name+" is entered on the page, but was not found in the write.")
 	}
 	for i, step := range r.Steps {
 		for _, shape := range step.Writes {
-			if !slices.Contains(r.Origins, shape.Origin) {
+			if !r.Allows(shape.Origin) {
 				all = append(all, fmt.Sprintf("Step %d writes to %s, which is not one of the flow's origins.", i+1, shape.Origin))
 			}
 			for name, f := range shape.Fields() {

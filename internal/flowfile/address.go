@@ -84,7 +84,7 @@ func (r *reader) allow(n *node) {
 }
 
 func (r *reader) addOrigin(origin string) {
-	if !slices.Contains(r.recipe.Origins, origin) {
+	if !r.recipe.Allows(origin) {
 		r.recipe.Origins = append(r.recipe.Origins, origin)
 	}
 }
@@ -92,7 +92,7 @@ func (r *reader) addOrigin(origin string) {
 // openURL resolves the URL of an open step, which must be on an allowed origin.
 func (r *reader) openURL(n *node, t recipe.Text) recipe.Text {
 	origin, rest, ok := r.absolute(n, string(t))
-	if ok && len(r.recipe.Origins) > 0 && !slices.Contains(r.recipe.Origins, origin) {
+	if ok && len(r.recipe.Origins) > 0 && !r.recipe.Allows(origin) {
 		r.fail(n, fmt.Sprintf("add `allow: [%s]`", origin), "%s is not one of the flow's origins", origin)
 	}
 	return recipe.Text(origin + rest)

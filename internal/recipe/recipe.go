@@ -123,6 +123,12 @@ func (r *Recipe) Secrets() []string {
 	return slices.Compact(names)
 }
 
+// Allows reports whether the origin is one of the flow's.
+func (r *Recipe) Allows(origin string) bool { return slices.Contains(r.Origins, origin) }
+
+// Line gives a rule as it is written in this flow's file.
+func (r *Recipe) Line(rule Rule) string { return rule.Line(r.Origins[0]) }
+
 // HasWrites reports whether any step is a write step.
 func (r *Recipe) HasWrites() bool {
 	return slices.ContainsFunc(r.Steps, Step.Confirms)

@@ -26,8 +26,8 @@ type Label struct {
 var structural = []string{"definition", "cell", "inline"}
 
 // Labelled picks the pair that has the label and reads its value. It also returns the pair's relation.
-// PageText supplies suggestions when no pair has the label.
-func (r Reader) Labelled(l Label, pairs []observe.Pair, pageText string) (any, string, error) {
+// PageText is called, for suggestions, only when no pair has the label.
+func (r Reader) Labelled(l Label, pairs []observe.Pair, pageText func() (string, error)) (any, string, error) {
 	label := words.Label(l.Text)
 	pairs = slices.DeleteFunc(slices.Clone(pairs), func(p observe.Pair) bool {
 		return words.Label(p.Label) != label || !match.InSection(p.Sections, l.Section)
@@ -47,7 +47,11 @@ func (r Reader) Labelled(l Label, pairs []observe.Pair, pageText string) (any, s
 	if len(pairs) > 0 {
 		return nil, "", flow.Errorf(flow.CodeDrift, "the value no longer sits by its label as it did when it was learned.")
 	}
-	lines := slices.DeleteFunc(strings.Split(pageText, "\n"), func(line string) bool { return len(line) > 120 })
+	text, err := pageText()
+	if err != nil {
+		return nil, "", err
+	}
+	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return len(line) > 120 })
 	return nil, "", flow.Errorf(flow.CodeDrift, "no value has the label %s. Nearest texts: %s.", recipe.Quote(l.Text), recipe.QuoteAll(words.Nearest(l.Text, lines, 4)))
 }
 

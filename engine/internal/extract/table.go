@@ -25,7 +25,7 @@ type Page struct {
 	// Rows hold the text of the wanted columns.
 	Rows [][]string
 	// Whole holds every column of each row, to tell one page from another.
-	Whole []string
+	Whole string
 	// Declared is the number of rows that the page says there are, or 0.
 	Declared int
 	// Absent is set, with an error, when no table is or resembles the wanted one.
@@ -109,15 +109,16 @@ func pageOf(want Table, t observe.Table) (Page, error) {
 			page.Rows[i] = append(page.Rows[i], *row[at[0]])
 		}
 	}
+	var whole strings.Builder
 	for _, row := range t.Rows {
-		var whole strings.Builder
 		for _, cell := range row {
 			if cell != nil {
 				whole.WriteString(*cell + "\x00")
 			}
 		}
-		page.Whole = append(page.Whole, whole.String())
+		whole.WriteByte('\n')
 	}
+	page.Whole = whole.String()
 	return page, nil
 }
 

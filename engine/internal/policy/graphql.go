@@ -8,6 +8,8 @@ import (
 
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/parser"
+
+	"github.com/rote/rote/engine/internal/gate"
 )
 
 type operation int
@@ -21,12 +23,12 @@ const (
 // graphQL tells a request that only holds GraphQL queries from one that holds
 // a mutation. A body with any key that GraphQL does not define is neither: it
 // could be a write that happens to carry a field called "query".
-func graphQL(r request) operation {
-	if r.method == http.MethodGet {
+func graphQL(method string, r *gate.Request) operation {
+	if method == http.MethodGet {
 		return operationOf(r.URL.Query().Get("query"))
 	}
 	body := bytes.TrimSpace(r.Body)
-	if r.method != http.MethodPost || len(body) == 0 {
+	if method != http.MethodPost || len(body) == 0 {
 		return notGraphQL
 	}
 	if body[0] == '{' {

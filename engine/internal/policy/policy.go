@@ -104,9 +104,10 @@ var pass = gate.Verdict{Action: gate.Pass}
 type request struct {
 	*gate.Request
 	// method is the one that the site will act on.
-	method string
-	ours   bool
-	parsed func() shape.Message
+	method  string
+	ours    bool
+	graphQL operation
+	parsed  func() shape.Message
 }
 
 func (p *Policy) inspect(r *gate.Request) request {
@@ -115,8 +116,9 @@ func (p *Policy) inspect(r *gate.Request) request {
 		method = override
 	}
 	return request{
-		Request: r, method: method, ours: slices.Contains(p.cfg.Recipe.Origins, recipe.Origin(r.URL)),
-		parsed: sync.OnceValue(func() shape.Message { return shape.Parse(method, r.URL, r.Header.Get("Content-Type"), r.Body) }),
+		Request: r, method: method, ours: p.cfg.Recipe.Allows(recipe.Origin(r.URL)),
+		graphQL: graphQL(method, r),
+		parsed:  sync.OnceValue(func() shape.Message { return shape.Parse(method, r.URL, r.Header.Get("Content-Type"), r.Body) }),
 	}
 }
 
@@ -178,7 +180,7 @@ func (p *Policy) judge(r request) gate.Verdict {
 		p.note(r, "blocked", "the flow ignores it")
 		return gate.Verdict{}
 	}
-	unsafe := !safe(r.method) || graphQL(r) == mutation
+	unsafe := !safe(r.method) || r.graphQL == mutation
 	timer := unsafe && p.onTimer(r) && (!writing || !p.aimsAtShape(r))
 	switch {
 	case writing && !timer && (unsafe || r.Navigation()):
@@ -200,8 +202,7 @@ func (p *Policy) reads(r request, writing bool) bool {
 	if writing {
 		rules = slices.DeleteFunc(slices.Clone(rules), func(rule recipe.Rule) bool { return !rule.Exact() })
 	}
-	operation := graphQL(r)
-	return recipe.MatchAny(rules, r.method, r.URL) && operation != mutation || !safe(r.method) && operation == query
+	return recipe.MatchAny(rules, r.method, r.URL) && r.graphQL != mutation || !safe(r.method) && r.graphQL == query
 }
 
 // Line names a request for a person.

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -48,7 +47,7 @@ func (p *Policy) stray(r request, byStep bool) gate.Verdict {
 	p.note(r, "blocked", "a step set it off, and no rule covers it")
 	if p.cfg.Kind != flow.KindLearn {
 		p.violate(flow.Errorf(flow.CodeUnapprovedWrite, "the page sent %s, which the version does not allow. It was blocked. "+
-			"If the site has changed, learn the flow again.", rule.Line(p.cfg.Recipe.Origins[0])))
+			"If the site has changed, learn the flow again.", p.cfg.Recipe.Line(rule)))
 	}
 	return gate.Verdict{}
 }
@@ -62,7 +61,7 @@ func (p *Policy) onTimer(r request) bool {
 func (p *Policy) Unclassified(lead string, rules []recipe.Rule) *flow.Error {
 	var lines []string
 	for _, rule := range rules {
-		lines = append(lines, rule.Line(p.cfg.Recipe.Origins[0]))
+		lines = append(lines, p.cfg.Recipe.Line(rule))
 	}
 	list := strings.Join(lines, ", ")
 	return flow.Errorf(flow.CodeUnclassifiedRequest, "%s: %s. Rote cannot tell whether such a request changes something, so it was blocked. "+
@@ -81,5 +80,5 @@ func (p *Policy) RuleFor(method string, u *url.URL) recipe.Rule {
 			segments[i] = name + "*"
 		}
 	}
-	return recipe.Rule{Method: method, Origin: recipe.Origin(u), Path: fmt.Sprint("/", strings.Join(segments[1:], "/"))}
+	return recipe.Rule{Method: method, Origin: recipe.Origin(u), Path: "/" + strings.Join(segments[1:], "/")}
 }
