@@ -17,7 +17,7 @@ import (
 
 // useControl finds the step's control and gives it its input.
 func (p *pass) useControl(ctx context.Context, at *place) error {
-	control, err := p.find(ctx, at.step)
+	control, row, err := p.find(ctx, at)
 	if err != nil {
 		return err
 	}
@@ -27,8 +27,8 @@ func (p *pass) useControl(ctx context.Context, at *place) error {
 		p.policy.End()
 		return notYet{error: flow.Errorf(flow.CodeDrift, "the %s cannot be used: %s.", at.control, refusal)}
 	}
-	if p.kind == flow.KindLearn && (err == nil || errors.Is(err, errHeld)) {
-		at.step.Evidence = p.evidence(control, at.step.Target)
+	if (p.kind == flow.KindLearn || p.watched() && at.step.Evidence == nil) && (err == nil || errors.Is(err, errHeld)) {
+		at.step.Evidence, at.step.Row = p.evidence(control, at.step.Target), row
 	}
 	return err
 }
@@ -38,6 +38,12 @@ func (p *pass) evidence(control observe.Control, t *recipe.Target) *recipe.Evide
 	e := match.EvidenceOf(control, p.redactor)
 	if t != nil && len((t.Name+t.CSS+t.Section).Refs()) > 0 {
 		return &recipe.Evidence{Role: e.Role}
+	}
+	if t != nil && t.Row != "" {
+		return &recipe.Evidence{Role: e.Role, Field: e.Field}
+	}
+	if p.watched() {
+		e.Label, e.Section, e.Link = "", "", "" // one sighting cannot tell the page's words from its record's
 	}
 	if t != nil && t.Name != "" {
 		e.Label = "" // the step itself says it
@@ -52,8 +58,9 @@ func (p *pass) evidence(control observe.Control, t *recipe.Target) *recipe.Evide
 	return &e
 }
 
-// find returns the control that a step means.
-func (p *pass) find(ctx context.Context, step *recipe.Step) (observe.Control, error) {
+// find returns the control that a step means, and where its record shows its key if it has one.
+func (p *pass) find(ctx context.Context, at *place) (observe.Control, *recipe.RowEvidence, error) {
+	step := at.step
 	q := match.Query{Verb: step.Verb, Evidence: step.Evidence, Redactor: p.redactor}
 	css := ""
 	if t := step.Target; t != nil {
@@ -61,21 +68,27 @@ func (p *pass) find(ctx context.Context, step *recipe.Step) (observe.Control, er
 	}
 	controls, err := observe.Controls(ctx, p.page, css)
 	if _, thrown := errors.AsType[browser.ScriptError](err); thrown && css != "" {
-		return observe.Control{}, flow.Errorf(flow.CodeInvalidFlow, "%q is not a CSS selector.", css)
+		return observe.Control{}, nil, flow.Errorf(flow.CodeInvalidFlow, "%q is not a CSS selector.", css)
 	} else if err != nil {
-		return observe.Control{}, err
+		return observe.Control{}, nil, err
 	}
 	if step.Target == nil {
 		controls = slices.DeleteFunc(controls, func(c observe.Control) bool { return !c.Focused || c.Role != "textbox" })
 		if len(controls) == 0 {
-			return observe.Control{}, notYet{error: flow.Errorf(flow.CodeDrift, "no text field has the focus. Name one with `into`.")}
+			return observe.Control{}, nil, notYet{error: flow.Errorf(flow.CodeDrift, "no text field has the focus. Name one with `into`.")}
 		}
+	}
+	if step.Target != nil && step.Target.Row != "" {
+		return p.findInRow(ctx, at, q, controls)
 	}
 	control, err := match.Find(q, controls)
 	if err != nil {
-		return control, notYet{error: err}
+		return control, nil, notYet{error: err}
 	}
-	return control, nil
+	if step.Target != nil && len(step.Target.Name.Refs()) > 0 && step.Verb != recipe.Check && step.Verb != recipe.Type {
+		err = p.noteRecord(ctx, at, step.Target.Name, -1, control)
+	}
+	return control, nil, err
 }
 
 func (p *pass) operate(ctx context.Context, at *place, control observe.Control) error {
@@ -102,6 +115,9 @@ func (p *pass) operate(ctx context.Context, at *place, control observe.Control) 
 		return ticket.Select(ctx, text)
 	case recipe.Check, recipe.Uncheck:
 		return ticket.SetChecked(ctx, step.Verb == recipe.Check)
+	case recipe.Upload:
+		file := p.files[step.Value.Refs()[0]]
+		return ticket.Attach(ctx, file.Name, file.MediaType(), file.Content)
 	case recipe.DoubleClick:
 		return ticket.Click(ctx, 2)
 	default:

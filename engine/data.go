@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"reflect"
+	"time"
 
 	"github.com/rote/rote/engine/internal/browser"
 	"github.com/rote/rote/engine/internal/extract"
@@ -107,15 +109,16 @@ func (p *pass) hidePasswords(texts ...*string) {
 }
 
 // readSteady returns what read gives on a settled page. On a page that never
-// stops changing it must give the same twice, or a figure could be caught counting up.
+// stops changing, or changes as it is read, it must give the same twice, or a figure could be caught counting up.
 func readSteady[T any](ctx context.Context, p *pass, read func(context.Context) (T, error)) (T, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, p.engine.opts.StepTimeout, errStepTimeout)
+	ctx, cancel := p.stepTime(ctx)
 	defer cancel()
 	var value T
 	err := p.await(ctx, func() error {
 		if err := p.ready(ctx, dataQuiet); err != nil {
 			return err
 		}
+		settled := time.Now()
 		if p.activity.Later > 0 {
 			if text, err := observe.Text(ctx, p.page); err != nil {
 				return err
@@ -124,7 +127,7 @@ func readSteady[T any](ctx context.Context, p *pass, read func(context.Context) 
 			}
 		}
 		var err error
-		if value, err = read(ctx); err == nil && p.restless == p.page.Document() {
+		if value, err = read(ctx); err == nil && (p.restless == p.page.Document() || p.stirredSince(ctx, settled)) {
 			err = p.unchanged(ctx, value, func() (any, error) { return read(ctx) })
 		}
 		if errors.Is(err, extract.ErrLoading) {
@@ -141,8 +144,16 @@ func readSteady[T any](ctx context.Context, p *pass, read func(context.Context) 
 	return value, err
 }
 
+// stirredSince reports whether the page has done anything since it was found settled, as when a timer fires during a read.
+func (p *pass) stirredSince(ctx context.Context, settled time.Time) bool {
+	elapsed := time.Since(settled)
+	a, err := observe.ActivityOf(ctx, p.page)
+	pending, _ := p.awaited()
+	return err != nil || len(pending) > 0 || a.Later < p.activity.Later || a.Quiet < float64(elapsed.Milliseconds())+float64(dataQuiet.Milliseconds())
+}
+
 func (p *pass) unchanged(ctx context.Context, first any, read func() (any, error)) error {
-	if err := pause(ctx, dataQuiet); err != nil {
+	if err := cmp.Or(pause(ctx, dataQuiet), p.ready(ctx, dataQuiet)); err != nil {
 		return err
 	}
 	second, err := read()

@@ -167,6 +167,9 @@ func TestDataIsReadOnlyWhenThePageIsReady(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			r.Page("/", `<label>Filter <input id=q></label><dl><dt>Count<dd id=v>old</dl><i id=c></i><script>`+script+`</script>`)
+			if name == "long poll" || name == "very slow answer" {
+				r.impatient()
+			}
 			r.Handle("/data", slowly(700*time.Millisecond, "new"))
 			r.Handle("/slow", slowly(5*time.Second, ""))
 			r.Handle("/forever", slowly(time.Hour, ""))

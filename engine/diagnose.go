@@ -34,7 +34,7 @@ func (p *pass) asFailure(ctx context.Context, err error) *flow.Error {
 			}
 		}
 		return flow.Errorf(flow.CodeTimeout, "gave up after %s, waiting for %s.", p.engine.opts.StepTimeout, waiting)
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+	case errors.Is(context.Cause(ctx), context.DeadlineExceeded):
 		return flow.Errorf(flow.CodeTimeout, "the run reached its time limit.")
 	case ctx.Err() != nil:
 		return flow.Errorf(flow.CodeInterrupted, "the run was stopped.")
@@ -95,7 +95,7 @@ func (p *pass) answered(e browser.Exchange) *flow.Error {
 
 // diagnose looks for the real cause of something that is not on the page.
 func (p *pass) diagnose(ctx context.Context, err error) error {
-	if !slices.Contains([]flow.Code{flow.CodeDrift, flow.CodeTimeout, flow.CodeContractViolated}, flow.CodeOf(err)) {
+	if !slices.Contains([]flow.Code{flow.CodeDrift, flow.CodeRecordNotFound, flow.CodeTimeout, flow.CodeContractViolated}, flow.CodeOf(err)) {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
@@ -140,7 +140,7 @@ func (p *pass) missingData(empty bool) error {
 
 // blocked reports whether the gate refused e. Across origins the browser hides the gate's answer, so the rules are asked too.
 func (p *pass) blocked(e browser.Exchange) bool {
-	return e.Gate == gate.Blocked || recipe.MatchAny(p.recipe.Ignore, e.Method, e.URL) ||
+	return e.Gate == gate.Blocked || recipe.MatchAny(slices.Concat(p.recipe.Ignore, p.policy.Decided().Ignore), e.Method, e.URL) ||
 		recipe.MatchAny(p.strays(func(s policy.Stray) bool { return !s.Ours }), e.Method, e.URL)
 }
 

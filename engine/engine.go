@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/netip"
+	"net/url"
 	"time"
 
 	"github.com/rote/rote/engine/internal/browser"
@@ -26,6 +27,12 @@ type Options struct {
 	Fetch bool
 	// StepTimeout bounds each step; the default is 30 seconds.
 	StepTimeout time.Duration
+	// RunTimeout, if set, bounds a run. The time that it waits for an approver is not counted.
+	RunTimeout time.Duration
+	// WatchTimeout is how long a question stays open unless the flow says; the default is 10 minutes.
+	WatchTimeout time.Duration
+	// Proxy, if set, returns the upstream HTTP proxy for a site's host and port, or nil for none.
+	Proxy func(address string) *url.URL
 	// RootCAs verify sites' certificates. The default is the system's.
 	RootCAs *x509.CertPool
 	// Forbidden marks addresses that no flow may reach, even by naming them.
@@ -43,6 +50,7 @@ type Engine struct {
 // New starts the browser.
 func New(ctx context.Context, opts Options) (*Engine, error) {
 	opts.StepTimeout = cmp.Or(opts.StepTimeout, 30*time.Second)
+	opts.WatchTimeout = cmp.Or(opts.WatchTimeout, 10*time.Minute)
 	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
 	installer := install.Installer{Fetch: opts.Fetch, Log: opts.Logger}
 	driver, err := installer.Driver(ctx)
@@ -73,6 +81,11 @@ type Input struct {
 	Secrets map[string]Secret
 	// Journal must be set to replay a version that writes.
 	Journal Journal
+	// Operation names the piece of work. Its writes carry the same Idempotency-Key
+	// each time that it is run. If it is empty, every run is an operation of its own.
+	Operation string
+	// Approver must be set for Watch.
+	Approver Approver
 	// Observe, if set, is called with each event in order. Picture is a JPEG or nil.
 	Observe func(event flow.Event, picture []byte)
 	// Logger, if set, replaces the Engine's for this run.
@@ -94,25 +107,59 @@ type Journal interface {
 	Settle(ctx context.Context, write flow.Write) error
 }
 
-// Result is what a run found. With an error, only Writes is set.
-type Result struct {
-	// Version is what Learn made.
-	Version *flow.Version
-	// Data is a JSON object with a member for each extractor. It is nil if the run stopped at a held write.
-	Data   json.RawMessage
-	Writes []flow.Write
+// Approver decides on the requests at which a watched run pauses.
+type Approver interface {
+	// Decide returns one of the question's choices, or an error once ctx has ended.
+	// Picture is a JPEG or nil. One question is open at a time.
+	Decide(ctx context.Context, question flow.Question, picture []byte) (flow.Decision, error)
 }
 
-// DryRun walks a version up to its first write, which it holds. Like Learn and
-// Replay, it returns only errors of type *flow.Error.
+// Result is what a run found. With an error, only Writes is set.
+type Result struct {
+	// Version is what Learn made, or what Watch proposes if it learned anything.
+	Version *flow.Version
+	// Data is a JSON object with a member for each extractor. It is nil if the run
+	// stopped at a held write, or found its work already done.
+	Data   json.RawMessage
+	Writes []flow.Write
+	// Coverage is set by Learn and DryRun for a flow that writes.
+	Coverage *flow.Coverage
+	// AlreadyDone is the answer of the version's check, if it has one.
+	AlreadyDone *bool
+}
+
+// DryRun walks a version up to its first write, which it holds. Like the
+// other runs, it returns only errors of type *flow.Error.
 func (e *Engine) DryRun(ctx context.Context, v *flow.Version, in Input) (Result, error) {
+	in.Approver = nil
 	return e.run(ctx, flow.KindDryRun, v, in)
 }
 
-// Replay runs a version and releases its writes. Whether it is approved is for the caller to know.
+// Check takes only the version's already_done check, which sends no write.
+func (e *Engine) Check(ctx context.Context, v *flow.Version, in Input) (Result, error) {
+	in.Approver = nil
+	return e.run(ctx, flow.KindCheck, v, in)
+}
+
+// Replay runs a version and releases its writes. Whether it is approved is for
+// the caller to know. If the version asks to be watched, Replay is Watch.
 func (e *Engine) Replay(ctx context.Context, v *flow.Version, in Input) (Result, error) {
-	if v.Writes() && in.Journal == nil {
-		return Result{}, flow.Errorf(flow.CodeInvalidRequest, "the version writes, so its replay needs a journal.")
+	params, err := v.Bind(flow.KindReplay, in.Params)
+	if err = cmp.Or(err, v.Replayable()); err != nil {
+		return Result{}, err
+	}
+	if v.Watches(params) {
+		return e.Watch(ctx, v, in)
+	}
+	in.Approver = nil
+	return e.run(ctx, flow.KindReplay, v, in)
+}
+
+// Watch is a replay that asks the approver before each write and each request
+// that the version does not know. It needs no approval of the version itself.
+func (e *Engine) Watch(ctx context.Context, v *flow.Version, in Input) (Result, error) {
+	if in.Approver == nil {
+		return Result{}, flow.Errorf(flow.CodeInvalidRequest, "the run is a watched one, so it needs an approver.")
 	}
 	return e.run(ctx, flow.KindReplay, v, in)
 }
@@ -122,6 +169,9 @@ func (e *Engine) run(ctx context.Context, kind flow.Kind, v *flow.Version, in In
 	if in.Params, err = v.Bind(kind, in.Params); err != nil {
 		return Result{}, err
 	}
+	if kind == flow.KindReplay && v.Writes() && in.Journal == nil {
+		return Result{}, flow.Errorf(flow.CodeInvalidRequest, "the version writes, so its replay needs a journal.")
+	}
 	r, err := recipe.Decode(v.Bytes())
 	if err != nil {
 		return Result{}, flow.Errorf(flow.CodeInternal, "%v", err)
@@ -130,8 +180,14 @@ func (e *Engine) run(ctx context.Context, kind flow.Kind, v *flow.Version, in In
 	if err != nil {
 		return Result{}, err
 	}
+	ctx, cancel := p.runTime(ctx)
+	defer cancel()
 	if err := p.run(ctx); err != nil {
 		return Result{Writes: p.writes}, err
 	}
-	return Result{Data: p.data, Writes: p.writes}, nil
+	result := Result{Data: p.data, Writes: p.writes, Coverage: p.coverage(r), AlreadyDone: p.done}
+	if p.watched() {
+		result.Version = p.propose(v)
+	}
+	return result, nil
 }

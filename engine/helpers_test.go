@@ -17,6 +17,7 @@ import (
 )
 
 // shared is the package's one browser. Each run has a context of its own in it.
+// Its time limit is one that no test reaches, however busy the machine.
 var shared *engine.Engine
 
 func TestMain(m *testing.M) {
@@ -25,7 +26,7 @@ func TestMain(m *testing.M) {
 	roots.AddCert(sample.Certificate())
 	sample.Close()
 	var err error
-	if shared, err = engine.New(context.Background(), engine.Options{RootCAs: roots, StepTimeout: 12 * time.Second}); err != nil {
+	if shared, err = engine.New(context.Background(), engine.Options{RootCAs: roots, StepTimeout: 2 * time.Minute}); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -54,6 +55,9 @@ func rigOn(t *testing.T, newSite func(testing.TB) *testkit.Site) *rig {
 	t.Parallel()
 	return &rig{Site: newSite(t), t: t, engine: shared, secrets: map[string]engine.Secret{}}
 }
+
+// impatient is for a run that is meant to reach a time limit. Its pages must be small.
+func (r *rig) impatient() { r.engine = shared.WithStepTimeout(12 * time.Second) }
 
 func (r *rig) Release(_ context.Context, w flow.Write) error {
 	r.mu.Lock()

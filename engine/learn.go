@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -24,10 +23,13 @@ func (e *Engine) Learn(ctx context.Context, f *flow.Flow, in Input) (Result, err
 	if in.Params, err = f.Bind(in.Params); err != nil {
 		return Result{}, err
 	}
+	in.Approver = nil
 	first, err := e.newPass(flow.KindLearn, ungrounded(f), in)
 	if err != nil {
 		return Result{}, err
 	}
+	ctx, cancel := first.runTime(ctx)
+	defer cancel()
 	if err := first.run(ctx); err != nil {
 		return Result{Writes: first.writes}, err
 	}
@@ -56,7 +58,7 @@ func (e *Engine) Learn(ctx context.Context, f *flow.Flow, in Input) (Result, err
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Version: version, Data: first.data, Writes: first.heldAs(learned)}, nil
+	return Result{Version: version, Data: first.data, Writes: first.heldAs(learned), Coverage: first.coverage(learned), AlreadyDone: first.done}, nil
 }
 
 // ungrounded returns a recipe of the flow's that a pass may fill in.
@@ -79,11 +81,16 @@ func (e *Engine) prove(ctx context.Context, f *flow.Flow, first *pass, params fl
 		failure.Message = "the first run worked, but the second, which proves it, failed at " + failure.Message
 		return nil, failure
 	}
-	if err := merge(r, first, second); err != nil {
+	if err := merge(r, first, second); errors.Is(err, errAlwaysDone) {
+		return nil, flow.Errorf(flow.CodeNotProved, "%v.", err)
+	} else if err != nil {
 		return nil, flow.Errorf(flow.CodeNotProved, "%s", first.redactor.Text(fmt.Sprintf("two runs of the flow did not agree: %v.", err)))
 	}
 	return r, nil
 }
+
+var errAlwaysDone = errors.New("already_done said yes each time, so it may say that whatever the site holds. " +
+	"Choose a `done_if` that only the finished record shows, or learn with an example that is not on the site")
 
 // merge reduces r, the second pass's recipe, to what the first saw as well.
 func merge(r *recipe.Recipe, first, second *pass) error {
@@ -91,6 +98,13 @@ func merge(r *recipe.Recipe, first, second *pass) error {
 	if r.Login != nil {
 		shareEvidence(r.Login.Steps, first.recipe.Login.Steps)
 		r.Login.Requests = unite(first.recipe.Login.Requests, r.Login.Requests)
+	}
+	if r.AlreadyDone != nil {
+		shareEvidence(r.AlreadyDone.Steps, first.recipe.AlreadyDone.Steps)
+		// A check that always says yes would skip every write in silence.
+		if *first.done && *second.done {
+			return errAlwaysDone
+		}
 	}
 	for i, e := range r.Extract {
 		if e.Relation != first.recipe.Extract[i].Relation {
@@ -114,6 +128,9 @@ func shareEvidence(steps, others []recipe.Step) {
 		if other := others[i].Evidence; step.Evidence != nil && other != nil {
 			steps[i].Evidence = new(match.Shared(*step.Evidence, *other))
 		}
+		if other := others[i].Row; step.Row != nil && other != nil {
+			steps[i].Row = new(match.SharedRow(*other, *step.Row))
+		}
 	}
 }
 
@@ -126,7 +143,7 @@ func unite(a, b []recipe.Rule) []recipe.Rule {
 			if slices.Contains(b, x) || slices.Contains(a, y) {
 				continue
 			}
-			if path, ok := wildcard(x.Path, y.Path); ok && x.Method == y.Method && x.Origin == y.Origin {
+			if path, ok := wildcard(x.Path, y.Path); ok && x.Method == y.Method && x.Origin == y.Origin && x.Where == y.Where {
 				all[i].Path, all[len(a)+j].Path = path, path
 			}
 		}
@@ -153,22 +170,18 @@ func learnShapes(r *recipe.Recipe, first, second *pass) error {
 		return fmt.Errorf("the first held %s and the second %s. Add to `ignore:` what is not part of the write", heldList(a), heldList(b))
 	}
 	for _, held := range a {
-		if held.Write.Step == 0 {
-			return errors.New("a writes rule matched while the data was being read")
-		}
 		// Requests that a step sends together may reach the gate in either order.
 		i := max(0, slices.IndexFunc(b, func(h policy.Held) bool { return h.Write.Method == held.Write.Method && h.URL.Path == held.URL.Path }))
 		s, err := shape.Learn(r, held.Sample, b[i].Sample, first.redactor)
 		if err != nil {
 			return fmt.Errorf("for %s %s, %w", held.Write.Method, held.Write.URL, err)
 		}
+		if c := shape.Compare(s, held.Sample.Message, held.Sample.Facts, first.redactor); len(c.Differences) > 0 {
+			return fmt.Errorf("for %s %s, %s", held.Write.Method, held.Write.URL, c.Differences[0])
+		}
 		b = slices.Delete(b, i, i+1)
 		step := &r.Steps[held.Write.Step-1]
-		if twin := slices.IndexFunc(step.Writes, func(w recipe.Shape) bool { w.Count = 1; return reflect.DeepEqual(w, s) }); twin >= 0 {
-			step.Writes[twin].Count++
-		} else {
-			step.Writes = append(step.Writes, s)
-		}
+		step.Writes = withShape(step.Writes, s)
 	}
 	return nil
 }
@@ -187,7 +200,7 @@ func (p *pass) heldAs(learned *recipe.Recipe) []flow.Write {
 	for _, h := range p.policy.Held() {
 		for _, s := range learned.Steps[h.Write.Step-1].Writes {
 			if c := shape.Compare(s, h.Sample.Message, h.Sample.Facts, p.redactor); len(c.Differences) == 0 {
-				h.Write.Fields = c.Fields
+				h.Write.Fields, h.Write.Files = c.Fields, c.Files
 			}
 		}
 		writes = append(writes, h.Write)

@@ -22,7 +22,7 @@ func (p *pass) signIn(ctx context.Context) error {
 	event := flow.Event{Type: flow.EventStep, Phase: flow.PhaseLogin, Step: len(login.Steps) + 1, Message: check.String(), Outcome: "done"}
 	where := "login check " + login.Check.Quoted()
 	within := func(try func(context.Context) error) error {
-		stepCtx, cancel := context.WithTimeoutCause(ctx, p.engine.opts.StepTimeout, errStepTimeout)
+		stepCtx, cancel := p.stepTime(ctx)
 		defer cancel()
 		if err := p.await(stepCtx, func() error { return try(stepCtx) }); err != nil {
 			return p.fail(ctx, event, where, err)

@@ -3,8 +3,9 @@ package engine
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
-	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/rote/rote/engine/internal/act"
@@ -28,8 +29,10 @@ type pass struct {
 	in     Input
 	// values are the parameters and secrets.
 	values   recipe.Values
+	files    map[string]shape.File
 	redactor *redact.Redactor
 	start    time.Time
+	clock    clock
 	log      *recorder
 
 	page   *browser.Page
@@ -46,6 +49,11 @@ type pass struct {
 	// entries and options are what the flow's steps entered and were offered, by step.
 	entries map[int]shape.Entry
 	options map[int][]act.Option
+	// records are what those steps found by a key, and otherKeys the keys of the records beside them.
+	records   map[int]shape.Record
+	otherKeys map[int][]string
+	// latest is the picture of the step that was begun last, for an approver.
+	latest atomic.Pointer[[]byte]
 	// passwords are the secrets that went into password fields.
 	passwords        map[string]string
 	passwordRedactor *redact.Redactor
@@ -54,6 +62,17 @@ type pass struct {
 
 	data   json.RawMessage
 	writes []flow.Write
+	// reached is the number of the last of the flow's steps that was given its input.
+	reached int
+	// done is the answer of the already_done check.
+	done *bool
+}
+
+func (p *pass) watched() bool { return p.in.Approver != nil }
+
+// attended reports whether a person will look at each step of the run.
+func (p *pass) attended() bool {
+	return p.kind == flow.KindLearn || p.kind == flow.KindDryRun || p.watched()
 }
 
 func (e *Engine) newPass(kind flow.Kind, r *recipe.Recipe, in Input) (*pass, error) {
@@ -68,14 +87,23 @@ func (e *Engine) newPass(kind flow.Kind, r *recipe.Recipe, in Input) (*pass, err
 		}
 		values[recipe.SecretPrefix+name] = secrets[name]
 	}
+	files := map[string]shape.File{}
+	for name, value := range in.Params {
+		if u, ok := value.(flow.Upload); ok {
+			if files[name] = (shape.File{Name: u.Name, SHA256: u.SHA256, Content: u.Content}); len(u.Content) == 0 {
+				return nil, flow.Errorf(flow.CodeInvalidParams, "parameter %q: the file has no content.", name)
+			}
+		}
+	}
 	zone, err := cronspec.Zone(r.Browser.Timezone)
 	if err != nil {
 		return nil, flow.Errorf(flow.CodeInvalidFlow, "%v", err)
 	}
 	in.Logger = cmp.Or(in.Logger, e.opts.Logger)
 	p := &pass{
-		engine: e, kind: kind, recipe: r, in: in, values: values, redactor: redact.New(secrets), start: time.Now().In(zone),
+		engine: e, kind: kind, recipe: r, in: in, values: values, files: files, redactor: redact.New(secrets), start: time.Now().In(zone),
 		entries: map[int]shape.Entry{}, options: map[int][]act.Option{}, passwords: map[string]string{}, settled: map[string]flow.WriteState{},
+		records: map[int]shape.Record{}, otherKeys: map[int][]string{},
 	}
 	p.log = &recorder{observe: in.Observe, redactor: p.redactor}
 	return p, nil
@@ -83,15 +111,26 @@ func (e *Engine) newPass(kind flow.Kind, r *recipe.Recipe, in Input) (*pass, err
 
 // run walks the flow. Whatever happens, it leaves p.writes complete.
 func (p *pass) run(ctx context.Context) error {
-	p.policy = policy.New(policy.Config{
-		Recipe: p.recipe, Kind: p.kind, Redactor: p.redactor, Note: p.log.queue,
+	cfg := policy.Config{
+		Recipe: p.recipe, Kind: p.kind, Redactor: p.redactor, Note: p.log.queue, Operation: cmp.Or(p.in.Operation, rand.Text()),
 		Journal: func(w flow.Write) error { return p.release(ctx, w) },
-	})
+	}
+	asking, stopAsking := context.WithCancel(ctx)
+	defer stopAsking()
+	if p.watched() {
+		cfg.Ask = func(q flow.Question, withdrawn <-chan struct{}) (flow.Decision, error) {
+			return p.ask(asking, q, withdrawn)
+		}
+	}
+	p.policy = policy.New(cfg)
 	err := p.open(ctx)
 	if err == nil {
 		err = p.walkUntilHeld(ctx)
 		// Pages send requests as they unload, so the gate outlives the context.
 		p.policy.Shut()
+		for stopAsking(); p.policy.Asking(); {
+			time.Sleep(pollEvery)
+		}
 		p.page.Close()
 		p.gate.Close()
 	}
@@ -107,8 +146,8 @@ func (p *pass) run(ctx context.Context) error {
 func (p *pass) open(ctx context.Context) (err error) {
 	opts := p.engine.opts
 	p.gate, err = gate.Start(gate.Config{
-		Judge: p.policy.Judge, Authority: p.engine.authority, Roots: opts.RootCAs,
-		Dialer: gate.Dialer{Origins: p.recipe.Origins, Forbidden: opts.Forbidden},
+		Judge: p.policy.Judge, Authority: p.engine.authority,
+		Dialer: gate.Dialer{Origins: p.recipe.Origins, Forbidden: opts.Forbidden, Roots: opts.RootCAs, Proxy: opts.Proxy},
 	})
 	if err != nil {
 		return err
@@ -123,43 +162,15 @@ func (p *pass) open(ctx context.Context) (err error) {
 	return err
 }
 
-// errHeld ends a pass that has reached a write which it may not send.
-var errHeld = errors.New("a write is held")
-
-// holdTime is how long a pass listens for a write step's requests.
-const holdTime = 2 * time.Second
-
-// walkUntilHeld walks, and stops holdTime after a write is first held. The
-// stop comes from outside, because a held request can freeze its page.
-func (p *pass) walkUntilHeld(ctx context.Context) error {
-	if p.kind == flow.KindReplay {
-		return p.walk(ctx)
-	}
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	go func() {
-		for len(p.policy.Held()) == 0 {
-			if pause(ctx, pollEvery) != nil {
-				return
-			}
-		}
-		_ = pause(ctx, holdTime)
-		stop(errHeld)
-	}()
-	err := p.walk(ctx)
-	if errors.Is(err, errHeld) {
-		<-ctx.Done()
-		err = p.checkHeld()
-	}
-	if p.kind == flow.KindLearn && ctx.Err() == nil && err == nil && len(p.strays(byStep)) > 0 {
-		err = p.listenForTimers(ctx)
-	}
-	return p.unclassified(err)
-}
-
 func (p *pass) walk(ctx context.Context) error {
 	if p.recipe.Login != nil {
 		if err := p.signIn(ctx); err != nil {
+			return err
+		}
+	}
+	if p.recipe.AlreadyDone != nil {
+		// Learning goes on, since it sends nothing.
+		if err := p.checkDone(ctx); err != nil || p.kind == flow.KindCheck || *p.done && p.kind != flow.KindLearn {
 			return err
 		}
 	}

@@ -54,6 +54,10 @@ func (r *recorder) note(message string) {
 	r.emit(flow.Event{Type: flow.EventNote, Message: message}, nil)
 }
 
+func (r *recorder) warn(message, detail string) {
+	r.emit(flow.Event{Type: flow.EventNote, Outcome: flow.OutcomeWarning, Message: message, Detail: detail}, nil)
+}
+
 func (r *recorder) deliver(e flow.Event, picture []byte) {
 	if r.failuresOnly {
 		if e.Phase = flow.PhaseProof; e.Outcome != "failed" {

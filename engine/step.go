@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,7 +29,9 @@ type place struct {
 	control string
 	box     browser.Box
 	picture []byte
-	watch   *watch
+	// unseen is true for a step of Rote's own, which gets no picture.
+	unseen  bool
+	outcome *checks
 }
 
 func (at *place) writes() bool { return len(at.checks) > 0 }
@@ -39,6 +42,8 @@ func (at *place) String() string {
 		return "login, " + at.step.String()
 	case at.phase == flow.PhaseLogin:
 		return fmt.Sprintf("login step %d, %s", at.number, at.step)
+	case at.phase == flow.PhaseCheck:
+		return "already_done, " + at.step.String()
 	case at.number == 0:
 		return at.step.String()
 	}
@@ -51,7 +56,7 @@ func (p *pass) step(ctx context.Context, at *place) error {
 	if at.writes() {
 		limit = 2*limit + 2*holdTime // finding the control must not use up the wait for its confirm
 	}
-	stepCtx, cancel := context.WithTimeoutCause(ctx, limit, errStepTimeout)
+	stepCtx, cancel := p.clock.limit(ctx, limit, errStepTimeout)
 	defer cancel()
 	popups := p.page.Popups()
 	err := p.perform(stepCtx, at)
@@ -61,7 +66,7 @@ func (p *pass) step(ctx context.Context, at *place) error {
 	if err != nil && !errors.Is(err, errHeld) {
 		return p.fail(ctx, event, at.String(), err)
 	}
-	if at.picture == nil && err == nil && p.kind != flow.KindReplay {
+	if at.picture == nil && err == nil && p.attended() {
 		at.picture = p.picture(ctx, at.box)
 	}
 	event.Outcome = "done"
@@ -93,6 +98,9 @@ func (p *pass) perform(ctx context.Context, at *place) error {
 			return err
 		}
 	}
+	if err := p.preparationFault(); err != nil {
+		return err
+	}
 	if err := p.await(ctx, func() error { return p.input(ctx, at) }); err != nil {
 		return err
 	}
@@ -110,7 +118,7 @@ func (p *pass) input(ctx context.Context, at *place) error {
 	switch step := at.step; step.Verb {
 	case recipe.Open:
 		address, err := step.Value.ExpandURL(p.values)
-		if err == nil && at.writes() {
+		if err == nil && (at.writes() || at.number > 0 && len(p.recipe.Writes)+len(step.Writes) > 0) {
 			err = p.begin(ctx, at)
 		}
 		if err != nil {
@@ -130,19 +138,31 @@ func (p *pass) input(ctx context.Context, at *place) error {
 
 // begin opens the step's window at the gate. It is the last thing before input.
 func (p *pass) begin(ctx context.Context, at *place) (err error) {
+	if p.policy.Asking() {
+		return notYet{flow.Errorf(flow.CodeUndecided, "a request waits for a decision."), true}
+	}
 	clicks := at.step.Verb == recipe.Click || at.step.Verb == recipe.DoubleClick
-	if at.picture == nil && (at.writes() || clicks && p.kind != flow.KindReplay) {
+	if at.picture == nil && !at.unseen && (at.writes() || clicks && p.attended()) {
 		at.picture = p.picture(ctx, at.box)
 	}
-	w := policy.Window{Step: at.number, Write: at.writes(), Shapes: at.step.Writes}
-	w.Facts = shape.Facts{Values: p.values, Entries: maps.Clone(p.entries), Start: p.start}
-	if at.writes() || len(p.recipe.Writes) > 0 {
-		if w.Facts.Page, err = observe.Values(ctx, p.page); err != nil {
+	if picture := at.picture; picture != nil {
+		p.latest.Store(&picture)
+	}
+	w := policy.Window{Write: at.writes(), Shapes: at.step.Writes}
+	if at.phase == flow.PhaseSteps {
+		w.Step, p.reached = at.number, at.number
+	}
+	if at.step.Verb == recipe.Upload {
+		w.Upload = new(p.files[at.step.Value.Refs()[0]])
+	}
+	w.Facts = shape.Facts{Values: p.values, Files: p.files, Entries: maps.Clone(p.entries), Records: maps.Clone(p.records), Pins: p.recipe.Pins, Start: p.start}
+	if w.Write || w.Upload != nil || len(w.Shapes)+len(p.recipe.Writes) > 0 || p.watched() {
+		if w.Facts.Page, err = p.pageValues(ctx); err != nil {
 			return err
 		}
 	}
 	if at.writes() {
-		if at.watch, err = p.newWatch(ctx, at.checks); err != nil {
+		if at.outcome, err = p.listen(ctx, at.checks); err != nil {
 			return err
 		}
 	}
@@ -152,6 +172,19 @@ func (p *pass) begin(ctx context.Context, at *place) (err error) {
 	p.page.NoteInput()
 	p.policy.Begin(w)
 	return nil
+}
+
+// pageValues returns what the page holds. Its addresses, whose names are in brackets, are also taken apart.
+func (p *pass) pageValues(ctx context.Context) (map[string][]string, error) {
+	values, err := observe.Values(ctx, p.page)
+	for _, place := range slices.Collect(maps.Keys(values)) {
+		for _, text := range values[place] {
+			if strings.HasPrefix(place, "(") {
+				shape.AddParts(values, place, text)
+			}
+		}
+	}
+	return values, err
 }
 
 // look takes a step that only reads the page.
@@ -179,11 +212,4 @@ func (p *pass) siteSays(phase flow.Phase, line string) *flow.Error {
 	return flow.Errorf(code, "the page says %s.", p.quote(line))
 }
 
-// phrase expands t so that only the author's asterisks are wildcards, never a parameter's.
-func (p *pass) phrase(t recipe.Text) words.Phrase {
-	parts := strings.Split(string(t), "*")
-	for i, part := range parts {
-		parts[i] = recipe.Text(part).Expand(p.values)
-	}
-	return words.NewPhrase(parts...)
-}
+func (p *pass) phrase(t recipe.Text) words.Phrase { return words.NewPhrase(t.Pattern(p.values)...) }

@@ -124,6 +124,9 @@ func TestLearningAbstains(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			r.Page("/", c.page)
+			if c.code == flow.CodeTimeout {
+				r.impatient()
+			}
 			r.fails(c.code, c.says...)(r.tryLearn("steps:\n  - " + c.step))
 			r.wantReceived("/done", 0)
 			if r.version != nil || len(r.pictures) == 0 {
@@ -212,7 +215,9 @@ func TestASpinningPageTimesOutAndOtherRunsGoOn(t *testing.T) {
 	r.learn(`extract: {total: {label: Total}}`)
 	r.Page("/", `<p>Total: 3</p><script>setTimeout(() => { for (;;) { const x = new XMLHttpRequest(); x.open('GET', '/hang', false); x.send() } })</script>`)
 	r.Handle("/hang", func(_ http.ResponseWriter, req *http.Request) { <-req.Context().Done() })
+	r.impatient()
 	r.fails(flow.CodeTimeout)(r.tryReplay(nil))
+	r.engine = shared
 	r.Page("/", `<p>Total: 4</p>`)
 	r.wantData(r.replay(nil), `{"total":"4"}`)
 }

@@ -100,16 +100,16 @@ var pagerName = regexp.MustCompile(`^(2|page 2|next( page)?|older|(load|show|vie
 
 // turnPage clicks the control with the name, and reports false if there is no further page.
 func (p *pass) turnPage(ctx context.Context, name recipe.Text, first bool) (bool, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, p.engine.opts.StepTimeout, errStepTimeout)
+	ctx, cancel := p.stepTime(ctx)
 	defer cancel()
 	defer p.policy.End()
-	at := &place{phase: flow.PhaseExtract, step: &recipe.Step{Verb: recipe.Click, Target: &recipe.Target{Name: name}}, picture: []byte{}}
+	at := &place{phase: flow.PhaseExtract, step: &recipe.Step{Verb: recipe.Click, Target: &recipe.Target{Name: name}}, unseen: true}
 	turned := false
 	err := p.await(ctx, func() error {
 		if name == "" {
 			return p.checkNoPager(ctx, name)
 		}
-		control, err := p.find(ctx, at.step)
+		control, _, err := p.find(ctx, at)
 		if flow.CodeOf(err) == flow.CodeDrift {
 			if first {
 				return p.checkNoPager(ctx, name)
@@ -119,7 +119,7 @@ func (p *pass) turnPage(ctx context.Context, name recipe.Text, first bool) (bool
 			return err
 		}
 		err = p.operate(ctx, at, control)
-		if refusal, ok := errors.AsType[*act.Refusal](err); ok && refusal.Disabled() {
+		if refusal, ok := errors.AsType[*act.Refusal](err); ok && refusal.Disabled {
 			return nil
 		} else if ok {
 			return notYet{error: flow.Errorf(flow.CodeIncomplete, "the %s cannot be used: %s.", match.Describe(control), refusal)}

@@ -1,6 +1,9 @@
 package engine
 
 import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"math/big"
 	"slices"
@@ -12,7 +15,7 @@ import (
 )
 
 // variedParams returns the pass's parameters with other values for those that
-// only fill in the write's form, or nil if none can be varied.
+// only fill in the write's form or pick its row, or nil if none can be varied.
 func (p *pass) variedParams() flow.Params {
 	held := p.policy.Held()
 	if len(held) == 0 {
@@ -23,6 +26,15 @@ func (p *pass) variedParams() flow.Params {
 	changed := false
 	for _, param := range p.recipe.Params {
 		if p.steers(param.Name, held[0].Write.Step) {
+			continue
+		}
+		if param.Type == recipe.TypeFile {
+			// A file of the caller's stays: the page may look inside it.
+			if given := p.files[param.Name]; bytes.Equal(given.Content, recipe.SampleFile(given.Name)) {
+				name := "other-" + given.Name
+				content := recipe.SampleFile(name)
+				params[param.Name], changed = flow.Upload{Name: name, Content: content, SHA256: fmt.Sprintf("%x", sha256.Sum256(content))}, true
+			}
 			continue
 		}
 		for _, candidate := range p.alternatives(param) {
@@ -56,6 +68,9 @@ func (p *pass) steers(name string, lastStep int) bool {
 		}
 		if t := s.Target; t != nil {
 			texts = append(texts, t.Name, t.CSS, t.Section)
+			if t.Row != recipe.Ref(name) {
+				texts = append(texts, t.Row)
+			}
 		}
 	}
 	return slices.ContainsFunc(texts, func(t recipe.Text) bool { return slices.Contains(t.Refs(), name) })
@@ -64,6 +79,12 @@ func (p *pass) steers(name string, lastStep int) bool {
 // alternatives lists values that the site is likely to take in place of the parameter's.
 func (p *pass) alternatives(param recipe.Param) []string {
 	var all []string
+	// Another record shows which of a write's fields are the record's own.
+	for _, step := range slices.Sorted(maps.Keys(p.records)) {
+		if p.records[step].Key == recipe.Ref(param.Name) {
+			return p.otherKeys[step]
+		}
+	}
 	for _, step := range slices.Sorted(maps.Keys(p.entries)) {
 		if entry := p.entries[step]; entry.Option != nil && entry.Text == recipe.Ref(param.Name) {
 			for _, o := range slices.Backward(p.options[step]) { // the first is often "Choose one"

@@ -52,7 +52,7 @@ func (p *pass) settle(ctx context.Context, quiet time.Duration) error {
 			return err
 		}
 		pending, activeAt := p.awaited()
-		idle := err == nil && len(pending) == 0 && a.ReadyState != "loading"
+		idle := err == nil && len(pending) == 0 && !p.policy.Asking() && a.ReadyState != "loading"
 		if idle {
 			p.activity = a
 			still := a.ReadyState == "complete" && time.Duration(a.Quiet*float64(time.Millisecond)) >= quiet

@@ -1,145 +1,102 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"reflect"
 	"slices"
-	"strings"
+	"time"
 
-	"github.com/rote/rote/engine/internal/browser"
-	"github.com/rote/rote/engine/internal/observe"
+	"github.com/rote/rote/engine/internal/shape"
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/recipe"
-	"github.com/rote/rote/internal/words"
 )
 
-// watch follows the page's text from just before a write step's input, for the step's checks.
-type watch struct {
-	checks   []*check
-	document int
-	dialogs  int
-}
-
-type check struct {
-	step   recipe.Step
-	phrase words.Phrase
-	// stale are the lines that matched before the input. They say nothing about this write.
-	stale []string
-	// seen is the first fresh line that matched, and present whether any line did at the last look.
-	seen    string
-	present bool
-}
-
-func (c *check) lines(text string) []string {
-	if c.step.Verb == recipe.Confirm {
-		return c.phrase.Affirmed(text)
+// ask puts a question to the approver. The run's clock stands still meanwhile.
+func (p *pass) ask(ctx context.Context, q flow.Question, withdrawn <-chan struct{}) (flow.Decision, error) {
+	defer p.clock.stop()()
+	limit := p.engine.opts.WatchTimeout
+	if w := p.recipe.Watch; w != nil && w.Seconds > 0 {
+		limit = time.Duration(w.Seconds) * time.Second
 	}
-	return c.phrase.Lines(text)
-}
-
-func (p *pass) newWatch(ctx context.Context, steps []recipe.Step) (*watch, error) {
-	if err := p.page.Listen(ctx); err != nil {
-		return nil, err
-	}
-	text, err := observe.Text(ctx, p.page)
-	if err != nil {
-		return nil, err
-	}
-	p.page.Reports()
-	w := &watch{document: p.page.Document(), dialogs: len(p.page.Dialogs())}
-	for _, step := range steps {
-		c := &check{step: step, phrase: p.phrase(step.Value), present: true}
-		c.stale = c.lines(text)
-		switch {
-		case step.Verb == recipe.ConfirmGone && len(c.stale) == 0:
-			return nil, notYet{error: flow.Errorf(flow.CodeDrift, "%s is not on the page before the write, so its absence would confirm nothing.", step.Value.Quoted())}
-		case step.Verb == recipe.Confirm && len(c.stale) > 0 && p.kind != flow.KindReplay:
-			p.log.note("The text of `" + step.String() + "` is already on the page. Only a new occurrence confirms the write.")
-		case step.Verb == recipe.WaitFor:
-			c.stale = nil
+	q.ExpiresAt = time.Now().Add(limit)
+	line := q.Request.Method + " " + q.Request.URL
+	ctx, cancel := context.WithDeadlineCause(ctx, q.ExpiresAt, flow.Errorf(flow.CodeUndecided, "nobody decided on %s within %s, so it was blocked.", line, limit))
+	defer cancel()
+	ctx, withdraw := context.WithCancelCause(ctx)
+	go func() {
+		select {
+		case <-withdrawn:
+		case <-ctx.Done():
 		}
-		w.checks = append(w.checks, c)
+		withdraw(flow.Errorf(flow.CodeUndecided, "the page stopped waiting for %s before anyone decided, so it was blocked.", line))
+	}()
+	var picture []byte
+	if latest := p.latest.Load(); latest != nil {
+		picture = *latest
 	}
-	return w, nil
+	decision, err := p.in.Approver.Decide(ctx, q, picture)
+	if _, known := errors.AsType[*flow.Error](err); err != nil && !known && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return decision, err
 }
 
-// see takes in the page's text at one moment.
-func (w *watch) see(report browser.Report) {
-	for _, c := range w.checks {
-		lines := c.lines(report.Text)
-		c.present = len(lines) > 0
-		var stillThere []string
-		stale := slices.Clone(c.stale)
-		for _, line := range lines {
-			if i := slices.Index(stale, line); i >= 0 {
-				stale, stillThere = slices.Delete(stale, i, i+1), append(stillThere, line)
-			} else if c.seen == "" {
-				c.seen = line
-			}
-		}
-		// A line that goes and comes back is new. Not so across documents, which all start empty.
-		if report.Document == w.document && c.step.Verb == recipe.Confirm {
-			c.stale = stillThere
-		}
-	}
-}
-
-// update takes in what the page has shown since the last call. It looks at the
-// page as it is now only if it has settled, or has at least loaded.
-func (p *pass) update(ctx context.Context, w *watch, settled bool) error {
-	a, err := observe.ActivityOf(ctx, p.page)
-	var text string
-	look := err == nil && (settled || a.ReadyState == "complete")
-	if look {
-		text, err = observe.Text(ctx, p.page)
-	}
-	dialogs := p.page.Dialogs()
-	for _, d := range dialogs[w.dialogs:] {
-		if !d.Question {
-			w.see(browser.Report{Document: -1, Text: d.Message})
-		}
-	}
-	w.dialogs = len(dialogs)
-	for _, report := range p.page.Reports() {
-		w.see(report)
-	}
-	if look && err == nil {
-		w.see(browser.Report{Document: p.page.Document(), Text: text})
-	}
-	if errors.Is(err, browser.ErrNavigated) {
+// propose returns the version that a watched run's decisions make of v, or nil if there is nothing to review.
+func (p *pass) propose(v *flow.Version) *flow.Version {
+	if p.done != nil && *p.done {
 		return nil
 	}
-	return err
-}
-
-// refusal returns the line that a `fail on` matched, or "".
-func (w *watch) refusal() string {
-	for _, c := range w.checks {
-		if c.step.Verb == recipe.FailOn && c.seen != "" {
-			return c.seen
+	r, decided := p.recipe, p.policy.Decided()
+	changed := len(decided.Reads)+len(decided.Ignore) > 0
+	r.Reads, r.Ignore = withRules(r.Reads, decided.Reads), withRules(r.Ignore, decided.Ignore)
+	shapes := make([][]recipe.Shape, len(r.Steps))
+	for _, release := range p.policy.Releases() {
+		s, step := release.Shape, release.Write.Step-1
+		if release.Sample != nil {
+			learned, err := shape.LearnOne(r, *release.Sample, release.Shape, p.redactor)
+			if err != nil {
+				p.log.warn("No version is proposed", p.redactor.Text("for "+release.Write.Method+" "+release.Write.URL+", "+err.Error()))
+				return nil
+			}
+			s, changed = &learned, true
+		}
+		shapes[step] = withShape(shapes[step], *s)
+	}
+	// A run that the version itself asked to have watched is routine. Only a decision that adds something is news.
+	if !changed && r.Watches(p.values) {
+		return nil
+	}
+	for i := range r.Steps {
+		if changed {
+			r.Steps[i].Writes = shapes[i]
 		}
 	}
-	return ""
+	r.Verified = r.HasWrites()
+	data, err := r.Encode()
+	if err != nil || bytes.Equal(data, v.Bytes()) {
+		return nil
+	}
+	proposed, _ := flow.OpenVersion(data) // it holds only what this build wrote
+	return proposed
 }
 
-// unmet lists the checks that have not confirmed the write.
-func (w *watch) unmet() string {
-	var steps []string
-	for _, c := range w.checks {
-		gone := c.step.Verb == recipe.ConfirmGone
-		if gone && c.present || !gone && c.step.Verb != recipe.FailOn && c.seen == "" {
-			steps = append(steps, "`"+c.step.String()+"`")
+func withRules(rules, more []recipe.Rule) []recipe.Rule {
+	for _, rule := range more {
+		if !slices.Contains(rules, rule) {
+			rules = append(rules, rule)
 		}
 	}
-	return strings.Join(steps, " and ")
+	return rules
 }
 
-// reliesOnAbsence reports whether any page without the text, an error page too, would confirm the write.
-func (w *watch) reliesOnAbsence() bool {
-	return !slices.ContainsFunc(w.checks, func(c *check) bool { return c.step.Verb == recipe.Confirm })
-}
-
-// confirming reports whether the page shows a fresh confirmation now.
-func (w *watch) confirming() bool {
-	return slices.ContainsFunc(w.checks, func(c *check) bool { return c.step.Verb == recipe.Confirm && c.seen != "" && c.present })
+// withShape adds one write of shape s to a step's.
+func withShape(shapes []recipe.Shape, s recipe.Shape) []recipe.Shape {
+	s.Count = 1
+	if twin := slices.IndexFunc(shapes, func(w recipe.Shape) bool { w.Count = 1; return reflect.DeepEqual(w, s) }); twin >= 0 {
+		shapes[twin].Count++
+		return shapes
+	}
+	return append(shapes, s)
 }

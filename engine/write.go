@@ -1,55 +1,19 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rote/rote/engine/internal/browser"
+	"github.com/rote/rote/engine/internal/gate"
 	"github.com/rote/rote/engine/internal/policy"
 	"github.com/rote/rote/flow"
-	"github.com/rote/rote/internal/recipe"
 )
-
-// awaitHeld waits for a write step's request, in a pass that holds it.
-func (p *pass) awaitHeld(ctx context.Context) error {
-	if err := pause(ctx, holdTime); err != nil {
-		return err
-	}
-	if err := p.settle(ctx, stepQuiet); err != nil {
-		return err
-	}
-	if reads := p.policy.ReadsInWrite(); len(reads) > 0 {
-		return p.coveredByRead(reads[0])
-	}
-	if gets := p.policy.GetsInWrite(); len(gets) > 0 {
-		line := p.recipe.Line(gets[0])
-		return flow.Errorf(flow.CodeNoWrite, "a confirm follows this step, but it sent only %s, which passed as a read. If that changes something, "+
-			"it has done so now: add `writes: [%s]` before learning again. If the step only reads, use `wait for` in place of `confirm`.", line, line)
-	}
-	return flow.Errorf(flow.CodeNoWrite, "a confirm follows this step, but it sent no write. "+
-		"If the page refused the form, the picture shows why. If the step only reads, use `wait for` in place of `confirm`.")
-}
-
-func (p *pass) coveredByRead(rule recipe.Rule) error {
-	return flow.Errorf(flow.CodeNoWrite, "a reads rule covers %s, which the write step sends. "+
-		"A write must not pass as a read: remove the rule, or narrow it.", p.recipe.Line(rule))
-}
-
-// checkHeld refuses a held write that the flow also calls a read.
-func (p *pass) checkHeld() error {
-	for _, h := range p.policy.Held() {
-		if reads := p.policy.ReadsInWrite(); h.Incidental && len(reads) > 0 {
-			return p.coveredByRead(reads[0])
-		}
-		if recipe.MatchAny(p.recipe.Reads, h.Write.Method, h.URL) {
-			return p.coveredByRead(p.policy.RuleFor(h.Write.Method, h.URL))
-		}
-	}
-	return nil
-}
 
 // journalTimeout allows for a journal that must first learn the fate of a dead worker's write.
 const journalTimeout = 25 * time.Second
@@ -72,24 +36,25 @@ func writeEvent(w flow.Write) flow.Event {
 	return flow.Event{Type: flow.EventWrite, Phase: flow.PhaseSteps, Step: w.Step, Message: w.Method + " " + w.URL, Outcome: string(w.State)}
 }
 
-// progress is how far a step's writes have got.
+// progress is how far the writes since the last confirmation have got.
 type progress struct {
 	expected, sent, answered int
+	// own counts those of the step that is being taken. The others prepared for it.
+	own int
 	// faulty is the first release that the site did not accept.
 	faulty *policy.Release
 }
 
-func (p *pass) progress(at *place) progress {
-	var g progress
-	for _, s := range at.step.Writes {
-		g.expected += s.Count
-	}
+func (p *pass) progress() progress {
+	g := progress{expected: p.policy.Expected()}
 	for _, r := range p.policy.Releases() {
-		if r.Write.Step != at.number {
+		if p.settled[r.Write.ID] != "" {
 			continue
 		}
 		if r.Sent {
-			g.sent++
+			if g.sent++; r.Write.Step == p.reached {
+				g.own++
+			}
 		}
 		if r.Answer != nil {
 			g.answered++
@@ -101,23 +66,44 @@ func (p *pass) progress(at *place) progress {
 	return g
 }
 
+// preparationFault keeps a flow from building on a preparatory write that failed.
+func (p *pass) preparationFault() error {
+	switch r := p.progress().faulty; {
+	case r == nil:
+		return nil
+	case !r.Sent:
+		return cmp.Or(p.policy.Err(), p.unreachable(r))
+	case r.Answer.Err != nil:
+		return flow.Errorf(flow.CodeWriteUnknown, "the write of step %d was sent, and then: %v.", r.Write.Step, r.Answer.Err)
+	default:
+		return flow.Errorf(flow.CodeWriteUnconfirmed, "the site answered the write of step %d with status %d.", r.Write.Step, r.Answer.Status)
+	}
+}
+
+func (p *pass) unreachable(r *policy.Release) error {
+	if strings.Contains(r.Answer.Err.Error(), gate.NotAllowed) {
+		return flow.Errorf(flow.CodeOriginNotAllowed, "the write was not sent: %v.", r.Answer.Err)
+	}
+	return flow.Errorf(flow.CodeSiteUnavailable, "the site could not be reached, so the write was not sent: %v.", r.Answer.Err)
+}
+
 // awaitOutcome waits until a replay's write is confirmed, or is known not to be.
 // A write that it leaves unsettled ends as unknown.
 func (p *pass) awaitOutcome(ctx context.Context, at *place) error {
-	w := at.watch
+	w := at.outcome
 	// The site may take the step's whole time to answer. After that, its page gets half as long.
-	deadline := time.Now().Add(p.engine.opts.StepTimeout / 2)
+	deadline := p.clock.now().Add(p.engine.opts.StepTimeout / 2)
 	for {
 		if err := p.update(ctx, w, false); err != nil {
 			return err
 		}
-		g := p.progress(at)
+		g := p.progress()
 		inFlight := g.answered < g.sent
 		if inFlight {
-			deadline = time.Now().Add(p.engine.opts.StepTimeout / 2)
+			deadline = p.clock.now().Add(p.engine.opts.StepTimeout / 2)
 		}
-		late := time.Now().After(deadline)
-		done := g.answered == g.expected && w.unmet() == ""
+		late := p.clock.now().After(deadline)
+		done := g.answered >= g.expected && g.own > 0 && w.unmet() == ""
 		if !inFlight && (done || late || g.faulty != nil || w.refusal() != "" || p.stopped() != nil) {
 			// What the page shows once it has settled may still overturn what it showed at first.
 			if err := p.settle(ctx, stepQuiet); err != nil && !done {
@@ -138,31 +124,34 @@ func (p *pass) awaitOutcome(ctx context.Context, at *place) error {
 
 // decide judges a write step whose page has settled.
 func (p *pass) decide(ctx context.Context, at *place, late bool) (decided bool, err error) {
-	g, refusal := p.progress(at), at.watch.refusal()
+	g, refusal := p.progress(), at.outcome.refusal()
 	switch {
 	case g.answered < g.sent:
 		return false, nil
 	case g.sent == 0:
 		return late || g.faulty != nil || refusal != "", p.nothingSent(g, refusal)
+	case g.faulty != nil && !g.faulty.Sent:
+		return true, flow.Errorf(flow.CodeWriteUnconfirmed, "only %d of the step's writes were sent, and then: %v.", g.sent, g.faulty.Answer.Err)
 	case g.faulty != nil && g.faulty.Answer.Err != nil:
 		return true, flow.Errorf(flow.CodeWriteUnknown, "the write was sent, and then: %v.", g.faulty.Answer.Err)
 	case g.faulty != nil && g.faulty.Answer.Status >= http.StatusInternalServerError:
 		// Whatever the page says now, a server that failed may have stored the write first.
 		return true, flow.Errorf(flow.CodeWriteUnknown, "the site answered the write with status %d.", g.faulty.Answer.Status)
-	case refusal != "" && (g.sent > 1 || at.watch.confirming()):
+	case refusal != "" && (g.own > 1 || at.outcome.confirming()):
 		return true, flow.Errorf(flow.CodeWriteUnconfirmed, "the page says %s, but some or all of the write may have been taken.", p.quote(refusal))
 	case refusal != "":
 		p.settleWrites(ctx, flow.WriteRejected)
 		return true, flow.Errorf(flow.CodeWriteRejected, "the site refused the write. It says %s.", p.quote(refusal))
 	case g.faulty != nil:
 		return true, flow.Errorf(flow.CodeWriteUnconfirmed, "the site answered the write with status %d.", g.faulty.Answer.Status)
-	case g.sent < g.expected:
-		return late, flow.Errorf(flow.CodeWriteUnconfirmed, "only %d of the step's %d writes were sent.", g.sent, g.expected)
-	case at.watch.unmet() != "":
-		return late, p.unconfirmed(at.watch.unmet())
-	case at.watch.reliesOnAbsence() && (p.pageFault() != nil || p.missingData(true) != nil || p.page.Shown().Status >= http.StatusBadRequest || p.signedOut(ctx)):
+	case g.sent < g.expected || g.own == 0:
+		return late, flow.Errorf(flow.CodeWriteUnconfirmed, "only %d of the %d writes that the confirm stands for were sent.", g.sent, max(g.expected, g.sent+1))
+	case at.outcome.unmet() != "":
+		return late, p.unconfirmed(at.outcome.unmet())
+	case at.outcome.reliesOnAbsence() && (p.pageFault() != nil || p.missingData(true) != nil || p.page.Shown().Status >= http.StatusBadRequest || p.signedOut(ctx)):
 		return true, flow.Errorf(flow.CodeWriteUnconfirmed, "the text is gone, but the page that followed the write failed to load or asks to sign in.")
 	}
+	p.policy.Confirmed()
 	p.settleWrites(ctx, flow.WriteConfirmed)
 	return true, nil
 }
@@ -172,7 +161,7 @@ func (p *pass) nothingSent(g progress, refusal string) error {
 	case len(refused) > 0:
 		return refused[0].Err
 	case g.faulty != nil:
-		return flow.Errorf(flow.CodeSiteUnavailable, "the site could not be reached, so the write was not sent: %v.", g.faulty.Answer.Err)
+		return p.unreachable(g.faulty)
 	case refusal != "":
 		return flow.Errorf(flow.CodeCheckFailed, "the page says %s, and sent no write.", p.quote(refusal))
 	}
@@ -182,7 +171,7 @@ func (p *pass) nothingSent(g progress, refusal string) error {
 func (p *pass) unconfirmed(unmet string) error {
 	failure := flow.Errorf(flow.CodeWriteUnconfirmed, "the write was sent, but %s was not met.", unmet)
 	if strays := p.strays(p.unexpected); len(strays) > 0 {
-		failure.Message += " " + p.policy.Unclassified("The page may have needed what it also sent", strays).Message
+		failure.Message += " " + p.policy.Unclassified("The page may have needed what it also sent", strays).Message + " A watched run lets you decide as it happens."
 	}
 	return failure
 }
@@ -248,6 +237,9 @@ func (p *pass) closeWrites(ctx context.Context, failure *flow.Error) *flow.Error
 	case flow.WriteConfirmed:
 		failure.Message += fmt.Sprintf(" The write of step %d had been confirmed: do not enter it again.", last.Step)
 	default:
+		if i := slices.IndexFunc(released, func(w flow.Write) bool { return w.State == flow.WriteConfirmed }); i >= 0 {
+			failure.Message += fmt.Sprintf(" The write of step %d had been confirmed: do not enter it again.", released[i].Step)
+		}
 	}
 	return failure
 }

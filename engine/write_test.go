@@ -137,6 +137,7 @@ steps: ['select {{vendor}} in "Vendor"', 'type {{amount}} into "Amount"', click 
 	}
 
 	other := testkit.NewSite(t)
+	r.impatient()
 	for _, c := range []struct{ extra, script, says string }{
 		{account + `<input type=checkbox name=insurance checked>`, "", `insurance: expected no such field, got "on"`},
 		{"", "", `account: expected "7", got no such field`},
@@ -206,6 +207,7 @@ func TestTheOutcomeOfAWrite(t *testing.T) {
 			r.Page("/", c.page)
 			r.Handle("/save", c.save)
 			r.learn(saveFlow + "extract: {ref: {label: Reference}}")
+			r.impatient()
 			result, err := r.tryReplay(ten)
 			r.fails(c.code)(result, err)
 			if failure, _ := errors.AsType[*flow.Error](err); failure.Retryable {
@@ -248,6 +250,7 @@ func TestAMessageWithNoWriteIsAFailure(t *testing.T) {
 	r.Page("/", scripted(`fetch('/save', {method: 'POST', body: body()}).then(saved)`))
 	r.learn(saveFlow)
 	r.Page("/", scripted(`saved()`))
+	r.impatient()
 	r.fails(flow.CodeNoWrite)(r.tryReplay(ten))
 }
 
@@ -269,7 +272,7 @@ func TestASecondWriteCannotBeReplayedUnseen(t *testing.T) {
 	r := newRig(t)
 	r.Page("/", saveForm)
 	r.learn(saveFlow + "  - click \"Pay\"\n  - confirm \"Paid\"")
-	r.fails(flow.CodeNotApproved, "step 5")(r.tryReplay(ten))
+	r.fails(flow.CodeNotApproved, "step 5", "watched run")(r.tryReplay(ten))
 	r.wantReceived("/save", 0)
 }
 

@@ -65,6 +65,7 @@ func outline(p Plan) []string {
 	section("Origins", p.Origins)
 	section("Parameters", params)
 	section("Sign-in", stepLines(p.Login))
+	section("Already done?", stepLines(p.AlreadyDone))
 	section("Steps", stepLines(p.Steps))
 	section("Data", p.Extract)
 	section("Requests", p.Requests)

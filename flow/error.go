@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // Code names a kind of failure. Later releases may add codes.
@@ -21,12 +22,15 @@ const (
 	CodeUnauthorized   Code = "unauthorized"
 	CodeForbidden      Code = "forbidden"
 	CodeTooLarge       Code = "too_large"
+	CodeWritesStopped  Code = "writes_stopped"
+	CodeWriteLimit     Code = "write_limit"
 )
 
 // Codes of a run that failed.
 const (
 	CodeDrift               Code = "drift"
 	CodeAmbiguous           Code = "ambiguous"
+	CodeRecordNotFound      Code = "record_not_found"
 	CodeNotProved           Code = "not_proved"
 	CodeNoWrite             Code = "no_write"
 	CodeUnclassifiedRequest Code = "unclassified_request"
@@ -34,6 +38,8 @@ const (
 	CodeWriteUnconfirmed    Code = "write_unconfirmed"
 	CodeWriteUnknown        Code = "write_unknown"
 	CodeWriteRejected       Code = "write_rejected"
+	CodeWriteBlocked        Code = "write_blocked"
+	CodeUndecided           Code = "undecided"
 	CodeCheckFailed         Code = "check_failed"
 	CodeAuthFailed          Code = "auth_failed"
 	CodeSecretUnavailable   Code = "secret_unavailable"
@@ -54,11 +60,11 @@ type Error struct {
 	Message string `json:"message"`
 	// Retryable is true when the same request may succeed later and nothing was written.
 	Retryable bool `json:"retryable"`
-	// Problems are the faults of a flow file.
+	// Problems are the faults of a flow file or a batch's file.
 	Problems []Problem `json:"problems,omitempty"`
 }
 
-// Problem is one fault of a flow file.
+// Problem is one fault of a file.
 type Problem struct {
 	Line       int    `json:"line"`
 	Cause      string `json:"cause"`
@@ -71,9 +77,10 @@ func (p Problem) String() string {
 
 // Errorf returns an Error, retryable if its code stands for a passing fault.
 func Errorf(code Code, format string, args ...any) *Error {
-	passing := code == CodeSiteUnavailable || code == CodeTimeout || code == CodeInterrupted || code == CodeBrowserFailed
-	return &Error{Code: code, Message: fmt.Sprintf(format, args...), Retryable: passing}
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...), Retryable: slices.Contains(passing, code)}
 }
+
+var passing = []Code{CodeSiteUnavailable, CodeTimeout, CodeInterrupted, CodeBrowserFailed, CodeWritesStopped, CodeWriteLimit, CodeUndecided}
 
 func (e *Error) Error() string { return e.Message }
 
@@ -91,7 +98,7 @@ func CodeOf(err error) Code {
 
 var httpStatus = map[Code]int{
 	CodeInvalidFlow: 422, CodeInvalidParams: 422, CodeInvalidRequest: 422, CodeSecretUnavailable: 422,
-	CodeNotApproved: 409, CodeArchived: 409, CodeConflict: 409, CodeWriteUnknown: 409,
+	CodeNotApproved: 409, CodeArchived: 409, CodeConflict: 409, CodeWriteUnknown: 409, CodeWritesStopped: 409, CodeWriteLimit: 429,
 	CodeUnauthorized: 401, CodeForbidden: 403, CodeNotFound: 404, CodeTooLarge: 413,
 }
 

@@ -25,6 +25,7 @@ type Phase string
 // The phases of a run. PhaseProof is a learn run's second pass.
 const (
 	PhaseLogin   Phase = "login"
+	PhaseCheck   Phase = "already_done"
 	PhaseSteps   Phase = "steps"
 	PhaseExtract Phase = "extract"
 	PhaseProof   Phase = "proof"
@@ -32,6 +33,9 @@ const (
 
 // OutcomeWarning marks an event that a person should read although the run may have succeeded.
 const OutcomeWarning = "warning"
+
+// OutcomeUnverified marks a step that comes after a held write, and so was not taken.
+const OutcomeUnverified = "unverified"
 
 // Event is one entry of a run's ordered log. It holds no secrets.
 type Event struct {
@@ -43,8 +47,8 @@ type Event struct {
 	// Step counts from 1 within the phase; 0 is the opening of its first page.
 	Step    int    `json:"step,omitempty"`
 	Message string `json:"message"`
-	// Outcome is a run's new status, a write's new state, "done" or "failed"
-	// for a step, and "passed", "blocked" or OutcomeWarning for a request.
+	// Outcome is a run's new status, a write's new state, "done", "failed" or
+	// "unverified" for a step, and "passed", "blocked" or OutcomeWarning for a request.
 	Outcome string `json:"outcome,omitempty"`
 	// Detail says which control a step used, or why the gate decided as it did.
 	Detail string `json:"detail,omitempty"`

@@ -7,7 +7,7 @@ type Health string
 
 // The states of a flow, most urgent first.
 const (
-	// HealthNeedsPerson: a write's outcome is unknown, which stops the flow's writes.
+	// HealthNeedsPerson: a write's outcome is unknown, a watched run waits, or a schedule waits for approval.
 	HealthNeedsPerson Health = "needs_person"
 	// HealthFailing: the last replay failed.
 	HealthFailing Health = "failing"
@@ -33,6 +33,8 @@ type Summary struct {
 	Pending *string `json:"pending_version"`
 	// Edited is true when the flow file has changed since it was last learned.
 	Edited bool `json:"edited"`
+	// Waiting is the id of a watched run that waits for a decision.
+	Waiting *string `json:"waiting_run"`
 	// LastRun is the id of the replay that finished last, and LastError its error.
 	LastRun     *string    `json:"last_run"`
 	LastError   *Error     `json:"last_error"`
@@ -57,6 +59,10 @@ type Schedule struct {
 	Params   Params `json:"params"`
 	// NextRun is set by a server.
 	NextRun *time.Time `json:"next_run_at,omitempty"`
+	// Digest, set by a server, names this state of the schedule. Unapproved is true
+	// if it does not fire because the flow writes and no approver has made or approved it.
+	Digest     string `json:"digest,omitempty"`
+	Unapproved bool   `json:"unapproved,omitempty"`
 }
 
 // VersionInfo is a stored version's place in its flow's history.
@@ -79,7 +85,7 @@ type Review struct {
 	// Base is the digest that Diff starts from; nil when every line is new.
 	Base *string    `json:"base"`
 	Diff []DiffLine `json:"diff"`
-	// Learned is the learn run, with the writes it held and the data it read.
+	// Learned is the learn run or watched run that made the version, with its writes and data.
 	Learned Run `json:"learned"`
 }
 
@@ -96,6 +102,7 @@ type SecretInfo struct {
 type TokenInfo struct {
 	Name      string    `json:"name"`
 	Token     string    `json:"token,omitempty"`
+	Role      string    `json:"role"`
 	CreatedBy string    `json:"created_by"`
 	CreatedAt time.Time `json:"created_at"`
 }

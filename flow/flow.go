@@ -20,7 +20,7 @@ const MaxFileBytes = flowfile.MaxBytes
 type Flow struct{ file *flowfile.File }
 
 // Params are the values of a run's parameters. Give a number as json.Number
-// or as text to keep its digits.
+// or as text to keep its digits, and a file as an Upload.
 type Params map[string]any
 
 // UnmarshalJSON reads numbers as json.Number.
@@ -66,6 +66,26 @@ func (f *Flow) Fingerprint() string {
 // Secrets lists the names of the secrets that the flow types.
 func (f *Flow) Secrets() []string { return f.file.Recipe.Secrets() }
 
+// FileParams lists the names of the parameters that are files.
+func (f *Flow) FileParams() []string {
+	names := []string{}
+	for _, p := range f.file.Recipe.Params {
+		if p.Type == recipe.TypeFile {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
+
+// Reads lists the rules that let an unsafe request pass while the flow is learned.
+func (f *Flow) Reads() []string {
+	lines := []string{}
+	for _, rule := range f.file.Recipe.Reads {
+		lines = append(lines, rule.Line(""))
+	}
+	return lines
+}
+
 // Schedules lists the flow's schedules. They are not part of a version.
 func (f *Flow) Schedules() []Schedule {
 	var all []Schedule
@@ -80,7 +100,11 @@ func (f *Flow) Schedules() []Schedule {
 func (f *Flow) Bind(params Params) (Params, error) { return bind(f.file.Recipe, params, true) }
 
 func bind(r *recipe.Recipe, given Params, examples bool) (Params, error) {
-	values, err := recipe.Bind(r.Params, given, examples)
+	given, err := bindUploads(r, given, examples)
+	var values recipe.Values
+	if err == nil {
+		values, err = recipe.Bind(r.Params, given, examples)
+	}
 	if err == nil {
 		err = r.CheckValues(values)
 	}
@@ -89,7 +113,9 @@ func bind(r *recipe.Recipe, given Params, examples bool) (Params, error) {
 	}
 	typed := Params{}
 	for _, p := range r.Params {
-		typed[p.Name] = p.Typed(values[p.Name])
+		if typed[p.Name] = p.Typed(values[p.Name]); p.Type == recipe.TypeFile {
+			typed[p.Name] = given[p.Name]
+		}
 	}
 	return typed, nil
 }

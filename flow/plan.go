@@ -15,11 +15,15 @@ type Plan struct {
 	Origins []string    `json:"origins"`
 	Params  []PlanParam `json:"params"`
 	Login   []PlanStep  `json:"login"`
-	Steps   []PlanStep  `json:"steps"`
-	Extract []string    `json:"extract"`
+	// AlreadyDone is the check that comes before the steps.
+	AlreadyDone []PlanStep `json:"already_done"`
+	Steps       []PlanStep `json:"steps"`
+	Extract     []string   `json:"extract"`
 	// Requests are the rules for requests other than the writes.
 	Requests []string `json:"requests"`
 	Settings []string `json:"settings"`
+	// NeedsWatching is true while a write has no shape, so that only a watched run can take the flow to its end.
+	NeedsWatching bool `json:"needs_watching"`
 	// Warnings point out what learning could not check.
 	Warnings []string `json:"warnings"`
 }
@@ -60,6 +64,8 @@ type PlanField struct {
 	Name    string `json:"name"`
 	Source  string `json:"source"`
 	Expects string `json:"expects"`
+	// Pin is the pattern that the value must fit as well.
+	Pin string `json:"pin,omitempty"`
 }
 
 // Plan describes everything that approving the version allows.
@@ -67,15 +73,19 @@ func (v *Version) Plan() Plan {
 	r := v.recipe
 	p := Plan{
 		Summary: summary(r), URL: string(r.URL), Origins: slices.Clone(r.Origins),
-		Params: []PlanParam{}, Login: []PlanStep{}, Extract: []string{},
-		Steps:    planSteps(r.URL, r.Steps, r.FirstHeld()),
+		Params: []PlanParam{}, Login: []PlanStep{}, AlreadyDone: []PlanStep{}, Extract: []string{},
+		Steps: planSteps(r, r.URL, r.Steps, r.LastSeen()), NeedsWatching: r.UnlearnedWrite() > 0,
 		Requests: planRequests(r), Settings: planSettings(r), Warnings: warnings(r),
 	}
 	for _, param := range r.Params {
 		p.Params = append(p.Params, planParam(param))
 	}
 	if l := r.Login; l != nil {
-		p.Login = planSteps(l.URL, append(slices.Clone(l.Steps), recipe.Step{Verb: recipe.WaitFor, Value: l.Check}), len(l.Steps))
+		p.Login = planSteps(r, l.URL, append(slices.Clone(l.Steps), recipe.Step{Verb: recipe.WaitFor, Value: l.Check}), len(l.Steps))
+	}
+	if d := r.AlreadyDone; d != nil {
+		p.AlreadyDone = append(planSteps(r, d.URL, d.Steps, len(d.Steps)), PlanStep{Number: len(d.Steps) + 1, Text: fmt.Sprintf(
+			"done if the page says %s; else not done if it says %s, once a write is %d s old", d.DoneIf.Quoted(), d.NotDoneIf.Quoted(), d.LagSeconds)})
 	}
 	for _, e := range r.Extract {
 		p.Extract = append(p.Extract, planExtractor(e))
@@ -95,12 +105,7 @@ func summary(r *recipe.Recipe) string {
 	for _, e := range r.Extract {
 		names = append(names, e.Name)
 	}
-	writes := 0
-	for _, step := range r.Steps {
-		for _, shape := range step.Writes {
-			writes += shape.Count
-		}
-	}
+	writes := r.PlannedWrites()
 	sends := fmt.Sprintf("sends %d writes", writes)
 	switch writes {
 	case 0:
@@ -138,27 +143,40 @@ func planParam(p recipe.Param) PlanParam {
 	return out
 }
 
-func planSteps(start recipe.Text, steps []recipe.Step, lastSeen int) []PlanStep {
+func planSteps(r *recipe.Recipe, start recipe.Text, steps []recipe.Step, lastSeen int) []PlanStep {
 	all := []PlanStep{{Text: "open " + string(start)}}
 	for i, s := range steps {
 		step := PlanStep{Number: i + 1, Text: s.String(), Unverified: i > lastSeen}
 		if s.Evidence != nil {
 			step.Control = s.Evidence.String()
 		}
+		if s.Row != nil {
+			step.Control += "; " + s.Row.String()
+		}
 		for _, shape := range s.Writes {
-			step.Writes = append(step.Writes, planWrite(shape))
+			step.Writes = append(step.Writes, planWrite(r, shape))
 		}
 		all = append(all, step)
 	}
 	return all
 }
 
-func planWrite(s recipe.Shape) PlanWrite {
+func planWrite(r *recipe.Recipe, s recipe.Shape) PlanWrite {
 	w := PlanWrite{Method: s.Method, URL: s.URL(), Encoding: s.Encoding, Count: s.Count, Fields: []PlanField{}}
 	for name, f := range s.Fields() {
-		w.Fields = append(w.Fields, PlanField{Name: name, Source: string(f.Source), Expects: f.Expects()})
+		w.Fields = append(w.Fields, PlanField{Name: name, Source: string(f.Source), Expects: f.Expects(), Pin: pinOf(r, name)})
+	}
+	if f := s.Fetched; f != nil {
+		w.Fields = append(w.Fields, PlanField{Name: f.Name(), Source: "fetched", Expects: f.Expects()})
 	}
 	return w
+}
+
+func pinOf(r *recipe.Recipe, field string) string {
+	if i := slices.IndexFunc(r.Pins, func(p recipe.Pin) bool { return p.Field == field }); i >= 0 {
+		return string(r.Pins[i].Value)
+	}
+	return ""
 }
 
 func planExtractor(e recipe.Extractor) string {
@@ -191,69 +209,4 @@ func planExtractor(e recipe.Extractor) string {
 		}
 	}
 	return s
-}
-
-func planRequests(r *recipe.Recipe) []string {
-	lines := []string{}
-	add := func(what string, rules []recipe.Rule) {
-		for _, rule := range rules {
-			lines = append(lines, r.Line(rule)+" "+what)
-		}
-	}
-	if r.Login != nil {
-		add("passes while signing in", r.Login.Requests)
-	}
-	add("passes as a read", r.Reads)
-	add("counts as a write", r.Writes)
-	add("is ignored: it is always blocked", r.Ignore)
-	add("is sent by the page on its own, and blocked", r.Background.Blocked)
-	add("is sent by the page on a timer, and blocked", r.Background.Timers)
-	add("stays open, and is not waited for", r.Background.Streams)
-	return lines
-}
-
-func planSettings(r *recipe.Recipe) []string {
-	b := r.Browser
-	lines := []string{"on_drift: " + r.OnDrift, "timezone: " + b.Timezone, fmt.Sprintf("window: %d×%d", b.Width, b.Height)}
-	if b.Locale != "" {
-		lines = append(lines, "locale: "+b.Locale)
-	}
-	if len(r.Varies) > 0 {
-		lines = append(lines, "varies: "+recipe.QuoteAll(r.Varies))
-	}
-	return lines
-}
-
-func warnings(r *recipe.Recipe) []string {
-	all := []string{}
-	if step := r.UnlearnedWrite(); step > 0 {
-		all = append(all, fmt.Sprintf("Step %d writes after a held write, so learning never saw it. This version cannot be replayed.", step))
-	}
-	for _, rule := range r.Reads {
-		all = append(all, r.Line(rule)+" is declared a read. It is sent unchecked, in dry runs too.")
-	}
-	for _, rule := range r.Background.Blocked {
-		if len(r.Extract) > 0 {
-			all = append(all, "The page sends "+r.Line(rule)+" on its own, which is blocked. If the data depends on it, add it to reads.")
-		}
-	}
-	for _, rule := range r.Background.Streams {
-		all = append(all, r.Line(rule)+" did not finish while learning, so runs do not wait for it. If the data comes from it, add a `wait for`.")
-	}
-	for _, name := range r.UnsentParams() {
-		all = append(all, "The parameter "+name+" is entered on the page, but was not found in the write.")
-	}
-	for i, step := range r.Steps {
-		for _, shape := range step.Writes {
-			if !r.Allows(shape.Origin) {
-				all = append(all, fmt.Sprintf("Step %d writes to %s, which is not one of the flow's origins.", i+1, shape.Origin))
-			}
-			for name, f := range shape.Fields() {
-				if f.Source == recipe.Opaque {
-					all = append(all, fmt.Sprintf("In step %d, %s changes on each run and has no known source. Only its form is checked.", i+1, name))
-				}
-			}
-		}
-	}
-	return all
 }

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"encoding/json"
+	"fmt"
 	"time"
 )
 
@@ -13,6 +14,8 @@ const (
 	KindLearn  Kind = "learn"
 	KindDryRun Kind = "dry_run"
 	KindReplay Kind = "replay"
+	// KindCheck takes only the version's already_done check.
+	KindCheck Kind = "check"
 )
 
 // Status is where a run stands. Later releases may add statuses.
@@ -35,12 +38,13 @@ func (s Status) Finished() bool {
 
 // RunRequest asks for a run.
 type RunRequest struct {
-	Kind    Kind   `json:"kind,omitempty" doc:"learn, dry_run or replay (the default)"`
+	Kind    Kind   `json:"kind,omitempty" doc:"learn, dry_run, check or replay (the default)"`
 	Params  Params `json:"params,omitempty"`
 	Version string `json:"version,omitempty" doc:"A digest. The default is the approved version, or the newest for a dry run."`
+	Watch   bool   `json:"watch,omitempty" doc:"Pause a replay at each write and each new request for an approver's decision. The version need not be approved."`
 }
 
-// Run is one learn, dry run or replay.
+// Run is one walk through a flow.
 type Run struct {
 	ID     string `json:"id"`
 	Flow   string `json:"flow"`
@@ -50,14 +54,23 @@ type Run struct {
 	Version *string `json:"version"`
 	Params  Params  `json:"params"`
 	// Data is what the extractors read. It is null unless they all succeeded.
-	Data            json.RawMessage `json:"data"`
-	ModelCalls      int             `json:"model_calls"`
-	ProposedVersion *string         `json:"proposed_version"`
-	Error           *Error          `json:"error"`
+	Data       json.RawMessage `json:"data"`
+	ModelCalls int             `json:"model_calls"`
+	// ProposedVersion is the digest of what a watched run learned. It waits for review.
+	ProposedVersion *string `json:"proposed_version"`
+	Error           *Error  `json:"error"`
 	// Operation names what the run's writes are journaled under.
-	Operation  string  `json:"operation"`
-	WaitingFor *string `json:"waiting_for"`
-	Writes     []Write `json:"writes"`
+	Operation string `json:"operation"`
+	// Watched is true if an approver decides on each write. WaitingFor is the open question.
+	Watched    bool      `json:"watched"`
+	WaitingFor *Question `json:"waiting_for"`
+	Writes     []Write   `json:"writes"`
+	// Coverage is set by a learn or dry run of a flow that writes.
+	Coverage *Coverage `json:"coverage,omitempty"`
+	// AlreadyDone is the answer of the version's already_done check. A replay that finds it true writes nothing.
+	AlreadyDone *bool `json:"already_done,omitempty"`
+	// Batch is the id of the batch that the run is a row of.
+	Batch *string `json:"batch,omitempty"`
 	// Warnings are what a person should know even if the run succeeded.
 	Warnings []string `json:"warnings"`
 	// StartedBy is the person, token or schedule that asked for the run.
@@ -67,60 +80,21 @@ type Run struct {
 	FinishedAt *time.Time `json:"finished_at"`
 }
 
-// WriteState is what is known of a write.
-type WriteState string
-
-// The states of a write. Held and blocked writes never left.
-const (
-	WriteHeld      WriteState = "held"
-	WriteBlocked   WriteState = "blocked"
-	WriteSent      WriteState = "sent"
-	WriteConfirmed WriteState = "confirmed"
-	WriteRejected  WriteState = "rejected"
-	WriteUnknown   WriteState = "unknown"
-)
-
-// Write is a request that changes something on a site, with secrets masked.
-type Write struct {
-	ID string `json:"id"`
-	// Run is the id of the write's run, set by a server.
-	Run  string `json:"run,omitempty"`
-	Step int    `json:"step"`
-	// Occurrence counts the writes of one step, from 1.
-	Occurrence int        `json:"occurrence"`
-	Method     string     `json:"method"`
-	URL        string     `json:"url"`
-	State      WriteState `json:"state"`
-	Fields     []Field    `json:"fields"`
-	Files      []File     `json:"files"`
-	// Differences say how the write departs from the version's shape.
-	Differences []Difference `json:"differences,omitempty"`
+// Coverage says how much of a flow that writes was seen by a run that holds its writes.
+type Coverage struct {
+	// Planned counts the writes of a whole replay, Reached those of them that the
+	// run got to, and Held the requests that it kept back, planned or not.
+	Planned int `json:"planned"`
+	Reached int `json:"reached"`
+	Held    int `json:"held"`
+	// Unverified are the steps after the first held write, which the run could not take.
+	Unverified []int `json:"unverified_steps"`
 }
 
-// Field is one value that a write carries.
-type Field struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
-	// Source is constant, parameter, secret, option, clock, page, opaque, or
-	// unknown for a field that the shape does not have.
-	Source string `json:"source"`
-	// From names the parameters behind the value, with the label of an option that one chose.
-	From string `json:"from,omitempty"`
+func (c Coverage) String() string {
+	s := fmt.Sprintf("Writes: %d planned, %d reached, %d held.", c.Planned, c.Reached, c.Held)
+	if len(c.Unverified) > 0 {
+		s += fmt.Sprintf(" From step %d on, this run verified nothing.", c.Unverified[0])
+	}
+	return s
 }
-
-// File is a file that a write carries.
-type File struct {
-	Field  string `json:"field"`
-	Name   string `json:"name"`
-	Size   int    `json:"size"`
-	SHA256 string `json:"sha256"`
-}
-
-// Difference is one way in which a request is not the approved write.
-type Difference struct {
-	Field    string `json:"field"`
-	Expected string `json:"expected"`
-	Got      string `json:"got"`
-}
-
-func (d Difference) String() string { return d.Field + ": expected " + d.Expected + ", got " + d.Got }

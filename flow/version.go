@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
+	"strings"
 
 	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/words"
 )
 
 // Version is what was learned from a flow. It is immutable, and named by the
@@ -38,14 +41,48 @@ func (v *Version) Writes() bool { return v.recipe.HasWrites() }
 // Secrets lists the names of the secrets that a run types.
 func (v *Version) Secrets() []string { return v.recipe.Secrets() }
 
-// Bind checks that the version can be run as kind with params, and returns them
-// complete and typed. In a dry run a missing parameter takes its example.
+// Bind checks params for a run of the kind, and returns them complete and
+// typed. In a dry run a missing parameter takes its example.
 func (v *Version) Bind(kind Kind, params Params) (Params, error) {
-	if step := v.recipe.UnlearnedWrite(); step > 0 && kind == KindReplay {
-		return nil, Errorf(CodeNotApproved, "the write of step %d comes after a held write, so learning never saw it "+
-			"and no approval covers it. Put each write in a flow of its own.", step)
+	if kind == KindCheck && v.recipe.AlreadyDone == nil {
+		return nil, Errorf(CodeInvalidRequest, "the version has no already_done check.")
 	}
-	return bind(v.recipe, params, kind != KindReplay)
+	return bind(v.recipe, params, kind == KindDryRun)
+}
+
+// Replayable returns nil if the version has a shape for each of its writes. If not, it can only be watched.
+func (v *Version) Replayable() error {
+	if step := v.recipe.UnlearnedWrite(); step > 0 {
+		return Errorf(CodeNotApproved, "the write of step %d comes after a held write, so learning never saw it and no approval covers it. "+
+			"Learn it in a watched run (`rote watch %s`), and approve the version that this proposes.", step, v.recipe.Name)
+	}
+	return nil
+}
+
+// Watches reports whether the version asks for a replay with these bound parameters to be watched.
+func (v *Version) Watches(params Params) bool {
+	values, err := recipe.Bind(v.recipe.Params, params, false)
+	return v.recipe.Watch != nil && (err != nil || v.recipe.Watches(values))
+}
+
+// Pin returns a version in which the named field of the writes must also fit the
+// pattern, where `*` matches anything and {{name}} is a parameter.
+func (v *Version) Pin(field, pattern string) (*Version, error) {
+	r, _ := recipe.Decode(v.data) // it was decoded before
+	pin := recipe.Pin{Field: field, Value: recipe.Text(pattern)}
+	if names := r.FieldNames(); !slices.Contains(names, field) {
+		return nil, Errorf(CodeInvalidRequest, "no write has the field %q (%s).", words.Clip(field, 80), words.Suggest(field, names))
+	}
+	unknown := func(name string) bool { _, ok := r.Param(name); return !ok }
+	if _, err := recipe.Canonical(recipe.TypeString, pattern); err != nil || strings.Trim(pattern, "*") == "" || pin.Value.Malformed() || slices.ContainsFunc(pin.Value.Refs(), unknown) {
+		return nil, Errorf(CodeInvalidRequest, "a pin is a text such as WEB-*, which may name the flow's parameters as {{name}}.")
+	}
+	r.Pins = append(slices.DeleteFunc(r.Pins, func(p recipe.Pin) bool { return p.Field == field }), pin)
+	data, err := r.Encode()
+	if err != nil {
+		return nil, err
+	}
+	return OpenVersion(data)
 }
 
 // ShortDigest returns the start of a digest, for people to read and type.

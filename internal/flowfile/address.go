@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/rote/rote/internal/recipe"
-	"github.com/rote/rote/internal/words"
 )
 
 var authority = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://[^/?#]*`)
@@ -96,28 +94,4 @@ func (r *reader) openURL(n *node, t recipe.Text) recipe.Text {
 		r.fail(n, fmt.Sprintf("add `allow: [%s]`", origin), "%s is not one of the flow's origins", origin)
 	}
 	return recipe.Text(origin + rest)
-}
-
-var methods = []string{"GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE", recipe.Socket}
-
-func (r *reader) rules(n *node, what string) []recipe.Rule {
-	var rules []recipe.Rule
-	for _, item := range r.list(n, what, MaxEntries) {
-		parts := strings.Fields(r.scalar(item, "a rule"))
-		if len(parts) != 2 {
-			r.fail(item, "write it as `POST /api/search`", "a rule is a method and a path, not %q", item.text)
-			continue
-		}
-		method := strings.ToUpper(parts[0])
-		if !slices.Contains(methods, method) {
-			r.fail(item, words.Suggest(method, methods), "%q is not a method", parts[0])
-		}
-		origin, rest, ok := r.absolute(item, parts[1])
-		path, query, _ := strings.Cut(rest, "?")
-		if _, err := url.ParseQuery(query); ok && (err != nil || strings.Contains(rest, "{{") || strings.Contains(rest, "**")) {
-			r.fail(item, "use one * for each part that changes", "%q is not a path that a rule can match", rest)
-		}
-		rules = append(rules, recipe.Rule{Method: method, Origin: origin, Path: path, Query: query})
-	}
-	return rules
 }

@@ -82,7 +82,8 @@ func Parse(data []byte) (*File, []Problem) {
 
 func (r *reader) file(root *node) *File {
 	f := r.fields(root, "the flow", "name", "description", "url", "params", "login", "steps", "goal", "extract",
-		"allow", "reads", "ignore", "writes", "varies", "locale", "timezone", "on_drift", "schedules")
+		"allow", "reads", "ignore", "writes", "varies", "pins", "watch", "already_done", "max_writes_per_day",
+		"locale", "timezone", "on_drift", "schedules")
 	misspelt := len(r.problems) > 0
 	rec := r.recipe
 	rec.Name = r.name(r.required(root, f, "name", "the flow", "my-flow"), "a flow")
@@ -92,7 +93,7 @@ func (r *reader) file(root *node) *File {
 		r.allow(n)
 	}
 	rec.Login = r.login(f["login"])
-	rec.Steps = r.steps(f["steps"], false)
+	rec.Steps = r.steps(f["steps"], "")
 	rec.Extract = r.extractors(f["extract"])
 	rec.Reads = r.rules(f["reads"], "reads")
 	rec.Ignore = r.rules(f["ignore"], "ignore")
@@ -100,6 +101,7 @@ func (r *reader) file(root *node) *File {
 	for _, n := range r.list(f["varies"], "varies", MaxEntries) {
 		rec.Varies = append(rec.Varies, r.scalar(n, "a field's name"))
 	}
+	r.writeSettings(f)
 	rec.OnDrift = r.oneOf(f["on_drift"], "on_drift", "propose", "refuse", "propose", "repair")
 	rec.Browser = recipe.Browser{Locale: r.locale(f["locale"]), Timezone: r.zone(f["timezone"], "UTC").String(), Width: 1280, Height: 800}
 
@@ -143,7 +145,7 @@ func (r *reader) login(n *node) *recipe.Login {
 	if f["url"] != nil {
 		login.URL = r.pageURL(f["url"])
 	}
-	login.Steps = r.steps(r.required(n, f, "steps", "login", `[type {{secret.user}} into "Username", …]`), true)
+	login.Steps = r.steps(r.required(n, f, "steps", "login", `[type {{secret.user}} into "Username", …]`), "login")
 	login.Check = r.text(r.required(n, f, "check", "login", "<a text shown only when signed in>"), "check")
 	return login
 }

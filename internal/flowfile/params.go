@@ -21,15 +21,14 @@ func (r *reader) param(name string, n *node) recipe.Param {
 		return p
 	}
 	f := r.fields(n, what, "type", "description", "example", "default", "min", "max", "options", "pattern", "max_length")
-	if f["type"] != nil && f["type"].text == "file" {
-		r.fail(f["type"], "remove the parameter", "this Rote cannot upload files")
-		return p
-	}
 	before := len(r.problems)
 	p.Type = r.oneOf(f["type"], "the type", p.Type,
-		recipe.TypeString, recipe.TypeNumber, recipe.TypeInteger, recipe.TypeBoolean, recipe.TypeDate)
+		recipe.TypeString, recipe.TypeNumber, recipe.TypeInteger, recipe.TypeBoolean, recipe.TypeDate, recipe.TypeFile)
 	p.Description = r.scalar(f["description"], "description")
 	r.limits(&p, f)
+	if p.Type == recipe.TypeFile && f["default"] != nil {
+		r.fail(f["default"], "remove it; each run is given its file", "a file has no default")
+	}
 	if len(r.problems) == before {
 		p.Example = r.paramValue(p, f["example"], "example")
 		p.Default = r.paramValue(p, f["default"], "default")
@@ -40,7 +39,7 @@ func (r *reader) param(name string, n *node) recipe.Param {
 func (r *reader) limits(p *recipe.Param, f map[string]*node) {
 	unbounded := recipe.Param{Name: p.Name, Type: p.Type}
 	bound := func(key string) string {
-		if f[key] != nil && (p.Type == recipe.TypeString || p.Type == recipe.TypeBoolean) {
+		if f[key] != nil && (p.Type == recipe.TypeString || p.Type == recipe.TypeBoolean || p.Type == recipe.TypeFile) {
 			r.fail(f[key], "set `type: number`, or limit text with max_length", "a %s has no %s", p.Type, key)
 		} else if v := r.paramValue(unbounded, f[key], key); v != nil {
 			return *v

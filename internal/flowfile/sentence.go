@@ -25,6 +25,7 @@ var usage = []struct {
 	{recipe.Check, `check "Urgent"`},
 	{recipe.Uncheck, `uncheck "Urgent"`},
 	{recipe.Press, `press Enter`},
+	{recipe.Upload, `upload {{doc}} to "Attachment"`},
 	{recipe.WaitFor, `wait for "Results"`},
 	{recipe.ConfirmGone, `confirm gone "Draft"`},
 	{recipe.Confirm, `confirm "Invoice saved"`},
@@ -35,7 +36,7 @@ var synonyms = map[string]recipe.Verb{
 	"fill": recipe.Type, "enter": recipe.Type, "input": recipe.Type, "write": recipe.Type, "set": recipe.Type,
 	"go": recipe.Open, "goto": recipe.Open, "visit": recipe.Open, "navigate": recipe.Open,
 	"choose": recipe.Select, "pick": recipe.Select, "tap": recipe.Click, "submit": recipe.Click,
-	"tick": recipe.Check, "untick": recipe.Uncheck, "wait": recipe.WaitFor, "sleep": recipe.WaitFor,
+	"attach": recipe.Upload, "tick": recipe.Check, "untick": recipe.Uncheck, "wait": recipe.WaitFor, "sleep": recipe.WaitFor,
 	"expect": recipe.WaitFor, "assert": recipe.WaitFor, "verify": recipe.WaitFor,
 }
 
@@ -77,6 +78,19 @@ func parseStep(line string) (recipe.Step, *fault) {
 			s.fail("select needs the name of its list")
 		}
 		step.Target = s.target()
+	case recipe.Upload:
+		step.Value = s.nonEmpty("the file")
+		if !s.keyword("to") && !s.keyword("into") {
+			s.fail("upload needs the name of its field")
+		}
+		step.Target = s.target()
+	case recipe.Check, recipe.Uncheck:
+		if step.Target = new(recipe.Target); s.keyword("the row") {
+			step.Target.Row = s.nonEmpty("the row's key")
+			s.places(step.Target)
+		} else {
+			step.Target = s.target()
+		}
 	case recipe.WaitFor, recipe.Confirm, recipe.ConfirmGone, recipe.FailOn:
 		step.Value = s.nonEmpty("the text")
 		if strings.Trim(string(step.Value), "* ") == "" {
@@ -137,8 +151,8 @@ func (s *scanner) verb() recipe.Verb {
 			suggestion = "write it like `" + u.example + "`"
 		}
 	}
-	if first == "upload" || first == "download" {
-		s.failWith("this Rote cannot "+first+" files", "remove the step")
+	if first == "download" {
+		s.failWith("this Rote cannot download files", "remove the step")
 	}
 	s.failWith(fmt.Sprintf("%q is not a verb", words.Clip(first, 40)), suggestion)
 	return ""
@@ -178,23 +192,30 @@ var sectionSuffix = regexp.MustCompile(`(?i)\sin\s+(["“”„‘{]|the\s+row\s
 
 func (s *scanner) target() *recipe.Target {
 	t := &recipe.Target{}
-	s.refuseRow()
+	if s.keyword("the row") {
+		s.failWith("only check and uncheck take a whole row", "name a control, as in `click \"Edit\" in the row {{number}}`")
+	}
 	if len(s.rest) >= 4 && strings.EqualFold(s.rest[:4], "css=") {
 		s.advance(s.rest[4:])
 		t.CSS = s.selector()
 	} else if t.Name = s.nonEmpty("the control's name"); strings.HasPrefix(string(t.Name), "css=") {
 		t.Name, t.CSS = "", t.Name[4:]
 	}
-	if s.keyword("in") {
-		s.refuseRow()
-		t.Section = s.nonEmpty("the section's name")
-	}
+	s.places(t)
 	return t
 }
 
-func (s *scanner) refuseRow() {
-	if s.keyword("the row") {
-		s.failWith("this Rote cannot find a row by its key", "name a section with `in \"Heading\"`, or use css=")
+// places reads `in the row V` and `in "Section"`, in either order.
+func (s *scanner) places(t *recipe.Target) {
+	for s.fault == nil && s.keyword("in") {
+		place, what := &t.Section, "the section's name"
+		if s.keyword("the row") {
+			place, what = &t.Row, "the row's key"
+		}
+		if *place != "" {
+			s.fail(what + " is given twice")
+		}
+		*place = s.nonEmpty(what)
 	}
 }
 

@@ -8,6 +8,8 @@ const (
 	TypeBoolean = "boolean"
 	TypeDate    = "date"
 	TypeMoney   = "money"
+	// TypeFile is for parameters only. In a text, a file stands for its name.
+	TypeFile = "file"
 )
 
 // Extractor reads one member of a run's data: a labelled value or a table.

@@ -7,9 +7,9 @@ import (
 )
 
 var (
-	verbs       = []Verb{Open, Click, DoubleClick, Type, Select, Check, Uncheck, Press, WaitFor, Confirm, ConfirmGone, FailOn}
-	types       = []string{TypeString, TypeNumber, TypeInteger, TypeBoolean, TypeDate, TypeMoney}
-	sources     = []Source{Constant, Parameter, Secret, Option, Clock, Page, Opaque}
+	verbs       = []Verb{Open, Click, DoubleClick, Type, Select, Check, Uncheck, Press, Upload, WaitFor, Confirm, ConfirmGone, FailOn}
+	types       = []string{TypeString, TypeNumber, TypeInteger, TypeBoolean, TypeDate, TypeMoney, TypeFile}
+	sources     = []Source{Constant, Parameter, Secret, Option, Clock, Page, File, Read, Record, Opaque}
 	datePattern = regexp.MustCompile(`^[YMDThms ,./:-]*$`)
 )
 
@@ -33,6 +33,11 @@ func (r *Recipe) unknownWord() string {
 		}
 		for _, c := range e.Table.Columns {
 			found = append(found, unless(types, c.Type))
+		}
+	}
+	if r.Watch != nil {
+		for _, c := range r.Watch.When {
+			found = append(found, unless(Operators, c.Op))
 		}
 	}
 	for _, s := range r.allSteps() {

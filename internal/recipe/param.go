@@ -107,6 +107,11 @@ func (p Param) text(raw any) (string, error) {
 	switch v := raw.(type) {
 	case string:
 		return v, nil
+	case interface{ FileName() string }:
+		if p.Type == TypeFile {
+			return v.FileName(), nil
+		}
+		return "", fmt.Errorf("a file is not of type %s", p.Type)
 	case bool:
 		if p.Type == TypeBoolean {
 			return strconv.FormatBool(v), nil
@@ -139,6 +144,10 @@ func Canonical(typ, text string) (string, error) {
 	case TypeDate:
 		if _, err := time.Parse(time.DateOnly, text); err != nil {
 			return "", fmt.Errorf("%s is not a date; write it as 2026-03-31", shown)
+		}
+	case TypeFile:
+		if text == "" || len(text) > 255 || !utf8.ValidString(text) || strings.ContainsAny(text, `/\"`) || strings.ContainsFunc(text, unicode.IsControl) {
+			return "", fmt.Errorf("%s cannot name a file; give a name such as invoice.pdf, with no folder", shown)
 		}
 	default:
 		if utf8.RuneCountInString(text) > MaxParamLength {

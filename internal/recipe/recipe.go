@@ -34,9 +34,17 @@ type Recipe struct {
 	Writes  []Rule      `json:"writes,omitempty"`
 	// Varies names the fields of a write that the page may fill differently on each run.
 	Varies  []string `json:"varies,omitempty"`
+	Pins    []Pin    `json:"pins,omitempty"`
 	OnDrift string   `json:"on_drift"`
 
+	Watch       *Watch       `json:"watch,omitempty"`
+	AlreadyDone *AlreadyDone `json:"already_done,omitempty"`
+	// MaxWritesPerDay counts released requests, by the day of the browser's zone. 0 is no cap.
+	MaxWritesPerDay int `json:"max_writes_per_day,omitempty"`
+
 	Background Background `json:"background,omitzero"`
+	// Verified is set once a watched run has seen what follows the writes.
+	Verified bool `json:"verified,omitempty"`
 }
 
 // Browser is how the browser presents itself to the site.
@@ -107,10 +115,14 @@ func Decode(data []byte) (*Recipe, error) {
 }
 
 func (r *Recipe) allSteps() []Step {
-	if r.Login == nil {
-		return r.Steps
+	steps := r.Steps
+	if r.AlreadyDone != nil {
+		steps = slices.Concat(r.AlreadyDone.Steps, steps)
 	}
-	return slices.Concat(r.Login.Steps, r.Steps)
+	if r.Login != nil {
+		steps = slices.Concat(r.Login.Steps, steps)
+	}
+	return steps
 }
 
 // Secrets lists the names of the secrets that the steps type.
@@ -129,36 +141,15 @@ func (r *Recipe) Allows(origin string) bool { return slices.Contains(r.Origins, 
 // Line gives a rule as it is written in this flow's file.
 func (r *Recipe) Line(rule Rule) string { return rule.Line(r.Origins[0]) }
 
-// HasWrites reports whether any step is a write step.
-func (r *Recipe) HasWrites() bool {
-	return slices.ContainsFunc(r.Steps, Step.Confirms)
-}
-
-// UnlearnedWrite returns the number of the first write step that has no shape, or 0.
-func (r *Recipe) UnlearnedWrite() int {
-	for i, s := range r.Steps {
-		if IsWrite(r.Steps, i) && len(s.Writes) == 0 {
-			return i + 1
-		}
-	}
-	return 0
-}
-
-// FirstHeld returns the index of the step at which learning held a write, or
-// len(r.Steps). Nothing after it has been seen on the site.
-func (r *Recipe) FirstHeld() int {
-	if i := slices.IndexFunc(r.Steps, func(s Step) bool { return len(s.Writes) > 0 }); i >= 0 {
-		return i
-	}
-	return len(r.Steps)
-}
-
 // CheckValues refuses values that keep their own rules but would change the
 // meaning of a URL, or leave a step with nothing to look for.
 func (r *Recipe) CheckValues(v Values) error {
 	steps := append([]Step{{Verb: Open, Value: r.URL}}, r.Steps...)
 	if r.Login != nil {
 		steps = slices.Concat(steps, []Step{{Verb: Open, Value: r.Login.URL}, {Verb: WaitFor, Value: r.Login.Check}}, r.Login.Steps)
+	}
+	if d := r.AlreadyDone; d != nil {
+		steps = slices.Concat(steps, []Step{{Verb: Open, Value: d.URL}, {Verb: WaitFor, Value: d.DoneIf}, {Verb: WaitFor, Value: d.NotDoneIf}}, d.Steps)
 	}
 	blank := func(t Text) bool { return t != "" && strings.TrimSpace(t.Expand(v)) == "" }
 	for _, s := range steps {
@@ -167,35 +158,9 @@ func (r *Recipe) CheckValues(v Values) error {
 				return err
 			}
 		}
-		if !s.Acts() && blank(s.Value) || s.Target != nil && (blank(s.Target.Name) || blank(s.Target.Section)) {
+		if !s.Acts() && blank(s.Value) || s.Target != nil && slices.ContainsFunc([]Text{s.Target.Name, s.Target.Section, s.Target.Row}, blank) {
 			return fmt.Errorf("an empty parameter leaves the step `%s` nothing to look for", s)
 		}
 	}
 	return nil
-}
-
-// UnsentParams lists the parameters that steps enter before a write and that no field of it is checked against.
-func (r *Recipe) UnsentParams() []string {
-	last := r.FirstHeld()
-	if last == len(r.Steps) {
-		return nil
-	}
-	var entered, sent []string
-	for _, s := range r.Steps[:last+1] {
-		if s.Verb == Type || s.Verb == Select {
-			entered = append(entered, s.Value.Refs()...)
-		}
-	}
-	for _, shape := range r.Steps[last].Writes {
-		for _, f := range shape.Fields() {
-			sent = append(sent, f.Value.Refs()...)
-			if f.Source == Option {
-				sent = append(sent, r.Steps[f.Step-1].Value.Refs()...)
-			}
-		}
-	}
-	slices.Sort(entered)
-	return slices.DeleteFunc(slices.Compact(entered), func(name string) bool {
-		return slices.Contains(sent, name) || strings.HasPrefix(name, SecretPrefix)
-	})
 }

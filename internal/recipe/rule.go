@@ -1,6 +1,8 @@
 package recipe
 
 import (
+	"iter"
+	"maps"
 	"net"
 	"net/url"
 	"slices"
@@ -19,28 +21,59 @@ type Rule struct {
 	Origin string `json:"origin"`
 	Path   string `json:"path"`
 	Query  string `json:"query,omitempty"`
+	// Where lists fields of the body and the values that they must have, encoded as a query is.
+	Where string `json:"where,omitempty"`
 }
 
-// Matches reports whether the request falls under the rule.
-func (r Rule) Matches(method string, u *url.URL) bool {
-	if method != r.Method || Origin(u) != r.Origin {
+// Body yields the names and values of a request's fields.
+type Body = iter.Seq2[string, string]
+
+// Covers reports whether the request falls under the rule. A field that
+// repeats must have the value each time: sites differ on which one counts.
+func (r Rule) Covers(method string, u *url.URL, body Body) bool {
+	if !r.Matches(method, u) {
 		return false
 	}
-	if !slices.EqualFunc(Segments(r.Path), Segments(u.EscapedPath()), glob) {
-		return false
-	}
-	want, _ := url.ParseQuery(r.Query) // checked when the flow was read
-	got := u.Query()
-	for key, patterns := range want {
-		if !slices.EqualFunc(patterns, got[key], glob) {
+	want, _ := url.ParseQuery(r.Where) // checked when the flow was read
+	for field, patterns := range want {
+		found := false
+		for name, value := range body {
+			if !Glob(field, name) {
+				continue
+			}
+			if found = Glob(patterns[0], value); !found {
+				break
+			}
+		}
+		if !found {
 			return false
 		}
 	}
 	return true
 }
 
-// Exact reports whether the rule has no wildcard.
-func (r Rule) Exact() bool { return !strings.Contains(r.Path+r.Query, "*") }
+// Matches is Covers for the method and the address alone.
+func (r Rule) Matches(method string, u *url.URL) bool {
+	if method != r.Method || Origin(u) != r.Origin {
+		return false
+	}
+	if !slices.EqualFunc(Segments(r.Path), Segments(u.EscapedPath()), Glob) {
+		return false
+	}
+	want, _ := url.ParseQuery(r.Query) // checked when the flow was read
+	got := u.Query()
+	for key, patterns := range want {
+		if !slices.EqualFunc(patterns, got[key], Glob) {
+			return false
+		}
+	}
+	return true
+}
+
+// Exact reports whether the rule has no wildcard in its address.
+func (r Rule) Exact() bool {
+	return !strings.Contains(r.Path+r.Query, "*")
+}
 
 // Line gives the rule as it is written in a flow whose first origin is home.
 func (r Rule) Line(home string) string {
@@ -52,10 +85,19 @@ func (r Rule) Line(home string) string {
 	if r.Query != "" {
 		s += "?" + r.Query
 	}
+	want, _ := url.ParseQuery(r.Where)
+	joint := " where "
+	for _, field := range slices.Sorted(maps.Keys(want)) {
+		value := want[field][0]
+		if value == "" || strings.ContainsAny(value, " \"'\n") {
+			value = Quote(value)
+		}
+		s, joint = s+joint+field+"="+value, " and "
+	}
 	return s
 }
 
-// MatchAny reports whether the request falls under one of the rules.
+// MatchAny reports whether one of the rules has the method and address.
 func MatchAny(rules []Rule, method string, u *url.URL) bool {
 	return slices.ContainsFunc(rules, func(r Rule) bool { return r.Matches(method, u) })
 }
@@ -72,10 +114,13 @@ func Segments(path string) []string {
 	return parts
 }
 
-func glob(pattern, s string) bool {
-	parts := strings.Split(pattern, "*")
+// Glob reports whether s fits a pattern in which `*` matches anything.
+func Glob(pattern, s string) bool { return Joins(strings.Split(pattern, "*"), s) }
+
+// Joins reports whether s is the parts in order, with anything between each two.
+func Joins(parts []string, s string) bool {
 	if len(parts) == 1 {
-		return pattern == s
+		return parts[0] == s
 	}
 	s, ok := strings.CutPrefix(s, parts[0])
 	for _, part := range parts[1 : len(parts)-1] {

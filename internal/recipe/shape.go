@@ -12,13 +12,46 @@ import (
 type Shape struct {
 	Method string `json:"method"`
 	Origin string `json:"origin"`
-	// Encoding is how the body is laid out: form, multipart, json, text, or empty for none.
+	// Encoding is how the body is laid out: form, multipart, json, graphql, xml, text, file, or empty for none.
 	Encoding string `json:"encoding,omitempty"`
 	Count    int    `json:"count"`
 	// Path has one field per segment.
 	Path  []Field `json:"path"`
 	Query []Field `json:"query,omitempty"`
 	Body  []Field `json:"body,omitempty"`
+	// Nested names the fields of the body that hold a JSON or XML document, whose own fields are in Body.
+	Nested []string `json:"nested,omitempty"`
+	// Fetched, if set, covers the part of the body that Body does not list.
+	Fetched *Fetched `json:"fetched,omitempty"`
+}
+
+// Fetched says that a body, from At down, repeats the latest response to From, from Root down.
+type Fetched struct {
+	From Rule   `json:"from"`
+	Root string `json:"root,omitempty"`
+	At   string `json:"at,omitempty"`
+	// Dropped are the document's fields that the page leaves out. [*] stands for every item of a list.
+	Dropped []string `json:"dropped,omitempty"`
+}
+
+// Name is the name shown for the fields that are as fetched.
+func (f Fetched) Name() string {
+	if f.At == "" {
+		return "the rest"
+	}
+	return "the rest of " + strings.TrimPrefix(f.At, ".")
+}
+
+// Expects says in words what those fields must hold.
+func (f Fetched) Expects() string {
+	s := "what the run fetched from " + f.From.Line("")
+	if f.Root != "" {
+		s += ", under " + Quote(strings.TrimPrefix(f.Root, "."))
+	}
+	if len(f.Dropped) > 0 {
+		s += ", without " + QuoteAll(f.Dropped)
+	}
+	return s
 }
 
 // Source says what a field is checked against at release.
@@ -36,6 +69,12 @@ const (
 	Clock Source = "clock"
 	// Page fields equal what this run saw at Place just before the write step.
 	Page Source = "page"
+	// File fields carry the file of the parameter Value, or what Format names of it.
+	File Source = "file"
+	// Read fields equal what a response to From held at Place, earlier in this run.
+	Read Source = "read"
+	// Record fields equal what the record that step Step found holds at Place. Step 0 stands for the rows that were checked.
+	Record Source = "record"
 	// Opaque fields only have the form that Format names.
 	Opaque Source = "opaque"
 )
@@ -52,11 +91,24 @@ const (
 	AsText        = "text"
 	// AsSHA256 marks a constant that looks like a credential, and is stored as its hash.
 	AsSHA256 = "sha256"
+	AsUpper  = "upper_case"
+	AsLower  = "lower_case"
+	// AsList joins the values of several records with commas.
+	AsList = "list"
+	// These are parts of a file. With no format, a field is the whole file, with its name.
+	AsContent   = "content"
+	AsBase64    = "base64"
+	AsDataURL   = "data_url"
+	AsName      = "name"
+	AsSize      = "size"
+	AsMediaType = "media_type"
 )
 
 var formatWords = map[string]string{
 	AsNumber: "a number", AsCommaNumber: "a number with a decimal comma", AsHundredths: "hundredths", AsTimestamp: "an ISO 8601 time",
 	AsSeconds: "Unix seconds", AsMillis: "Unix milliseconds", AsToken: "a token", AsText: "text", AsSHA256: "a SHA-256",
+	AsUpper: "capitals", AsLower: "small letters", AsList: "a list", AsContent: "its content", AsBase64: "its content in base64",
+	AsDataURL: "a data URL", AsName: "its name", AsSize: "its size", AsMediaType: "its media type",
 }
 
 // Field is one value of a write.
@@ -69,6 +121,7 @@ type Field struct {
 	Format string `json:"format,omitempty"`
 	Place  string `json:"place,omitempty"`
 	Step   int    `json:"step,omitempty"`
+	From   Rule   `json:"from,omitzero"`
 }
 
 // URL gives the shape's address with its variable segments named.
@@ -97,6 +150,14 @@ func (f Field) Expects() string {
 		s = "the date or time of the run"
 	case Page:
 		s = "what the page holds in " + Quote(f.Place)
+	case File:
+		s = "the file " + f.Value.Quoted()
+	case Read:
+		s = "what the site answered to " + f.From.Line("") + " in " + f.Place
+	case Record:
+		if s = fmt.Sprintf("what the record of step %d holds in %s", f.Step, Quote(f.Place)); f.Step == 0 {
+			s = "what the checked rows hold in " + Quote(f.Place)
+		}
 	case Opaque:
 		s = "any value"
 	default:
@@ -105,7 +166,7 @@ func (f Field) Expects() string {
 	if f.Format != "" {
 		s += ", as " + cmp.Or(formatWords[f.Format], f.Format)
 	}
-	if f.Kind != "" {
+	if f.Kind != "" && f.Source != File {
 		s += " (type " + f.Kind + ")"
 	}
 	return s

@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -18,6 +19,7 @@ const (
 	Check       Verb = "check"
 	Uncheck     Verb = "uncheck"
 	Press       Verb = "press"
+	Upload      Verb = "upload"
 	WaitFor     Verb = "wait for"
 	Confirm     Verb = "confirm"
 	ConfirmGone Verb = "confirm gone"
@@ -32,7 +34,9 @@ type Step struct {
 	Target *Target `json:"target,omitempty"`
 	// Evidence is nil until learning has found the control.
 	Evidence *Evidence `json:"evidence,omitempty"`
-	Writes   []Shape   `json:"writes,omitempty"`
+	// Row is where learning found the key of a target that has one.
+	Row    *RowEvidence `json:"row,omitempty"`
+	Writes []Shape      `json:"writes,omitempty"`
 }
 
 // Target is the author's description of a control: by Name or by CSS.
@@ -40,6 +44,40 @@ type Target struct {
 	Name    Text `json:"name,omitempty"`
 	CSS     Text `json:"css,omitempty"`
 	Section Text `json:"section,omitempty"`
+	// Row is the key of the record that holds the control. With no Name or CSS, the control is the record's checkbox.
+	Row Text `json:"row,omitempty"`
+}
+
+// RowEvidence says where a record shows its key, so that the same text elsewhere in another record is not taken for it.
+type RowEvidence struct {
+	// Column is the key's header in a table. Elsewhere, the key is text number Slot of the record's Slots.
+	Column string `json:"column,omitempty"`
+	Slot   int    `json:"slot,omitempty"`
+	Slots  int    `json:"slots,omitempty"`
+	// Whole is true if the key stands alone. If not, Lead is the word that records have before it.
+	Whole bool    `json:"whole,omitempty"`
+	Lead  *string `json:"lead,omitempty"`
+	// Outline is the nesting of the key and the control, by which a record is known when it has no neighbours.
+	Outline string `json:"outline,omitempty"`
+}
+
+func (e RowEvidence) String() string {
+	s := "the key is a part of"
+	if e.Whole {
+		s = "the key is all of"
+	}
+	if e.Column != "" {
+		s += " the column " + Quote(e.Column)
+	} else {
+		s += fmt.Sprintf(" text %d of %d", e.Slot, e.Slots)
+	}
+	if e.Lead != nil {
+		s += ", after " + Quote(*e.Lead)
+	}
+	if e.Outline != "" {
+		s += ", nested as " + e.Outline
+	}
+	return s
 }
 
 // Evidence is what both learning runs saw of a control, besides its name.
@@ -96,6 +134,8 @@ func (s Step) String() string {
 		return "type " + s.Value.Quoted() + " into " + s.Target.String()
 	case s.Verb == Select:
 		return "select " + s.Value.Quoted() + " in " + s.Target.String()
+	case s.Verb == Upload:
+		return "upload " + s.Value.Quoted() + " to " + s.Target.String()
 	}
 	return string(s.Verb) + " " + s.Target.String()
 }
@@ -104,6 +144,11 @@ func (t Target) String() string {
 	s := t.Name.Quoted()
 	if t.CSS != "" {
 		s = "css=" + string(t.CSS)
+	}
+	if t.Name == "" && t.CSS == "" {
+		s = "the row " + t.Row.Quoted()
+	} else if t.Row != "" {
+		s += " in the row " + t.Row.Quoted()
 	}
 	if t.Section != "" {
 		s += " in " + t.Section.Quoted()

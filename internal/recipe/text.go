@@ -80,6 +80,15 @@ func (t Text) ExpandWith(v Values, escape func(value, before string) string) str
 	return out.String() + s[at:]
 }
 
+// Pattern expands t and splits it at its asterisks, so that only the author's are wildcards, never a parameter's.
+func (t Text) Pattern(v Values) []string {
+	parts := strings.Split(string(t), "*")
+	for i, part := range parts {
+		parts[i] = Text(part).Expand(v)
+	}
+	return parts
+}
+
 // ExpandURL expands t so that each value stays one path segment or query value.
 func (t Text) ExpandURL(v Values) (string, error) {
 	var err error

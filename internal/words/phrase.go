@@ -15,6 +15,7 @@ type Phrase struct {
 	negated bool
 	// A wildcard at an end of the phrase may be the rest of a word.
 	openStart, openEnd bool
+	key                bool
 }
 
 // NewPhrase matches the parts in order, with a wildcard between each two. A
@@ -62,7 +63,8 @@ func (p Phrase) find(text string, affirmed bool) []string {
 		start, end := at+m[0], at+m[1]
 		_, size := utf8.DecodeRuneInString(text[start:])
 		at = start + size
-		if !p.openStart && SplitsWord(text, start) || !p.openEnd && SplitsWord(text, end) {
+		if !p.openStart && SplitsWord(text, start) || !p.openEnd && SplitsWord(text, end) ||
+			p.key && !p.openEnd && !p.openStart && splitsKey(text, start, end) {
 			continue
 		}
 		lineStart := strings.LastIndexByte(text[:start], '\n') + 1
@@ -86,6 +88,38 @@ func SplitsWord(text string, i int) bool {
 			!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 	}
 	return inWord(before) && inWord(after)
+}
+
+// IndexKey returns where text has key as a whole, or -1. Both must be folded.
+func IndexKey(text, key string) int {
+	for from := 0; key != ""; from++ {
+		at := strings.Index(text[from:], key)
+		if at < 0 {
+			break
+		}
+		if from += at; !splitsKey(text, from, from+len(key)) {
+			return from
+		}
+	}
+	return -1
+}
+
+var (
+	joinedBefore = regexp.MustCompile(`(\pN[-.,/_:]|\pL[._])$`)
+	joinedAfter  = regexp.MustCompile(`^[-.,/_@][\pL\pN]`)
+)
+
+// splitsKey reports whether a match is only a part of another key: 104 is not 1042, 104-B, 104.50 or 1,104.
+func splitsKey(text string, start, end int) bool {
+	return SplitsWord(text, start) || SplitsWord(text, end) ||
+		joinedBefore.MatchString(text[max(0, start-8):start]) && SplitsWord("a"+text[start:end], 1) ||
+		joinedAfter.MatchString(text[end:min(len(text), end+8)]) && SplitsWord(text[start:end]+"a", end-start)
+}
+
+// AsKey returns the phrase with the stricter ends of a key, for a text on which a write is skipped.
+func (p Phrase) AsKey() Phrase {
+	p.key = true
+	return p
 }
 
 var unreal = regexp.MustCompile(`^\W*error\b|\b(be|being) $|(^| )0 \pL+ $`)

@@ -4,6 +4,7 @@ package words
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -86,4 +87,12 @@ func Clip(s string, n int) string {
 		}
 	}
 	return s
+}
+
+// Count gives a number with its noun, as in "1 row" and "2 rows".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
 }

@@ -36,28 +36,28 @@ type Option struct {
 }
 
 // Refusal says that no input was given, so that trying again is safe.
-type Refusal struct{ Reason string }
+type Refusal struct {
+	Reason   string
+	Disabled bool
+}
 
 func (r *Refusal) Error() string { return r.Reason }
-
-// Disabled reports whether the control was refused for being disabled.
-func (r *Refusal) Disabled() bool { return r.Reason == "it is disabled" }
 
 // Issue checks that a listed control is present, unchanged, visible, enabled
 // and uncovered, and with editing set, that it is not read-only.
 func Issue(ctx context.Context, page *browser.Page, ref int, editing bool) (*Ticket, error) {
 	var t struct {
-		Refusal, Origin, Value string
-		X, Y                   float64
-		Box                    browser.Box
-		Checked, Picker        bool
-		Options                []Option
+		Refusal, Origin, Value    string
+		X, Y                      float64
+		Box                       browser.Box
+		Checked, Picker, Disabled bool
+		Options                   []Option
 	}
 	if err := page.Call(ctx, &t, "ticket", ref, editing); err != nil {
 		return nil, err
 	}
 	if t.Refusal != "" {
-		return nil, &Refusal{t.Refusal}
+		return nil, &Refusal{Reason: t.Refusal, Disabled: t.Disabled}
 	}
 	return &Ticket{Box: t.Box, Origin: t.Origin, Options: t.Options, Value: t.Value, page: page, x: t.X, y: t.Y, checked: t.Checked, picker: t.Picker}, nil
 }
@@ -75,14 +75,14 @@ func (t *Ticket) Click(ctx context.Context, count int) error {
 		return err
 	}
 	if missed {
-		return &Refusal{"it moved as it was clicked"}
+		return &Refusal{Reason: "it moved as it was clicked"}
 	}
 	return nil
 }
 
 func notGiven(err error) error {
 	if errors.Is(err, browser.ErrNavigated) {
-		return &Refusal{"it has left the page"}
+		return &Refusal{Reason: "it has left the page"}
 	}
 	return err
 }
@@ -118,7 +118,7 @@ func (t *Ticket) enter(ctx context.Context, text string) error {
 	}
 	switch {
 	case !focused:
-		return &Refusal{"it does not take the focus"}
+		return &Refusal{Reason: "it does not take the focus"}
 	case text == "":
 		return t.page.Press(ctx, "Delete")
 	}
@@ -128,6 +128,18 @@ func (t *Ticket) enter(ctx context.Context, text string) error {
 func (t *Ticket) assign(ctx context.Context, value string, index int) error {
 	if err := t.page.Call(ctx, new(any), "assign", value, index); !errors.Is(err, browser.ErrNavigated) {
 		return err
+	}
+	return nil
+}
+
+// Attach gives a file field one file.
+func (t *Ticket) Attach(ctx context.Context, name, mediaType string, content []byte) error {
+	taken := true
+	if err := t.page.Call(ctx, &taken, "attach", name, mediaType, content); err != nil && !errors.Is(err, browser.ErrNavigated) {
+		return err
+	}
+	if !taken {
+		return flow.Errorf(flow.CodeDrift, "the field did not take the file.")
 	}
 	return nil
 }
@@ -171,7 +183,7 @@ func findOption(options []Option, label string) (int, error) {
 			found = i
 		}
 		if found >= 0 && options[found].Disabled {
-			return 0, &Refusal{"the option " + recipe.Quote(label) + " is disabled"}
+			return 0, &Refusal{Reason: "the option " + recipe.Quote(label) + " is disabled"}
 		} else if found >= 0 {
 			return found, nil
 		}
@@ -180,7 +192,7 @@ func findOption(options []Option, label string) (int, error) {
 	for _, o := range options {
 		labels = append(labels, o.Label)
 	}
-	return 0, &Refusal{"it has no option " + recipe.Quote(label) + ". Nearest: " + recipe.QuoteAll(words.Nearest(label, labels, 5))}
+	return 0, &Refusal{Reason: "it has no option " + recipe.Quote(label) + ". Nearest: " + recipe.QuoteAll(words.Nearest(label, labels, 5))}
 }
 
 // SetChecked clicks a checkbox or radio button unless it is as wanted.

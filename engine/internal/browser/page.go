@@ -58,7 +58,7 @@ type Page struct {
 	document  int
 	reports   []Report
 	dialogs   []Dialog
-	popups    int
+	popups    []playwright.Page
 }
 
 // Report is the page's text at one moment.
@@ -110,7 +110,7 @@ func newPage(pool *Pool, in *instance, opts Options) (_ *Page, err error) {
 	crash := sync.OnceFunc(func() { close(p.crashed) })
 	p.page.OnCrash(func(playwright.Page) { crash() })
 	p.page.OnClose(func(playwright.Page) { crash() })
-	p.page.OnPopup(func(playwright.Page) { p.locked(func() { p.popups++ }) })
+	p.page.OnPopup(func(popup playwright.Page) { p.locked(func() { p.popups = append(p.popups, popup) }) })
 	for _, command := range []struct {
 		method string
 		params map[string]any
@@ -178,8 +178,23 @@ func (p *Page) Dialogs() (dialogs []Dialog) {
 
 // Popups counts the tabs that the page has opened.
 func (p *Page) Popups() (n int) {
-	p.locked(func() { n = p.popups })
+	p.locked(func() { n = len(p.popups) })
 	return n
+}
+
+// PopupTexts returns the visible text of each tab that can be read, after the first few.
+func (p *Page) PopupTexts(ctx context.Context, after int) (texts []string) {
+	var popups []playwright.Page
+	p.locked(func() { popups = p.popups[after:] })
+	for _, popup := range popups {
+		text, err := until(ctx, func() (string, error) {
+			return popup.Locator("body").InnerText(playwright.LocatorInnerTextOptions{Timeout: new(1000.0)})
+		})
+		if err == nil {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }
 
 // Document counts the documents that the page has shown.

@@ -3,6 +3,9 @@ package gate
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
@@ -25,15 +28,52 @@ type Dialer struct {
 	Origins []string
 	// Forbidden, if set, marks addresses that no flow may reach.
 	Forbidden func(netip.AddrPort) bool
+	// Roots verify certificates; nil means the system's.
+	Roots *x509.CertPool
+	// Proxy, if set, returns the upstream proxy for a host and port, or nil for none.
+	Proxy func(address string) *url.URL
 	// Lookup and Dial default to the system's.
 	Lookup func(ctx context.Context, host string) ([]netip.Addr, error)
 	Dial   func(ctx context.Context, addr netip.AddrPort) (net.Conn, error)
 }
 
-// DialContext connects to the first of the host's addresses that is allowed and answers.
-func (d Dialer) DialContext(ctx context.Context, _, address string) (net.Conn, error) {
+// stream returns a connection whose other end is the site.
+func (d Dialer) stream(ctx context.Context, address string) (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
+	if proxy := d.proxyFor(address); proxy != nil {
+		return d.tunnel(ctx, proxy, address)
+	}
+	return d.direct(ctx, address, d.check)
+}
+
+// secure is stream, with TLS and a certificate that has been verified.
+func (d Dialer) secure(ctx context.Context, address string, protocols ...string) (net.Conn, error) {
+	conn, err := d.stream(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	return d.handshake(ctx, conn, address, protocols)
+}
+
+func (d Dialer) handshake(ctx context.Context, conn net.Conn, address string, protocols []string) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	host, _, _ := net.SplitHostPort(address)
+	secure := tls.Client(conn, &tls.Config{RootCAs: d.Roots, ServerName: host, NextProtos: protocols})
+	err := secure.HandshakeContext(ctx)
+	if err == nil {
+		return secure, nil
+	}
+	_ = conn.Close()
+	if _, unknown := errors.AsType[x509.UnknownAuthorityError](err); unknown {
+		err = fmt.Errorf("%w (for a private CA, set ROTE_CA_FILE)", err)
+	}
+	return nil, err
+}
+
+// resolve returns the addresses of a host and port.
+func (d Dialer) resolve(ctx context.Context, address string) ([]netip.AddrPort, error) {
 	host, portText, err := net.SplitHostPort(address)
 	if err != nil {
 		return nil, err
@@ -43,17 +83,26 @@ func (d Dialer) DialContext(ctx context.Context, _, address string) (net.Conn, e
 		return nil, err
 	}
 	ips, err := d.lookup(ctx, host)
+	addrs := make([]netip.AddrPort, len(ips))
+	for i, ip := range ips {
+		addrs[i] = netip.AddrPortFrom(ip.Unmap(), uint16(port))
+	}
+	return addrs, err
+}
+
+// direct connects to the first of the host's addresses that is allowed and answers.
+func (d Dialer) direct(ctx context.Context, address string, check func(string, netip.AddrPort) error) (net.Conn, error) {
+	addrs, err := d.resolve(ctx, address)
 	if err != nil {
 		return nil, err
 	}
-	err = fmt.Errorf("%s has no address", host)
-	for i, ip := range ips {
-		addr := netip.AddrPortFrom(ip.Unmap(), uint16(port))
-		if err = d.check(address, addr); err != nil {
+	err = fmt.Errorf("%s has no address", address)
+	for i, addr := range addrs {
+		if err = check(address, addr); err != nil {
 			continue
 		}
 		// An address that does not answer must leave time for the others.
-		attempt, cancel := context.WithTimeout(ctx, connectTimeout/time.Duration(min(len(ips)-i, 4)))
+		attempt, cancel := context.WithTimeout(ctx, connectTimeout/time.Duration(min(len(addrs)-i, 4)))
 		var conn net.Conn
 		conn, err = d.dial(attempt, addr)
 		cancel()
@@ -64,10 +113,18 @@ func (d Dialer) DialContext(ctx context.Context, _, address string) (net.Conn, e
 	return nil, err
 }
 
-var carrierNAT = netip.MustParsePrefix("100.64.0.0/10")
+var (
+	carrierNAT = netip.MustParsePrefix("100.64.0.0/10")
+	thisNet    = netip.MustParsePrefix("0.0.0.0/8")
+	// nat64 addresses lead to the IPv4 address in their last four bytes.
+	nat64 = netip.MustParsePrefix("64:ff9b::/96")
+)
 
 func (d Dialer) check(address string, addr netip.AddrPort) error {
 	ip := addr.Addr()
+	if nat64.Contains(ip) {
+		ip = netip.AddrFrom4([4]byte(ip.AsSlice()[12:]))
+	}
 	named := slices.ContainsFunc(d.Origins, func(origin string) bool {
 		u, err := url.Parse(origin)
 		return err == nil && strings.EqualFold(hostPort(u), address)
@@ -77,7 +134,7 @@ func (d Dialer) check(address string, addr netip.AddrPort) error {
 		return fmt.Errorf("%s: %s is Rote itself", NotAllowed, address)
 	case ip.IsLinkLocalUnicast() && address != addr.String():
 		return fmt.Errorf("%s: %s leads to a link-local address", NotAllowed, address)
-	case !named && (!ip.IsGlobalUnicast() || ip.IsPrivate() || carrierNAT.Contains(ip)):
+	case !named && (!ip.IsGlobalUnicast() || ip.IsPrivate() || carrierNAT.Contains(ip) || thisNet.Contains(ip)):
 		return fmt.Errorf("%s: %s is private, and not one of the flow's origins", NotAllowed, address)
 	}
 	return nil

@@ -34,7 +34,7 @@ func TestAddressRules(t *testing.T) {
 				return conn, nil
 			},
 		}
-		if _, err := d.DialContext(t.Context(), "tcp", address); dialled != want || (err == nil) != (want != "") {
+		if _, err := d.stream(t.Context(), address); dialled != want || (err == nil) != (want != "") {
 			t.Errorf("%s: dialled %q (%v), want %q", address, dialled, err, want)
 		}
 	}

@@ -3,7 +3,6 @@ package gate
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
 	"errors"
 	"io"
 	"net"
@@ -11,11 +10,15 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"sync"
+	"time"
 
 	"github.com/rote/rote/engine/internal/browser"
 )
 
 const keptBytes = 64 << 10
+
+// IdempotencyHeader lets a site that knows it recognise a write that comes again.
+const IdempotencyHeader = "Idempotency-Key"
 
 // errTimedOut stands in for a 408, after which Chromium would send the request again.
 var errTimedOut = errors.New("the site answered 408 Request Timeout")
@@ -39,7 +42,7 @@ func (g *Gate) forward(w http.ResponseWriter, r *http.Request, body []byte, verd
 	if once {
 		// The site's answer to a write is wanted even if the page stops waiting for it.
 		r = r.WithContext(g.ctx)
-		conn, err := g.connectFor(r.URL, verdict.Commit)
+		conn, err := g.connectFor(r.URL, g.cfg.Dialer.plain, verdict.Commit)
 		if err != nil {
 			fail(w, r, err)
 			return
@@ -50,14 +53,24 @@ func (g *Gate) forward(w http.ResponseWriter, r *http.Request, body []byte, verd
 	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
 	if verdict.Keep {
 		r.Header.Del("Accept-Encoding")
+	} else if verdict.Copy != nil && r.Header.Get("Range") == "" {
+		r.Header.Set("Accept-Encoding", "gzip")
+	}
+	if verdict.IdempotencyKey != "" && r.Header.Get(IdempotencyHeader) == "" {
+		r.Header.Set(IdempotencyHeader, verdict.IdempotencyKey)
 	}
 	proxy := httputil.ReverseProxy{
 		Transport: transport, FlushInterval: -1, ErrorLog: quiet, ErrorHandler: fail,
-		// The proxy would otherwise re-encode a query that holds a semicolon.
-		Rewrite: func(pr *httputil.ProxyRequest) { pr.Out.URL.RawQuery = pr.In.URL.RawQuery },
+		Rewrite: func(pr *httputil.ProxyRequest) {
+			pr.Out.URL.RawQuery = pr.In.URL.RawQuery // or one that holds a semicolon is re-encoded
+			g.cfg.Dialer.forProxy(pr.Out)
+		},
 		ModifyResponse: func(res *http.Response) error {
 			if once && res.StatusCode == http.StatusRequestTimeout {
 				return errTimedOut
+			}
+			if res.StatusCode == http.StatusProxyAuthRequired {
+				return errors.New("the upstream proxy did not accept the user name and password")
 			}
 			res.Header.Del(browser.GateHeader)
 			res.Header.Del("Alt-Svc")
@@ -69,6 +82,9 @@ func (g *Gate) forward(w http.ResponseWriter, r *http.Request, body []byte, verd
 					io.Closer
 				}{io.MultiReader(bytes.NewReader(answer.Body), res.Body), res.Body}
 			}
+			if verdict.Copy != nil {
+				copyBody(res, verdict.Copy)
+			}
 			done(answer)
 			return nil
 		},
@@ -78,25 +94,40 @@ func (g *Gate) forward(w http.ResponseWriter, r *http.Request, body []byte, verd
 
 // connectFor opens a new connection to u's host. Connecting comes before
 // commit, so that a site that is down leaves no write in doubt.
-func (g *Gate) connectFor(u *url.URL, commit func() error) (net.Conn, error) {
-	ctx, cancel := context.WithTimeout(g.ctx, connectTimeout)
-	defer cancel()
-	conn, err := g.cfg.Dialer.DialContext(ctx, "tcp", hostPort(u))
-	if err != nil {
-		return nil, err
-	}
+func (g *Gate) connectFor(u *url.URL, plain func(context.Context, string) (net.Conn, error), commit func() error) (conn net.Conn, err error) {
 	if u.Scheme == "https" {
-		secure := tls.Client(conn, &tls.Config{RootCAs: g.cfg.Roots, ServerName: u.Hostname()})
-		conn, err = secure, secure.HandshakeContext(ctx)
+		conn, err = g.cfg.Dialer.secure(g.ctx, hostPort(u))
+	} else {
+		conn, err = plain(g.ctx, hostPort(u))
 	}
-	if err == nil && commit != nil {
-		err = commit()
+	if err != nil || commit == nil {
+		return conn, err
 	}
-	if err != nil {
+	if err := commit(); err != nil {
 		_ = conn.Close()
 		return nil, err
 	}
-	return conn, nil
+	return &committed{Conn: conn, last: time.Now()}, nil
+}
+
+// stallLimit is well within a worker's lease. A process that was frozen for longer
+// after its commit must not send a write that others have taken for lost.
+const stallLimit = 5 * time.Second
+
+var errStalled = errors.New("the worker stalled between journaling the write and sending it")
+
+// committed is a connection for a write that is in the journal.
+type committed struct {
+	net.Conn
+	last time.Time
+}
+
+func (c *committed) Write(p []byte) (int, error) {
+	if time.Since(c.last) > stallLimit {
+		return 0, errStalled
+	}
+	defer func() { c.last = time.Now() }()
+	return c.Conn.Write(p)
 }
 
 // singleUse returns a transport that has this one connection and can get no

@@ -7,8 +7,6 @@ package gate
 
 import (
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"io"
 	"log"
 	"net"
@@ -30,6 +28,8 @@ type Request struct {
 	URL    *url.URL
 	Header http.Header
 	Body   []byte
+	// Withdrawn is closed when the page stops waiting for an answer.
+	Withdrawn <-chan struct{}
 }
 
 // Navigation reports whether the request loads a page or a frame.
@@ -66,6 +66,10 @@ type Verdict struct {
 	Done func(Answer)
 	// Keep asks for the start of the response's body in the Answer.
 	Keep bool
+	// Copy, if set, is given a response that is data and at most MaxCopy long, before the page has all of it.
+	Copy func(body []byte)
+	// IdempotencyKey is sent as that header, unless the page has set one.
+	IdempotencyKey string
 }
 
 // Answer is how a request ended.
@@ -82,8 +86,6 @@ type Config struct {
 	Judge     func(*Request) Verdict
 	Authority *Authority
 	Dialer    Dialer
-	// Roots verify sites' certificates; nil means the system's.
-	Roots *x509.CertPool
 }
 
 // Gate is a running proxy.
@@ -111,8 +113,11 @@ func Start(cfg Config) (*Gate, error) {
 	g := &Gate{cfg: cfg, ctx: ctx, stop: stop, url: "http://" + listener.Addr().String(), inFlight: map[string]int{}}
 	g.tunnels = &tunnelListener{ctx: ctx, addr: listener.Addr(), conns: make(chan net.Conn)}
 	g.reads = &http.Transport{
-		DialContext: cfg.Dialer.DialContext, TLSClientConfig: &tls.Config{RootCAs: cfg.Roots},
-		ForceAttemptHTTP2: true, DisableCompression: true, MaxIdleConnsPerHost: 8, TLSHandshakeTimeout: connectTimeout,
+		DialContext: func(ctx context.Context, _, address string) (net.Conn, error) { return cfg.Dialer.plain(ctx, address) },
+		DialTLSContext: func(ctx context.Context, _, address string) (net.Conn, error) {
+			return cfg.Dialer.secure(ctx, address, "h2", "http/1.1")
+		},
+		ForceAttemptHTTP2: true, DisableCompression: true, MaxIdleConnsPerHost: 8,
 	}
 	g.server = &http.Server{
 		Handler: http.HandlerFunc(g.serve), ReadHeaderTimeout: time.Minute, ErrorLog: quiet,
@@ -172,7 +177,7 @@ func (g *Gate) serve(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusRequestEntityTooLarge, "the request is too large to be checked")
 		return
 	}
-	req := &Request{Method: r.Method, URL: r.URL, Header: r.Header, Body: body}
+	req := &Request{Method: r.Method, URL: r.URL, Header: r.Header, Body: body, Withdrawn: r.Context().Done()}
 	switch verdict := g.cfg.Judge(req); {
 	case verdict.Action == Pass && strings.EqualFold(r.Header.Get("Upgrade"), "websocket"):
 		g.socket(w, r)

@@ -16,7 +16,7 @@ import (
 // socket relays a WebSocket. What the site sends flows freely; each message
 // of the page's is judged as a request of its own.
 func (g *Gate) socket(w http.ResponseWriter, r *http.Request) {
-	site, err := g.connectFor(r.URL, nil)
+	site, err := g.connectFor(r.URL, g.cfg.Dialer.stream, nil)
 	if err != nil {
 		refuse(w, http.StatusBadGateway, err.Error())
 		return
@@ -32,6 +32,7 @@ func (g *Gate) socket(w http.ResponseWriter, r *http.Request) {
 
 	r.Header.Del("Sec-WebSocket-Extensions") // a compressed message could not be read
 	r.Header.Del("Proxy-Connection")
+	r.Header.Del("Proxy-Authorization")
 	if r.Write(site) != nil {
 		return
 	}
@@ -39,10 +40,10 @@ func (g *Gate) socket(w http.ResponseWriter, r *http.Request) {
 		defer end()
 		_, _ = io.Copy(page, site)
 	}()
-	_ = g.relay(r, fromPage.Reader, site) // any error ends the socket, which the page sees
+	_ = g.relay(ctx, r, fromPage.Reader, site) // any error ends the socket, which the page sees
 }
 
-func (g *Gate) relay(handshake *http.Request, page *bufio.Reader, site io.Writer) error {
+func (g *Gate) relay(ctx context.Context, handshake *http.Request, page *bufio.Reader, site io.Writer) error {
 	var frames bytes.Buffer
 	var message []byte
 	for {
@@ -68,7 +69,7 @@ func (g *Gate) relay(handshake *http.Request, page *bufio.Reader, site io.Writer
 		if !header.Fin {
 			continue
 		}
-		verdict := g.cfg.Judge(&Request{Method: recipe.Socket, URL: handshake.URL, Header: http.Header{}, Body: message})
+		verdict := g.cfg.Judge(&Request{Method: recipe.Socket, URL: handshake.URL, Header: http.Header{}, Body: message, Withdrawn: ctx.Done()})
 		if verdict.Action == Pass {
 			sendMessage(site, frames.Bytes(), verdict)
 		}

@@ -29,10 +29,9 @@ type Query struct {
 // Find returns the control that q means. Its error has code drift if there is
 // none, and ambiguous if there are several.
 func Find(q Query, controls []observe.Control) (observe.Control, error) {
-	suitable := where(controls, func(c observe.Control) bool { return suits(q.Verb, c.Role) })
-	named := byName(q.Name, where(suitable, func(c observe.Control) bool { return InSection(c.Sections, q.Section) }))
+	named := Named(q, controls)
 	if len(named) == 0 {
-		return observe.Control{}, missing(q, controls, suitable)
+		return observe.Control{}, missing(q, controls, where(controls, q.suits))
 	}
 	named = prefer(named, func(c observe.Control) bool { return c.InDialog })
 	named = prefer(named, func(c observe.Control) bool { return c.Role != "clickable" })
@@ -52,6 +51,13 @@ func Find(q Query, controls []observe.Control) (observe.Control, error) {
 	}
 	return named[0], nil
 }
+
+// Named returns all controls that have the query's name, kind and section.
+func Named(q Query, controls []observe.Control) []observe.Control {
+	return byName(q.Name, where(controls, func(c observe.Control) bool { return q.suits(c) && InSection(c.Sections, q.Section) }))
+}
+
+func (q Query) suits(c observe.Control) bool { return suits(q.Verb, c.Role) }
 
 func where(controls []observe.Control, keep func(observe.Control) bool) []observe.Control {
 	var kept []observe.Control
@@ -77,11 +83,13 @@ func suits(verb recipe.Verb, role string) bool {
 		return role == "textbox"
 	case recipe.Select:
 		return role == "select"
+	case recipe.Upload:
+		return role == "file"
 	case recipe.Check, recipe.Uncheck:
 		return slices.Contains([]string{"checkbox", "switch", "menuitemcheckbox"}, role) ||
 			verb == recipe.Check && (role == "radio" || role == "menuitemradio")
 	default:
-		return true
+		return role != "file"
 	}
 }
 
@@ -158,7 +166,7 @@ func missing(q Query, all, suitable []observe.Control) error {
 }
 
 func remedy(role string) string {
-	for _, verb := range []recipe.Verb{recipe.Type, recipe.Select, recipe.Check} {
+	for _, verb := range []recipe.Verb{recipe.Type, recipe.Select, recipe.Check, recipe.Upload} {
 		if suits(verb, role) {
 			return fmt.Sprintf("Use `%s`.", verb)
 		}
@@ -168,7 +176,7 @@ func remedy(role string) string {
 
 func ambiguous(controls []observe.Control) error {
 	var places []string
-	advice := "Use `css=` to name one."
+	advice := "If each is in a record, add its key, as in `in the row {{number}}`. If not, use `css=`."
 	for i, c := range slices.Backward(controls[:min(4, len(controls))]) {
 		places = slices.Insert(places, 0, Describe(c))
 		for _, section := range slices.Backward(c.Sections) {

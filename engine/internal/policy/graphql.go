@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
-	"github.com/vektah/gqlparser/v2/parser"
 
 	"github.com/rote/rote/engine/internal/gate"
+	"github.com/rote/rote/engine/internal/shape"
 )
 
 type operation int
@@ -24,47 +25,52 @@ const (
 // a mutation. A body with any key that GraphQL does not define is neither: it
 // could be a write that happens to carry a field called "query".
 func graphQL(method string, r *gate.Request) operation {
-	if method == http.MethodGet {
-		return operationOf(r.URL.Query().Get("query"))
+	inURL := notGraphQL
+	for _, source := range r.URL.Query()["query"] {
+		inURL = max(inURL, operationOf(source))
+	}
+	if method == http.MethodGet || inURL == mutation {
+		return inURL
 	}
 	body := bytes.TrimSpace(r.Body)
 	if method != http.MethodPost || len(body) == 0 {
 		return notGraphQL
 	}
+	if strings.HasPrefix(r.Header.Get("Content-Type"), "application/graphql") && !json.Valid(body) {
+		return operationOf(string(body))
+	}
 	if body[0] == '{' {
 		body = []byte("[" + string(body) + "]")
 	}
-	var batch []struct {
-		Query         string
-		OperationName json.RawMessage
-		Variables     json.RawMessage
-		Extensions    json.RawMessage
-	}
-	dec := json.NewDecoder(bytes.NewReader(body))
-	dec.DisallowUnknownFields()
-	if dec.Decode(&batch) != nil || len(batch) == 0 {
+	var batch []map[string]json.RawMessage
+	if json.Unmarshal(body, &batch) != nil || len(batch) == 0 {
 		return notGraphQL
 	}
+	found := query
 	for _, item := range batch {
-		if op := operationOf(item.Query); op != query {
+		var source string
+		_ = json.Unmarshal(item["query"], &source) // what is not a text is not GraphQL
+		op := operationOf(source)
+		if op == mutation {
 			return op
 		}
+		for _, key := range []string{"query", "operationName", "variables", "extensions"} {
+			delete(item, key)
+		}
+		if op != query || len(item) > 0 {
+			found = notGraphQL
+		}
 	}
-	return query
+	return found
 }
 
 func operationOf(source string) operation {
-	if !strings.Contains(source, "{") {
+	operations := shape.ParseGraphQL(source)
+	switch {
+	case len(operations) == 0:
 		return notGraphQL
-	}
-	doc, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: source}, 100_000)
-	if err != nil || len(doc.Operations) == 0 {
-		return notGraphQL
-	}
-	for _, op := range doc.Operations {
-		if op.Operation == ast.Mutation {
-			return mutation
-		}
+	case slices.ContainsFunc(operations, func(op *ast.OperationDefinition) bool { return op.Operation == ast.Mutation }):
+		return mutation
 	}
 	return query
 }

@@ -4,7 +4,6 @@ package policy
 
 import (
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -23,33 +22,29 @@ type Config struct {
 	Recipe   *recipe.Recipe
 	Kind     flow.Kind
 	Redactor *redact.Redactor
+	// Operation is what the idempotency keys of the run's writes follow from.
+	Operation string
 	// Journal records a write before it leaves. Only a replay calls it.
 	Journal func(flow.Write) error
+	// Ask, if set, makes a replay a watched one. It gives up when withdrawn is closed.
+	Ask func(q flow.Question, withdrawn <-chan struct{}) (flow.Decision, error)
 	// Note is told of each decision on a request that is not a plain read. It must not block.
 	Note func(flow.Event)
 }
 
-// Window is the time from one step's input until the page has settled.
-type Window struct {
-	// Step counts from 1.
-	Step int
-	// Write is true for a write step, which has Shapes once it is learned.
-	Write  bool
-	Shapes []recipe.Shape
-	Facts  shape.Facts
-
-	// navigated ends the step's answerability: what a new page sends is its own.
-	navigated bool
-	used      []int
-}
-
 // Policy holds one run's state at the gate.
 type Policy struct {
-	cfg Config
+	cfg    Config
+	shapes []recipe.Shape
+	// turn lets one question be open at a time.
+	turn sync.Mutex
 
-	mu        sync.Mutex
+	mu sync.Mutex
+	// window is the open one. Windows are those of the flow's own steps since the last write was confirmed.
 	window    *Window
+	windows   []*Window
 	idle      bool
+	unloading bool
 	shut      bool
 	violation error
 	signIn    signIn
@@ -58,27 +53,23 @@ type Policy struct {
 	held      []Held
 	releases  []*Release
 	refused   []Refused
+	responses []*shape.Response
+	asking    int
+	decided   Decided
 
 	readsInWrite, getsInWrite []recipe.Rule
 }
 
 // New returns a policy that has no window open.
-func New(cfg Config) *Policy { return &Policy{cfg: cfg, noted: map[string]bool{}} }
+func New(cfg Config) *Policy {
+	return &Policy{cfg: cfg, shapes: cfg.Recipe.Shapes(), noted: map[string]bool{}}
+}
 
 func (p *Policy) locked(do func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	do()
 }
-
-// Begin opens a step's window, just before its input.
-func (p *Policy) Begin(w Window) {
-	w.used = make([]int, len(w.Shapes))
-	p.locked(func() { p.window = &w })
-}
-
-// End closes the open window.
-func (p *Policy) End() { p.locked(func() { p.window = nil }) }
 
 // SetIdle marks a time in which nothing is being done, so that what is sent comes from a timer.
 func (p *Policy) SetIdle(idle bool) { p.locked(func() { p.idle = idle }) }
@@ -98,33 +89,16 @@ func (p *Policy) violate(err error) {
 	}
 }
 
-var pass = gate.Verdict{Action: gate.Pass}
-
-// request is a gate.Request under judgement.
-type request struct {
-	*gate.Request
-	// method is the one that the site will act on.
-	method  string
-	ours    bool
-	graphQL operation
-	parsed  func() shape.Message
+// ruling is a verdict, or else a question that must be answered first. Nothing has changed if there is one.
+type ruling struct {
+	gate.Verdict
+	question *question
 }
 
-func (p *Policy) inspect(r *gate.Request) request {
-	method := r.Method
-	if override := r.Header.Get("X-HTTP-Method-Override"); override != "" && safe(method) {
-		method = override
-	}
-	return request{
-		Request: r, method: method, ours: p.cfg.Recipe.Allows(recipe.Origin(r.URL)),
-		graphQL: graphQL(method, r),
-		parsed:  sync.OnceValue(func() shape.Message { return shape.Parse(method, r.URL, r.Header.Get("Content-Type"), r.Body) }),
-	}
-}
-
-func safe(method string) bool {
-	return method == http.MethodGet || method == http.MethodHead || method == http.MethodOptions
-}
+var (
+	pass  = gate.Verdict{Action: gate.Pass}
+	block = ruling{}
+)
 
 // A page may start to navigate just before its write reaches the gate.
 const overtaking = 2 * time.Second
@@ -132,77 +106,121 @@ const overtaking = 2 * time.Second
 // Judge decides one request.
 func (p *Policy) Judge(gr *gate.Request) gate.Verdict {
 	r := p.inspect(gr)
-	for deadline := time.Now().Add(overtaking); ; time.Sleep(10 * time.Millisecond) {
-		p.mu.Lock()
-		if p.overtakes(r) && time.Now().Before(deadline) {
-			p.mu.Unlock()
-			continue
-		}
-		verdict := p.judge(r)
-		if verdict.Action == gate.Pass && r.Navigation() && !strings.HasSuffix(r.Header.Get("Sec-Fetch-Dest"), "frame") && p.window != nil {
-			p.window.navigated = true
-		}
-		p.mu.Unlock()
-		return verdict
+	ruled := p.rule(r)
+	if ruled.question != nil {
+		return p.ask(r)
 	}
+	return ruled.Verdict
+}
+
+// rule judges a request once its turn has come. If that raises a question, the run counts as asking.
+func (p *Policy) rule(r request) ruling {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for deadline := time.Now().Add(overtaking); p.overtakes(r) && time.Now().Before(deadline) || p.abandonsQuestion(r); {
+		p.mu.Unlock()
+		time.Sleep(10 * time.Millisecond)
+		p.mu.Lock()
+	}
+	ruled := p.judge(r)
+	if ruled.question != nil {
+		p.asking++
+	}
+	ruled.Verdict = p.follow(r, ruled.Verdict)
+	return ruled
+}
+
+// follow notes what a request that passes leads to.
+func (p *Policy) follow(r request, verdict gate.Verdict) gate.Verdict {
+	switch {
+	case verdict.Action != gate.Pass:
+	case !r.Navigation():
+		verdict.Copy = p.keeper(r, verdict.Commit != nil)
+	case !strings.HasSuffix(r.Header.Get("Sec-Fetch-Dest"), "frame") && p.window != nil:
+		p.window.navigated = true
+	}
+	return verdict
 }
 
 // judge goes through the table's rows in order.
-func (p *Policy) judge(r request) gate.Verdict {
+func (p *Policy) judge(r request) ruling {
 	rec, w := p.cfg.Recipe, p.window
 	if p.shut {
-		return gate.Verdict{}
+		return block
 	}
 	// A write step is open to writes until it has sent them all.
 	writing := w != nil && w.Write && !p.sentAll(w)
 
-	if i := p.shapeOf(r); i >= 0 {
-		return p.write(r, i)
+	if at := p.shapeOf(r); at.window != nil {
+		return p.write(r, at)
 	}
 	if p.repeats(r) {
 		p.note(r, "blocked", "it repeats the write")
 		return keepPage(r)
 	}
-	if recipe.MatchAny(rec.Writes, r.method, r.URL) {
+	if r.coveredBy(rec.Writes) {
 		return p.declaredWrite(r)
 	}
 	if p.signsIn(r) {
-		return p.passSignIn(r)
+		return ruling{Verdict: p.passSignIn(r)}
 	}
 	if p.reads(r, writing) {
-		if writing && recipe.MatchAny(rec.Reads, r.method, r.URL) {
-			p.readsInWrite = append(p.readsInWrite, p.RuleFor(r.method, r.URL))
+		if writing && r.coveredBy(rec.Reads) {
+			p.readsInWrite = append(p.readsInWrite, p.ruleOf(r))
 		}
 		p.note(r, "passed", "it is a read")
-		return pass
+		return ruling{Verdict: pass}
 	}
-	if recipe.MatchAny(rec.Ignore, r.method, r.URL) {
+	if r.coveredBy(rec.Ignore) || r.coveredBy(p.decided.Ignore) && !p.unlearned(w) {
 		p.note(r, "blocked", "the flow ignores it")
-		return gate.Verdict{}
+		return block
 	}
-	unsafe := !safe(r.method) || r.graphQL == mutation
-	timer := unsafe && p.onTimer(r) && (!writing || !p.aimsAtShape(r))
+	unsafe := r.unsafe()
+	timer := unsafe && p.onTimer(r) && (!writing || !r.targets(w.Shapes))
 	switch {
-	case writing && !timer && (unsafe || r.Navigation()):
-		return p.write(r, -1)
+	case writing && !timer && (unsafe || r.Navigation() && p.mayBeTheWrite(w)), !timer && p.uploads(r):
+		return p.write(r, slot{w, -1})
 	case !unsafe && r.Navigation() && !r.ours:
 		p.note(r, "blocked", "pages open only on the flow's origins")
-		return gate.Verdict{}
+		return block
+	case !unsafe && r.targets(p.shapes) && p.writesByGet(r):
+		p.note(r, "blocked", "it has the address of a write")
+		return keepPage(r)
 	case !unsafe:
 		if dest := r.Header.Get("Sec-Fetch-Dest"); writing && r.ours && (dest == "" || dest == "empty") {
-			p.getsInWrite = append(p.getsInWrite, p.RuleFor(r.method, r.URL))
+			p.getsInWrite = append(p.getsInWrite, p.ruleOf(r))
 		}
-		return p.passRead()
+		return ruling{Verdict: p.passRead()}
 	}
 	return p.stray(r, w != nil && !w.Write && !w.navigated && r.ours && !timer)
 }
 
 func (p *Policy) reads(r request, writing bool) bool {
-	rules := p.cfg.Recipe.Reads
-	if writing {
-		rules = slices.DeleteFunc(slices.Clone(rules), func(rule recipe.Rule) bool { return !rule.Exact() })
+	switch {
+	case r.graphQL == mutation:
+		return false
+	case r.graphQL == query && !safe(r.method):
+		return true
+	case writing && p.unlearned(p.window):
+		return false // the approver is asked, since this may be the write
 	}
-	return recipe.MatchAny(rules, r.method, r.URL) && r.graphQL != mutation || !safe(r.method) && r.graphQL == query
+	return slices.ContainsFunc(slices.Concat(p.cfg.Recipe.Reads, p.decided.Reads), func(rule recipe.Rule) bool {
+		return (!writing || rule.Exact()) && r.coveredBy([]recipe.Rule{rule}) && p.tellsFromWrites(rule, r)
+	})
+}
+
+// tellsFromWrites reports whether a rule for r is one that a write, gone slightly wrong, would not pass under.
+func (p *Policy) tellsFromWrites(rule recipe.Rule, r request) bool {
+	return rule.Where != "" || rule.Query != "" || !r.targets(p.shapes)
+}
+
+// uploads reports whether r is what a page sends as soon as it has been given a file.
+func (p *Policy) uploads(r request) bool {
+	w := p.window
+	if w == nil || w.Upload == nil || w.navigated || !r.unsafe() {
+		return false
+	}
+	return r.ours || r.parsed().Carries(*w.Upload)
 }
 
 // Line names a request for a person.
@@ -212,7 +230,7 @@ const maxNotes = 200
 
 // note logs the first of each decision on each address.
 func (p *Policy) note(r request, outcome, why string) {
-	key := fmt.Sprint(outcome, why, p.RuleFor(r.method, r.URL))
+	key := fmt.Sprint(outcome, why, p.ruleOf(r))
 	if p.noted[key] || len(p.noted) >= maxNotes {
 		return
 	}

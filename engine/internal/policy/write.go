@@ -2,10 +2,11 @@ package policy
 
 import (
 	"errors"
+	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -22,6 +23,11 @@ type Held struct {
 	URL    *url.URL
 	// Incidental is true for a navigation, which is the write only if its step sends nothing else.
 	Incidental bool
+	// Planned is true if it has one of the version's shapes.
+	Planned bool
+
+	// unloading is true if the page sent it as it was left.
+	unloading bool
 }
 
 // Release is a write that a replay let go.
@@ -31,8 +37,12 @@ type Release struct {
 	Sent bool
 	// Answer is nil until the request has ended.
 	Answer *gate.Answer
+	// Shape is the one that it has. If an approver released it with none, Sample
+	// is set, and Shape is the one that it stood in for, or nil.
+	Shape  *recipe.Shape
+	Sample *shape.Sample
 
-	url string
+	request request
 }
 
 // Refused is a request of a replay's write step that did not have an approved shape.
@@ -44,7 +54,8 @@ type Refused struct {
 // Held returns the writes that were held.
 func (p *Policy) Held() (held []Held) {
 	p.locked(func() { held = slices.Clone(p.held) })
-	if slices.ContainsFunc(held, func(h Held) bool { return !h.Incidental }) {
+	// What a page sends as it unloads may be the write or a tracker, so its navigation stays a write too.
+	if slices.ContainsFunc(held, func(h Held) bool { return !h.Incidental && !h.unloading }) {
 		held = slices.DeleteFunc(held, func(h Held) bool { return h.Incidental })
 	}
 	for i := range held {
@@ -52,6 +63,9 @@ func (p *Policy) Held() (held []Held) {
 	}
 	return held
 }
+
+// Unloading says that the page is being made to unload, as a held navigation would have.
+func (p *Policy) Unloading() { p.locked(func() { p.unloading = true }) }
 
 // ReadsInWrite returns the unsafe requests that a reads rule let pass during a write step.
 func (p *Policy) ReadsInWrite() (rules []recipe.Rule) {
@@ -81,19 +95,24 @@ func (p *Policy) Refused() (refused []Refused) {
 	return refused
 }
 
-func (p *Policy) sentAll(w *Window) bool {
-	for i, s := range w.Shapes {
-		if w.used[i] < s.Count {
-			return false
-		}
-	}
-	return p.cfg.Kind == flow.KindReplay
-}
-
 // repeats reports whether r is a GET that was released as a write, as when its page reloads.
 func (p *Policy) repeats(r request) bool {
-	return safe(r.method) && slices.ContainsFunc(p.releases, func(sent *Release) bool {
-		return sent.Write.Method == r.method && sent.url == r.URL.String()
+	return safe(r.method) && slices.ContainsFunc(p.releases, func(sent *Release) bool { return sent.request.sameAddress(r) })
+}
+
+// writesByGet reports whether r would be a GET write again with other values, outside its step.
+// A page that merely has the write's path, as the form of a GET write may, is not one.
+func (p *Policy) writesByGet(r request) bool {
+	names := slices.Sorted(maps.Keys(r.URL.Query()))
+	return slices.ContainsFunc(p.shapes, func(s recipe.Shape) bool {
+		var want []string
+		for _, f := range s.Query {
+			want = append(want, f.Name)
+		}
+		return len(want) > 0 && r.targets([]recipe.Shape{s}) && slices.Equal(names, slices.Compact(slices.Sorted(slices.Values(want)))) &&
+			!slices.ContainsFunc(s.Query, func(f recipe.Field) bool {
+				return f.Source == recipe.Constant && f.Format == "" && !slices.Contains(r.URL.Query()[f.Name], f.Value.Expand(nil))
+			})
 	})
 }
 
@@ -101,132 +120,136 @@ func (p *Policy) repeats(r request) bool {
 func (p *Policy) overtakes(r request) bool {
 	w := p.window
 	return p.cfg.Kind == flow.KindReplay && !p.shut && w != nil && w.Write && !p.sentAll(w) &&
-		safe(r.method) && r.Navigation() && p.shapeOf(r) < 0
+		safe(r.method) && r.Navigation() && p.shapeOf(r).window == nil
 }
 
-func (p *Policy) facts() shape.Facts {
-	facts := p.window.Facts
-	facts.Now = time.Now().In(facts.Start.Location())
-	return facts
-}
-
-// shapeOf returns the index of an unspent shape of the open window that r has, or -1.
-func (p *Policy) shapeOf(r request) int {
-	if w := p.window; w != nil {
-		for i, s := range w.Shapes {
-			if w.used[i] < s.Count && s.Method == r.method && len(p.compare(s, r).Differences) == 0 {
-				return i
+// describe sets r against the shape at a slot, or else the nearest of the window's.
+func (p *Policy) describe(r request, at slot, state flow.WriteState) flow.Write {
+	w := flow.Write{ID: uuid.NewString(), Method: r.method, URL: p.cfg.Redactor.URL(r.URL), State: state}
+	c := shape.Compare(recipe.Shape{}, r.parsed(), shape.Facts{}, p.cfg.Redactor)
+	c.Differences = nil
+	if window := at.window; window != nil {
+		w.Step = window.Step
+		for i, s := range window.Shapes {
+			if next := p.compare(window, s, r); i == at.index || at.index < 0 && (i == 0 || len(next.Differences) < len(c.Differences)) {
+				c = next
 			}
 		}
-	}
-	return -1
-}
-
-func (p *Policy) aimsAtShape(r request) bool {
-	return slices.ContainsFunc(p.window.Shapes, func(s recipe.Shape) bool { return p.compare(s, r).SameTarget })
-}
-
-func (p *Policy) compare(s recipe.Shape, r request) shape.Comparison {
-	return shape.Compare(s, r.parsed(), p.facts(), p.cfg.Redactor)
-}
-
-// describe sets r against the shape at index, or else the nearest of the window's.
-func (p *Policy) describe(r request, index int, state flow.WriteState) flow.Write {
-	w := flow.Write{
-		ID: uuid.NewString(), Step: p.window.Step, Method: r.method, URL: p.cfg.Redactor.URL(r.URL), State: state,
-		Fields: shape.Describe(r.parsed(), p.cfg.Redactor), Files: append([]flow.File{}, r.parsed().Files...),
-	}
-	for i, s := range p.window.Shapes {
-		c := p.compare(s, r)
-		if i == index || index < 0 && (i == 0 || len(c.Differences) < len(w.Differences)) {
-			w.Fields, w.Differences = c.Fields, c.Differences
+		if at.index < 0 && len(window.Shapes) > 0 && len(c.Differences) == 0 {
+			c.Differences = []flow.Difference{{Field: "count", Expected: "no more of this write", Got: "one more"}}
 		}
 	}
-	if index < 0 && len(p.window.Shapes) > 0 && len(w.Differences) == 0 {
-		w.Differences = []flow.Difference{{Field: "count", Expected: "no more of this write", Got: "one more"}}
-	}
+	w.Fields, w.Files, w.Differences = c.Fields, c.Files, c.Differences
 	return w
 }
 
 // declaredWrite deals with a request that the flow calls a write and that has no shape.
-func (p *Policy) declaredWrite(r request) gate.Verdict {
-	if p.window == nil || p.signIn.active || p.window.Write && p.sentAll(p.window) {
+func (p *Policy) declaredWrite(r request) ruling {
+	w := p.window
+	if w == nil {
+		w = p.lastWindow() // an autosave comes when it likes
+	}
+	if w == nil || w.Step == 0 || p.signIn.active || w.Write && p.sentAll(w) {
 		return p.stray(r, false)
 	}
-	return p.write(r, -1)
+	return p.write(r, slot{w, -1})
 }
 
 const maxWrites = 50
 
-// write holds, releases or refuses a request of the open window. Index is that of its shape, or -1.
-func (p *Policy) write(r request, index int) gate.Verdict {
-	if index >= 0 {
-		p.window.used[index]++
-	}
+// write holds, releases or refuses a request of a step's.
+func (p *Policy) write(r request, at slot) ruling {
 	switch {
 	case p.cfg.Kind != flow.KindReplay:
-		if len(p.held) < maxWrites {
-			p.held = append(p.held, Held{
-				Write: p.describe(r, index, flow.WriteHeld), Sample: shape.Sample{Message: r.parsed(), Facts: p.facts()},
-				URL: r.URL, Incidental: index < 0 && safe(r.method) && r.Navigation(),
-			})
-		}
-		return gate.Verdict{Action: gate.Hold}
-	case index < 0:
-		p.refuse(r)
-	case p.violation == nil:
-		return p.release(p.describe(r, index, flow.WriteSent), r.URL)
+		return p.hold(r, at)
+	case p.violation != nil:
+	case p.cfg.Ask != nil:
+		return ruling{question: &question{slot: at, needed: at.index >= 0 || safe(r.method) || at.window.standsInFor(r) >= 0}}
+	case at.index < 0:
+		p.refuse(r, at)
+	default:
+		return ruling{Verdict: p.release(r, at, p.describe(r, at, flow.WriteSent))}
 	}
 	return keepPage(r)
 }
 
-// keepPage blocks a request without replacing the page with an error.
-func keepPage(r request) gate.Verdict {
-	if r.Navigation() {
-		return gate.Verdict{Action: gate.Hold}
+func (p *Policy) hold(r request, at slot) ruling {
+	if at.index >= 0 {
+		at.window.used[at.index]++
+	} else if p.unloading && !r.ours {
+		return p.stray(r, false)
 	}
-	return gate.Verdict{}
+	if len(p.held) < maxWrites {
+		p.held = append(p.held, Held{
+			Write: p.describe(r, at, flow.WriteHeld), Sample: shape.Sample{Message: r.parsed(), Facts: p.facts(at.window), Step: at.window.Step},
+			URL: r.URL, Incidental: at.index < 0 && safe(r.method) && r.Navigation(), Planned: at.index >= 0, unloading: p.unloading,
+		})
+	}
+	return ruling{Verdict: gate.Verdict{Action: gate.Hold}}
+}
+
+// keepPage blocks a request without replacing the page with an error.
+func keepPage(r request) ruling {
+	if r.Navigation() {
+		return ruling{Verdict: gate.Verdict{Action: gate.Hold}}
+	}
+	return block
 }
 
 // refuse stops the run's writes. A request to another site does so only if the
 // approved write then fails to come: it is far more often a new tracker.
-func (p *Policy) refuse(r request) {
-	if len(p.refused) >= maxWrites {
-		return
-	}
-	w := p.describe(r, -1, flow.WriteBlocked)
-	w.Occurrence = len(p.refused) + 1
+func (p *Policy) refuse(r request, at slot) {
+	w := p.describe(r, at, flow.WriteBlocked)
 	var parts []string
 	hint := "If the site has changed, learn the flow again and review the difference."
 	for _, d := range w.Differences[:min(5, len(w.Differences))] {
 		parts = append(parts, d.String())
-		if len(p.window.Facts.Page[d.Field]) > 0 && d.Expected != "no such field" && d.Got != "no such field" {
+		if len(at.window.Facts.Page[d.Field]) > 0 && d.Expected != "no such field" && d.Got != "no such field" && !strings.HasSuffix(d.Expected, "as pinned") {
 			hint = "If the page fills " + d.Field + " differently on each run, add `varies: [" + d.Field + "]`. Either way, learn the flow again."
 		}
 	}
 	if len(parts) == 0 {
 		parts = []string{"the step has no approved write"}
 	}
-	err := flow.Errorf(flow.CodeUnapprovedWrite, "%s %s is not the approved write, and was blocked (%s). %s", w.Method, w.URL, strings.Join(parts, "; "), hint)
-	p.refused = append(p.refused, Refused{w, err})
-	if r.ours {
-		p.violate(err)
+	p.keepBack(w, flow.Errorf(flow.CodeUnapprovedWrite, "%s %s is not the approved write, and was blocked (%s). %s", w.Method, w.URL, strings.Join(parts, "; "), hint), r.ours)
+}
+
+// keepBack records a write that did not leave, and why. If fatal, the run sends no more.
+func (p *Policy) keepBack(w flow.Write, why error, fatal bool) {
+	if w.State, w.Occurrence = flow.WriteBlocked, len(p.refused)+1; len(p.refused) < maxWrites {
+		p.refused = append(p.refused, Refused{w, why})
+	}
+	if fatal {
+		p.violate(why)
 	}
 }
 
 var errShut = errors.New("the run has ended")
 
-func (p *Policy) release(w flow.Write, u *url.URL) gate.Verdict {
-	for _, earlier := range p.releases {
-		if earlier.Write.Step == w.Step {
-			w.Occurrence++
-		}
+// keySpace is the namespace of idempotency keys. A site may remember them, so it must never change.
+var keySpace = uuid.MustParse("6f1d0c52-8f0b-4f57-9a55-726f74650001")
+
+func (p *Policy) release(r request, at slot, w flow.Write) gate.Verdict {
+	release := &Release{request: r}
+	if at.index < 0 {
+		at.index = at.window.standsInFor(r)
+		release.Sample = &shape.Sample{Message: r.parsed(), Facts: p.facts(at.window), Step: at.window.Step}
 	}
-	w.Occurrence++
-	release := &Release{Write: w, url: u.String()}
+	if at.index >= 0 {
+		at.window.used[at.index]++
+		release.Shape = &at.window.Shapes[at.index]
+	} else {
+		at.window.extra++
+	}
+	w.State, w.Occurrence = flow.WriteSent, at.window.sent()
+	key := uuid.NewSHA1(keySpace, fmt.Appendf(nil, "%s\n%s\n%d\n%d", p.cfg.Recipe.Name, p.cfg.Operation, w.Step, w.Occurrence)).String()
+	if r.method != recipe.Socket && r.Header.Get(gate.IdempotencyHeader) == "" {
+		w.IdempotencyKey = key
+	}
+	release.Write = w
 	p.releases = append(p.releases, release)
 	return gate.Verdict{
-		Action: gate.Pass,
+		Action: gate.Pass, IdempotencyKey: key,
 		// The lock is kept while journaling, so that after Shut every sent write is known.
 		Commit: func() (err error) {
 			p.locked(func() {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/big"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -20,6 +21,8 @@ var dateFormats = []string{
 
 var minuteFormats = []string{"YYYY-MM-DDThh:mm", "YYYY-MM-DD hh:mm", "YYYY-MM-DDThh:mm:ss", "YYYY-MM-DD hh:mm:ss"}
 
+var momentFormats = []string{recipe.AsTimestamp, recipe.AsSeconds, recipe.AsMillis}
+
 var layout = strings.NewReplacer("YYYY", "2006", "MMMM", "January", "MMM", "Jan", "MM", "01", "DD", "02",
 	"M", "1", "D", "2", "hh", "15", "mm", "04", "ss", "05").Replace
 
@@ -30,9 +33,9 @@ func paramFormats(typ string) []string {
 	case recipe.TypeNumber, recipe.TypeInteger:
 		return []string{recipe.AsNumber, recipe.AsCommaNumber, recipe.AsHundredths}
 	case recipe.TypeDate:
-		return dateFormats
+		return slices.Concat(dateFormats, minuteFormats, momentFormats)
 	}
-	return []string{""}
+	return []string{"", recipe.AsUpper, recipe.AsLower}
 }
 
 var (
@@ -46,6 +49,10 @@ func formatted(format, want, got string) bool {
 	case "":
 		want = lineEnds(want)
 		return got == want
+	case recipe.AsUpper:
+		return got == strings.ToUpper(lineEnds(want))
+	case recipe.AsLower:
+		return got == strings.ToLower(lineEnds(want))
 	case recipe.AsSHA256:
 		return hashed(got) == want
 	case recipe.AsCommaNumber:
@@ -68,23 +75,32 @@ const clockSlack = 5 * time.Minute
 
 // onClock reports whether got is a moment, or the day of a moment, between from and to.
 func onClock(format, got string, from, to time.Time) bool {
-	var at time.Time
-	var err error
-	switch {
-	case format == recipe.AsTimestamp:
-		at, err = time.Parse(time.RFC3339, got)
-	case format == recipe.AsSeconds || format == recipe.AsMillis:
-		var n int64
-		n, err = strconv.ParseInt(got, 10, 64)
-		if at = time.UnixMilli(n); format == recipe.AsSeconds {
-			at = time.Unix(n, 0)
-		}
-	case strings.Contains(format, "hh"):
-		at, err = time.ParseInLocation(layout(format), got, from.Location())
-	default:
+	if !slices.Contains(momentFormats, format) && !strings.Contains(format, "hh") {
 		return got == from.Format(layout(format)) || got == to.Format(layout(format))
 	}
-	return err == nil && at.After(from.Add(-clockSlack)) && at.Before(to.Add(clockSlack))
+	at, err := moment(format, got, from.Location())
+	return err == nil && at.After(from.Add(-clockSlack)) && at.Before(to.Add(clockSlack)) ||
+		startsDay(format, got, from.Format(time.DateOnly), from.Location()) || startsDay(format, got, to.Format(time.DateOnly), from.Location())
+}
+
+// startsDay reports whether got is the midnight that begins the day, in the zone or in UTC.
+func startsDay(format, got, day string, zone *time.Location) bool {
+	at, err := moment(format, got, zone)
+	const exactly = "2006-01-02 15:04:05.999"
+	return err == nil && (at.In(zone).Format(exactly) == day+" 00:00:00" || at.UTC().Format(exactly) == day+" 00:00:00")
+}
+
+func moment(format, text string, zone *time.Location) (time.Time, error) {
+	n, err := strconv.ParseInt(text, 10, 64)
+	switch format {
+	case recipe.AsTimestamp:
+		return time.Parse(time.RFC3339, text)
+	case recipe.AsSeconds:
+		return time.Unix(n, 0), err
+	case recipe.AsMillis:
+		return time.UnixMilli(n), err
+	}
+	return time.ParseInLocation(layout(format), text, zone)
 }
 
 // hasForm reports whether an opaque value has the form.

@@ -4,53 +4,153 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rote/rote/engine/internal/redact"
 	"github.com/rote/rote/internal/recipe"
-	"github.com/rote/rote/internal/words"
 )
 
-// Sample is a write that one learning run held.
+// Sample is a write as one run saw it.
 type Sample struct {
 	Message Message
 	Facts   Facts
-}
-
-// Learn finds the shape that explains the same write in two runs of a flow.
-// Where the runs had different parameters, a coincidence cannot pass for a source.
-func Learn(r *recipe.Recipe, a, b Sample, redactor *redact.Redactor) (recipe.Shape, error) {
-	s := recipe.Shape{Method: a.Message.Method, Origin: a.Message.Origin, Encoding: a.Message.Encoding, Count: 1}
-	if b.Message.Method != s.Method || b.Message.Origin != s.Origin || b.Message.Encoding != s.Encoding || len(a.Message.Path) != len(b.Message.Path) {
-		return s, errors.New("the two runs sent it to different places")
-	}
-	l := learner{recipe: r, facts: [2]Facts{a.Facts, b.Facts}, redactor: redactor}
-	var pathErr, queryErr, bodyErr error
-	s.Path, pathErr = l.part(a.Message.Path, b.Message.Path)
-	s.Query, queryErr = l.part(a.Message.Query, b.Message.Query)
-	s.Body, bodyErr = l.part(a.Message.Body, b.Message.Body)
-	return s, cmp.Or(pathErr, queryErr, bodyErr)
+	// Step is the number of the step that sent it.
+	Step int
 }
 
 type learner struct {
 	recipe   *recipe.Recipe
 	facts    [2]Facts
 	redactor *redact.Redactor
+	// steered is true if another run may well be on another record's page. What the page
+	// holds is then no constant, even if two runs on one record agree on it.
+	steered bool
+	// once is true if there is only one sample, which cannot show what changes.
+	once bool
+}
+
+// Learn finds the shape that explains the same write in two runs of a flow.
+// Where the runs had different parameters, a coincidence cannot pass for a source.
+func Learn(r *recipe.Recipe, a, b Sample, redactor *redact.Redactor) (recipe.Shape, error) {
+	steered := len(r.SteeredBy(a.Step)) > 0 || len(a.Facts.Records) > 0
+	return learner{recipe: r, facts: [2]Facts{a.Facts, b.Facts}, redactor: redactor, steered: steered}.shape(a.Message, b.Message)
+}
+
+// LearnOne finds a shape for a write that an approver released. If it took the
+// place of an earlier shape, the fields that still hold keep their sources.
+func LearnOne(r *recipe.Recipe, sample Sample, earlier *recipe.Shape, redactor *redact.Redactor) (recipe.Shape, error) {
+	l := learner{recipe: r, facts: [2]Facts{sample.Facts, sample.Facts}, redactor: redactor, steered: true, once: true}
+	s, err := l.shape(sample.Message, sample.Message)
+	if err != nil || earlier == nil {
+		return s, err
+	}
+	m := sample.Message.as(s)
+	l.keepSources(s.Path, earlier.Path, m.Path)
+	l.keepSources(s.Query, earlier.Query, m.Query)
+	if s.Fetched == nil {
+		l.keepSources(s.Body, earlier.Body, m.Body)
+	}
+	return s, nil
+}
+
+// keepSources takes fields that were learned from values, in their order.
+func (l learner) keepSources(fields, earlier []recipe.Field, values []Value) {
+	earlier = slices.Clone(earlier)
+	for i, f := range fields {
+		at := slices.IndexFunc(earlier, func(old recipe.Field) bool { return old.Name == f.Name })
+		if at < 0 {
+			continue
+		}
+		if old := earlier[at]; holds(old, values[i], l.facts[0]) {
+			fields[i] = old
+		} else if f.Source == recipe.Constant && old.Source == recipe.Constant && digit.MatchString(string(old.Value)) && digit.MatchString(values[i].Text) {
+			fields[i] = l.firstHolding(opaque, values[i], values[i]) // it has been seen to move, and nothing explains it
+		}
+		earlier = slices.Delete(earlier, at, at+1)
+	}
+}
+
+func (l learner) shape(a, b Message) (recipe.Shape, error) {
+	if l.isFile(a, 0) && l.isFile(b, 1) {
+		a, b = a.whole("file"), b.whole("file")
+	} else if l.isTyped(a, 0) && l.isTyped(b, 1) {
+		a, b = a.whole("text"), b.whole("text")
+	}
+	s := recipe.Shape{Method: a.Method, Origin: a.Origin, Encoding: a.Encoding, Count: 1}
+	if b.Method != s.Method || b.Origin != s.Origin || b.Encoding != s.Encoding || len(a.Path) != len(b.Path) {
+		return s, errors.New("the two runs sent it to different places")
+	}
+	for range 3 {
+		names := l.nested(a.Body, b.Body)
+		a, b, s.Nested = a.expanded(names), b.expanded(names), append(s.Nested, names...)
+	}
+	var bodies [2][]Value
+	if s.Fetched, bodies = l.learnFetched([2][]Value{a.Body, b.Body}); len(bodies[0]) > maxListed {
+		return s, fmt.Errorf("it has more than %d fields that the run did not fetch", maxListed)
+	}
+	var pathErr, queryErr, bodyErr error
+	s.Path, pathErr = l.part(a.Path, b.Path)
+	s.Query, queryErr = l.part(a.Query, b.Query)
+	s.Body, bodyErr = l.part(bodies[0], bodies[1])
+	return s, cmp.Or(pathErr, queryErr, bodyErr)
+}
+
+func (l learner) isFile(m Message, run int) bool {
+	for _, file := range l.facts[run].Files {
+		if string(m.raw) == string(file.Content) {
+			return true
+		}
+	}
+	return false
+}
+
+// isTyped reports whether the body is nothing but a parameter, which may happen to look like JSON.
+func (l learner) isTyped(m Message, run int) bool {
+	return len(m.raw) > 0 && l.isValue(string(m.raw), run)
+}
+
+func (l learner) isValue(text string, run int) bool {
+	for _, v := range l.facts[run].Values {
+		if lineEnds(v) == lineEnds(text) {
+			return true
+		}
+	}
+	return false
+}
+
+// nested names the fields that hold a document in both runs, other than one that a parameter or file gave.
+func (l learner) nested(a, b []Value) []string {
+	isDocument := func(v Value, run int) bool {
+		encoding, fields := document([]byte(v.Text))
+		// What looks like XML inside a field is mostly an editor's HTML, whose elements follow the text that was typed.
+		return v.Kind == "" && (encoding == "json" && fields[0].Name != "" || encoding == "xml" && strings.HasPrefix(v.Text, "<?xml")) &&
+			!l.isValue(v.Text, run) && !l.isFile(Message{raw: []byte(v.Text)}, run)
+	}
+	var names []string
+	second := newDoc(b)
+	for _, v := range a {
+		if isDocument(v, 0) && isDocument(second.byName[v.Name], 1) && !slices.Contains(names, v.Name) && l.redactor.Text(v.Name) == v.Name {
+			names = append(names, v.Name)
+		}
+	}
+	return names
 }
 
 func (l learner) part(first, second []Value) ([]recipe.Field, error) {
 	second = slices.Clone(second)
 	var fields []recipe.Field
 	for _, v := range first {
-		i := slices.IndexFunc(second, func(w Value) bool { return w.Name == v.Name && w.Kind == v.Kind })
+		i := slices.IndexFunc(second, func(w Value) bool { return w.Name == v.Name })
 		if i < 0 {
 			return nil, fmt.Errorf("only the first run sent the field %q", v.Name)
 		}
-		fields = append(fields, l.field(v, second[i]))
-		second = slices.Delete(second, i, i+1)
+		f := l.firstHolding(l.candidates(v, second[i]), v, second[i])
+		if f.Source == "" {
+			return nil, fmt.Errorf("the two runs sent values of different types in the field %q", v.Name)
+		}
+		fields, second = append(fields, f), slices.Delete(second, i, i+1)
 	}
 	if len(second) > 0 {
 		return nil, fmt.Errorf("only the second run sent the field %q", second[0].Name)
@@ -58,148 +158,61 @@ func (l learner) part(first, second []Value) ([]recipe.Field, error) {
 	return fields, nil
 }
 
-// changing matches the names of fields that move on with each write, and so
-// are equal in two runs that wrote nothing.
+func (l learner) firstHolding(candidates []recipe.Field, a, b Value) recipe.Field {
+	for _, f := range candidates {
+		if f.Name, f.Kind = l.redactor.Text(a.Name), a.Kind; holds(f, a, l.facts[0]) && holds(f, b, l.facts[1]) {
+			return f
+		}
+	}
+	return recipe.Field{}
+}
+
 var (
-	changing  = regexp.MustCompile(`(^|[^a-z])(version|rowversion|revision|rev|etag|timestamp|updated|modified)([^a-z]|$)`)
+	// changing matches the names of fields that move on with each write, and so are equal in two runs that wrote nothing.
+	changing  = regexp.MustCompile(`(^|[^a-z])(version|rowversion|revision|rev|etag|timestamp|updated|modified|seq|sequence|counter)([^a-z]|$)`)
 	camelHump = regexp.MustCompile(`([a-z])([A-Z])`)
+	digit     = regexp.MustCompile(`\d`)
+	uuidForm  = regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+
+	opaque = []recipe.Field{{Source: recipe.Opaque, Format: recipe.AsNumber}, {Source: recipe.Opaque, Format: recipe.AsToken}, {Source: recipe.Opaque, Format: recipe.AsText}}
 )
+
+func snakeCase(name string) string {
+	return strings.ToLower(camelHump.ReplaceAllString(name, "${1}_$2"))
+}
 
 // A constant this long that looks like a token may be a credential. Shorter ones are record ids and account numbers.
 const credentialLength = 32
 
-// field returns the first source that explains both values, strictest first.
-func (l learner) field(a, b Value) recipe.Field {
+// candidates lists the sources that could explain a field, strictest first.
+func (l learner) candidates(a, b Value) []recipe.Field {
 	name := l.redactor.Text(a.Name)
 	constant := recipe.Field{Source: recipe.Constant, Value: recipe.Literal(a.Text)}
-	if len(a.Text) >= credentialLength && redact.IsToken("", a.Text) {
+	if len(a.Text) >= credentialLength && redact.IsToken("", a.Text) && a.Kind != "file" {
 		constant.Value, constant.Format = recipe.Text(hashed(a.Text)), recipe.AsSHA256
 	}
-	movesOn := changing.MatchString(strings.ToLower(camelHump.ReplaceAllString(a.Name, "${1}_$2")))
-	holdsSecret := l.redactor.Text(a.Text) != a.Text
-	declared := slices.Contains(l.recipe.Varies, name) || slices.Contains(l.recipe.Varies, recipe.QueryName(name))
-	token := redact.NamesToken(a.Name, a.Text)
+	unfixed := slices.Contains(l.recipe.Varies, name) || slices.Contains(l.recipe.Varies, recipe.QueryName(name)) ||
+		redact.NamesToken(a.Name, a.Text) || l.redactor.Text(a.Text) != a.Text ||
+		l.once && (uuidForm.MatchString(a.Text) || constant.Format != "")
+	moves := unfixed || a.Text != b.Text || changing.MatchString(snakeCase(a.Name))
 
-	candidates := l.entered(a, b)
-	if l.typedAsIs(a.Text) {
-		candidates = append(candidates, constant)
+	all := slices.Concat(l.files(), l.entered(a, b))
+	if l.typedAsIs(a) {
+		all = append(all, constant)
 	}
-	for _, format := range slices.Concat(dateFormats, minuteFormats, []string{recipe.AsTimestamp, recipe.AsSeconds, recipe.AsMillis}) {
-		candidates = append(candidates, recipe.Field{Source: recipe.Clock, Format: format})
+	all = append(all, l.inRecords(a, b)...)
+	if l.steered {
+		all = append(all, l.onPage(a, b, moves)...) // a record's own date may be today's
 	}
-	if a.Text != b.Text || declared || token || movesOn || holdsSecret {
-		for _, place := range l.places(a, b) {
-			candidates = append(candidates, recipe.Field{Source: recipe.Page, Place: place})
-		}
+	for _, format := range slices.Concat(dateFormats, minuteFormats, momentFormats) {
+		all = append(all, recipe.Field{Source: recipe.Clock, Format: format})
 	}
-	if !declared && !token && !holdsSecret {
-		candidates = append(candidates, constant)
+	if moves {
+		all = append(all, l.onPage(a, b, moves)...)
 	}
-	for _, format := range []string{recipe.AsNumber, recipe.AsToken, recipe.AsText} {
-		candidates = append(candidates, recipe.Field{Source: recipe.Opaque, Format: format})
+	all = append(all, l.inResponses(a, moves)...)
+	if !unfixed {
+		all = append(all, constant)
 	}
-	for i := range candidates {
-		candidates[i].Name, candidates[i].Kind = name, a.Kind
-	}
-	return candidates[slices.IndexFunc(candidates, func(f recipe.Field) bool { return holds(f, a, l.facts[0]) && holds(f, b, l.facts[1]) })]
-}
-
-// entered lists the sources that lie in the flow's own input. A control of the
-// field's name comes first, since two parameters may have one value.
-func (l learner) entered(a, b Value) []recipe.Field {
-	var own, other []recipe.Field
-	elsewhere := map[string]bool{}
-	for _, step := range slices.Sorted(maps.Keys(l.facts[0].Entries)) {
-		e := l.facts[0].Entries[step]
-		sameName := e.Field != "" && e.Field == a.Name
-		switch refs := e.Text.Refs(); {
-		case len(refs) == 0 && sameName:
-			return nil
-		case len(refs) == 0:
-		case e.Option != nil && sameName:
-			own = append(own, recipe.Field{Source: recipe.Option, Step: step})
-		case e.Option != nil && (a.Text != b.Text || len(l.facts[0].Page[a.Name]) == 0 && *e.Option != ""):
-			other = append(other, recipe.Field{Source: recipe.Option, Step: step})
-		case sameName:
-			own = append(own, l.spellings(e.Text)...)
-		default:
-			elsewhere[refs[0]] = e.Field != ""
-		}
-	}
-	for _, p := range l.recipe.Params {
-		// A short value that did not vary proves nothing about a field that has a control of its own.
-		if a.Text == b.Text && (a.Text == "" || len(a.Text) < 4 && elsewhere[p.Name] && len(l.facts[0].Page[a.Name]) > 0) {
-			continue
-		}
-		other = append(other, l.spellings(recipe.Ref(p.Name))...)
-	}
-	return slices.Concat(own, other, l.spellings(l.template(a.Text, true)), l.spellings(l.template(a.Text, false)))
-}
-
-// spellings lists the fields that could carry t: none if t has no reference.
-func (l learner) spellings(t recipe.Text) []recipe.Field {
-	refs := t.Refs()
-	if len(refs) == 0 {
-		return nil
-	}
-	if len(t.Secrets()) == len(refs) {
-		return []recipe.Field{{Source: recipe.Secret, Value: t}}
-	}
-	typ := recipe.TypeString
-	for _, p := range l.recipe.Params {
-		if t == recipe.Ref(p.Name) {
-			typ = p.Type
-		}
-	}
-	var fields []recipe.Field
-	for _, format := range paramFormats(typ) {
-		fields = append(fields, recipe.Field{Source: recipe.Parameter, Value: t, Format: format})
-	}
-	return fields
-}
-
-// template replaces the secrets, and if asked the parameters, that stand in text as whole words.
-func (l learner) template(text string, params bool) recipe.Text {
-	values := l.facts[0].Values
-	names := slices.SortedFunc(maps.Keys(values), func(x, y string) int { return cmp.Or(len(values[y])-len(values[x]), cmp.Compare(x, y)) })
-	names = slices.DeleteFunc(names, func(name string) bool {
-		if strings.HasPrefix(name, recipe.SecretPrefix) {
-			return values[name] == ""
-		}
-		return !params || values[name] == "" || len(values[name]) < 4 && values[name] == l.facts[1].Values[name]
-	})
-	var out recipe.Text
-	start := 0
-	for at := 0; at < len(text); at++ {
-		for _, name := range names {
-			value := lineEnds(values[name])
-			if strings.HasPrefix(text[at:], value) && !words.SplitsWord(text, at) && !words.SplitsWord(text, at+len(value)) {
-				out += recipe.Literal(text[start:at]) + recipe.Ref(name)
-				start = at + len(value)
-				at = start - 1
-				break
-			}
-		}
-	}
-	return out + recipe.Literal(text[start:])
-}
-
-// typedAsIs reports whether a step spells out the text, which is then no date of the run's.
-func (l learner) typedAsIs(text string) bool {
-	for _, e := range l.facts[0].Entries {
-		if e.Text == recipe.Literal(text) {
-			return true
-		}
-	}
-	return false
-}
-
-// places lists where on the page a value may come from. A place of another
-// name counts only if the value is too particular to be there by chance.
-func (l learner) places(a, b Value) []string {
-	places := []string{a.Name}
-	if a.Text != b.Text || len(a.Text) >= 8 {
-		places = append(places, slices.Sorted(maps.Keys(l.facts[0].Page))...)
-	}
-	return slices.DeleteFunc(places, func(place string) bool { return l.redactor.Text(place) != place })
+	return append(all, opaque...)
 }

@@ -1,10 +1,10 @@
 package shape
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/rote/rote/engine/internal/redact"
 	"github.com/rote/rote/flow"
@@ -12,74 +12,51 @@ import (
 	"github.com/rote/rote/internal/words"
 )
 
-// Facts are what one run knew when it took a write step.
-type Facts struct {
-	// Values are the parameters and secrets.
-	Values recipe.Values
-	// Entries are the values that steps typed or chose, by step.
-	Entries map[int]Entry
-	// Page is what the page held in fields and meta tags, by name.
-	Page map[string][]string
-	// Start and Now are in the flow's zone.
-	Start, Now time.Time
-}
-
-// Entry is what one step put into a control.
-type Entry struct {
-	// Field is the control's name attribute, and Text the step's value as written.
-	Field string
-	Text  recipe.Text
-	// Option is the value of the option that a select step chose.
-	Option *string
-}
-
-// holds reports whether v is what the field's source gives in this run.
-func holds(f recipe.Field, v Value, facts Facts) bool {
-	if f.Kind != v.Kind {
-		return false
-	}
-	switch f.Source {
-	case recipe.Constant, recipe.Secret:
-		return formatted(f.Format, f.Value.Expand(facts.Values), v.Text)
-	case recipe.Parameter:
-		want := f.Value.Expand(facts.Values)
-		return formatted(f.Format, want, v.Text) || formatted(f.Format, strings.TrimSpace(want), v.Text)
-	case recipe.Option:
-		option := facts.Entries[f.Step].Option
-		return option != nil && *option == v.Text
-	case recipe.Clock:
-		return onClock(f.Format, v.Text, facts.Start, facts.Now)
-	case recipe.Page:
-		return slices.ContainsFunc(facts.Page[f.Place], func(s string) bool { return value("", s).Text == v.Text })
-	case recipe.Opaque:
-		return hasForm(f.Format, v.Text)
-	}
-	return false
-}
-
 // Comparison is a request set against a shape.
 type Comparison struct {
 	// Fields are the request's, with their sources and without secrets.
 	Fields []flow.Field
 	// Differences is empty if the request has the shape.
 	Differences []flow.Difference
-	// SameTarget is true if the request has the shape's method, origin and constant path.
-	SameTarget bool
+	// Files are the files that it carries.
+	Files []flow.File
 
 	facts    Facts
 	redactor *redact.Redactor
+	// unchanged stands for all fields that are as fetched.
+	unchanged *flow.Field
+	// listedAs gives the shape's own name for a field of a list's item.
+	listedAs map[string]string
+}
+
+// Targets reports whether m has the shape's method, origin and constant path.
+func Targets(s recipe.Shape, m Message) bool {
+	return s.Method == m.Method && s.Origin == m.Origin && samePath(s, m)
+}
+
+func samePath(s recipe.Shape, m Message) bool {
+	return slices.EqualFunc(s.Path, m.Path, func(f recipe.Field, v Value) bool { return f.Source != recipe.Constant || holds(f, v, Facts{}) })
+}
+
+// as returns m taken apart as the shape's own write was. What a parameter or a file looks like must not decide that.
+func (m Message) as(s recipe.Shape) Message {
+	if len(m.raw) > 0 && (s.Encoding == "text" || s.Encoding == "file") {
+		m = m.whole(s.Encoding)
+	}
+	return m.expanded(s.Nested)
 }
 
 // Compare checks every part of m against s.
 func Compare(s recipe.Shape, m Message, facts Facts, redactor *redact.Redactor) Comparison {
-	c := Comparison{Fields: []flow.Field{}, facts: facts, redactor: redactor}
+	m = m.as(s)
+	c := Comparison{Fields: []flow.Field{}, Files: append([]flow.File{}, m.Files...), facts: facts, redactor: redactor}
 	if s.Method != m.Method {
 		c.differ("method", s.Method, m.Method)
 	}
 	if s.Origin != m.Origin {
 		c.differ("origin", s.Origin, m.Origin)
 	}
-	samePath := slices.EqualFunc(s.Path, m.Path, func(f recipe.Field, v Value) bool { return f.Source != recipe.Constant || holds(f, v, facts) })
+	samePath := samePath(s, m)
 	if !samePath {
 		var got []string
 		for _, v := range m.Path {
@@ -87,7 +64,6 @@ func Compare(s recipe.Shape, m Message, facts Facts, redactor *redact.Redactor) 
 		}
 		c.differ("path", strings.TrimPrefix(s.URL(), s.Origin), "/"+strings.Join(got, "/"))
 	}
-	c.SameTarget = len(c.Differences) == 0
 	for i, f := range s.Path {
 		if samePath && f.Source != recipe.Constant {
 			c.field(recipe.PathName(i), &f, m.Path[i])
@@ -97,17 +73,26 @@ func Compare(s recipe.Shape, m Message, facts Facts, redactor *redact.Redactor) 
 	if s.Encoding != m.Encoding {
 		c.differ("encoding", recipe.Quote(s.Encoding), recipe.Quote(m.Encoding))
 	}
+	if s.Fetched != nil {
+		s.Body, m.Body = c.asFetched(s, m.Body)
+	}
 	c.part(s.Body, m.Body, func(name string) string { return name })
+	if c.unchanged != nil {
+		c.Fields = append(c.Fields, *c.unchanged)
+	}
+	if more := len(c.Fields) - maxListed; more > 0 {
+		c.Fields = append(c.Fields[:maxListed], flow.Field{Name: "…", Value: words.Count(more, "more field"), Source: "unknown"})
+	}
 	return c
 }
 
-// Describe lists the fields of a request that has no shape.
-func Describe(m Message, redactor *redact.Redactor) []flow.Field {
-	return Compare(recipe.Shape{}, m, Facts{}, redactor).Fields
-}
+// A shape lists at most this many fields, and a comparison as many differences.
+const maxListed = 5000
 
 func (c *Comparison) differ(field, expected, got string) {
-	c.Differences = append(c.Differences, flow.Difference{Field: field, Expected: expected, Got: got})
+	if len(c.Differences) < maxListed {
+		c.Differences = append(c.Differences, flow.Difference{Field: field, Expected: expected, Got: got})
+	}
 }
 
 // part pairs fields and values by name, and those of one name by their order.
@@ -133,30 +118,44 @@ func (c *Comparison) part(fields []recipe.Field, values []Value, shown func(stri
 
 const maxShown = 2000
 
+// origin returns the source of a field that holds, as it is shown, with what lies behind it and the value to show.
+func (c *Comparison) origin(f recipe.Field, v Value) (source recipe.Source, from, shown string) {
+	plain, masked := c.redactor.Text(v.Text), c.redactor.Field(v.Name, v.Text)
+	switch f.Source {
+	case recipe.Parameter:
+		return f.Source, strings.Join(f.Value.Refs(), ", "), plain
+	case recipe.Option:
+		chosen := c.facts.Entries[f.Step].Text
+		return recipe.Parameter, strings.Join(chosen.Refs(), ", ") + ": " + c.redactor.Text(chosen.Expand(c.facts.Values)), plain
+	case recipe.File:
+		name := f.Value.Refs()[0]
+		if file := c.facts.Files[name]; slices.Contains([]string{recipe.AsContent, recipe.AsBase64, recipe.AsDataURL}, f.Format) && v.Kind != "file" {
+			c.Files = append(c.Files, flow.File{Field: v.Name, Name: file.Name, Size: len(file.Content), SHA256: file.SHA256})
+			plain = file.Name + ", SHA-256 " + file.SHA256
+		}
+		return f.Source, name, plain
+	case recipe.Record:
+		return f.Source, c.redactor.Text(c.facts.Records[f.Step].Key.Expand(c.facts.Values)), masked
+	case recipe.Read:
+		return f.Source, f.From.Method + " " + f.From.Path, masked
+	case recipe.Constant, recipe.Opaque:
+		if f.Format == recipe.AsSHA256 || f.Format == recipe.AsToken {
+			return f.Source, "", redact.Mask
+		} else if f.Source == recipe.Constant {
+			return f.Source, "", plain
+		}
+	default:
+	}
+	return f.Source, "", masked
+}
+
 func (c *Comparison) field(name string, f *recipe.Field, v Value) {
-	source, from, shown := "unknown", "", c.redactor.Field(v.Name, v.Text)
+	source, from, shown := recipe.Source("unknown"), "", c.redactor.Field(v.Name, v.Text)
 	ok := f != nil && holds(*f, v, c.facts)
 	if ok {
-		source = string(f.Source)
-		switch f.Source {
-		case recipe.Parameter:
-			from, shown = strings.Join(f.Value.Refs(), ", "), c.redactor.Text(v.Text)
-		case recipe.Option:
-			chosen := c.facts.Entries[f.Step].Text
-			source, shown = string(recipe.Parameter), c.redactor.Text(v.Text)
-			from = strings.Join(chosen.Refs(), ", ") + ": " + c.redactor.Text(chosen.Expand(c.facts.Values))
-		case recipe.Constant:
-			if shown = c.redactor.Text(v.Text); f.Format == recipe.AsSHA256 {
-				shown = redact.Mask
-			}
-		case recipe.Opaque:
-			if f.Format == recipe.AsToken {
-				shown = redact.Mask
-			}
-		default:
-		}
+		source, from, shown = c.origin(*f, v)
 	}
-	c.Fields = append(c.Fields, flow.Field{Name: name, Value: words.Clip(shown, maxShown), Source: source, From: from})
+	c.Fields = append(c.Fields, flow.Field{Name: name, Value: words.Clip(shown, maxShown), Source: string(source), From: from})
 	got := recipe.Quote(words.Clip(shown, 200))
 	switch {
 	case f == nil:
@@ -165,6 +164,12 @@ func (c *Comparison) field(name string, f *recipe.Field, v Value) {
 		c.differ(name, c.expected(*f), fmt.Sprintf("%s (%s)", got, v.Kind))
 	case !ok:
 		c.differ(name, c.expected(*f), got)
+	default:
+		for _, pin := range c.facts.Pins {
+			if pin.Field == cmp.Or(c.listedAs[name], name) && !recipe.Joins(pin.Value.Pattern(c.facts.Values), v.Text) {
+				c.differ(name, pin.Value.Quoted()+", as pinned", got)
+			}
+		}
 	}
 }
 
@@ -172,5 +177,9 @@ func (c *Comparison) expected(f recipe.Field) string {
 	if f.Source == recipe.Parameter {
 		f.Value = recipe.Text(c.redactor.Text(f.Value.Expand(c.facts.Values)))
 	}
-	return words.Clip(f.Expects(), 200)
+	expects := f.Expects()
+	if values := c.facts.inRecord(f.Step, f.Place); f.Source == recipe.Record && len(values) > 0 {
+		expects = recipe.Quote(c.redactor.Field(f.Name, values[0])) + ", " + expects
+	}
+	return words.Clip(expects, 200)
 }

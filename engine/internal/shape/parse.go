@@ -5,7 +5,7 @@ package shape
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/json"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -13,7 +13,6 @@ import (
 	"mime/multipart"
 	"net/url"
 	"regexp"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -28,6 +27,8 @@ type Message struct {
 	Method, Origin, Encoding string
 	Path, Query, Body        []Value
 	Files                    []flow.File
+	// raw is the body as it came.
+	raw []byte
 }
 
 // Value is one field of a Message. A name may repeat.
@@ -39,7 +40,7 @@ type Value struct {
 
 // A body with more fields or depth than this is compared as a whole.
 const (
-	maxFields = 5000
+	maxFields = 200_000
 	maxDepth  = 64
 	// Longer values are compared by their hash.
 	maxText = 256 << 10
@@ -48,7 +49,7 @@ const (
 // Parse takes a request apart. It looks at the body itself, since sites send
 // JSON as text/plain; a body that it cannot split is one field.
 func Parse(method string, u *url.URL, contentType string, body []byte) Message {
-	m := Message{Method: method, Origin: recipe.Origin(u), Query: pairs(u.RawQuery)}
+	m := Message{Method: method, Origin: recipe.Origin(u), Query: pairs(u.RawQuery), raw: body}
 	for _, segment := range recipe.Segments(u.EscapedPath()) {
 		m.Path = append(m.Path, Value{Text: decode(segment)})
 	}
@@ -56,21 +57,101 @@ func Parse(method string, u *url.URL, contentType string, body []byte) Message {
 		return m
 	}
 	media, params, _ := mime.ParseMediaType(contentType)
-	var err error
-	switch trimmed := bytes.TrimSpace(body); {
-	case len(trimmed) > 0 && (trimmed[0] == '{' || trimmed[0] == '[') && utf8.Valid(body) && json.Valid(body):
-		dec := json.NewDecoder(bytes.NewReader(body))
-		dec.UseNumber()
-		m.Encoding, err = "json", m.addJSON(dec, "", 0)
+	m.Encoding, m.Body = document(body)
+	switch {
+	case m.Encoding == "json":
+		m.splitGraphQL()
+	case m.Encoding != "":
 	case media == "multipart/form-data":
-		m.Encoding, err = "multipart", m.addParts(multipart.NewReader(bytes.NewReader(body), params["boundary"]))
+		if m.addParts(multipart.NewReader(bytes.NewReader(body), params["boundary"])) == nil {
+			m.Encoding = "multipart"
+		}
 	case media == "application/x-www-form-urlencoded" && bytes.Count(body, []byte("&")) < maxFields:
 		m.Encoding, m.Body = "form", pairs(string(body))
-	default:
-		err = errWhole
+	case media == "application/graphql":
+		m.Body = []Value{value("query", string(body))}
+		m.splitGraphQL()
+	case method == recipe.Socket:
+		m.splitFramed()
 	}
-	if err != nil {
-		m.Encoding, m.Body, m.Files = "text", []Value{value("body", string(body))}, nil
+	if m.Encoding == "" {
+		return m.whole("text")
+	}
+	return m
+}
+
+// whole returns m with its body as one field.
+func (m Message) whole(encoding string) Message {
+	m.Encoding, m.Body, m.Files = encoding, []Value{value("body", string(m.raw))}, nil
+	if encoding == "file" {
+		m.Body[0] = binary("body", string(m.raw))
+	}
+	return m
+}
+
+// Fields yields the names and values of the body's fields.
+func (m Message) Fields(yield func(name, text string) bool) {
+	for _, v := range m.Body {
+		if !yield(v.Name, v.Text) {
+			return
+		}
+	}
+}
+
+// Carries reports whether the body holds the file, in any of the usual ways.
+func (m Message) Carries(file File) bool {
+	return bytes.Contains(m.raw, file.Content) || bytes.Contains(m.raw, []byte(base64.RawStdEncoding.EncodeToString(file.Content)))
+}
+
+// document splits JSON or XML into fields. Its encoding is "" for anything else.
+func document(data []byte) (encoding string, fields []Value) {
+	var err error
+	switch trimmed := bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))); {
+	case len(trimmed) == 0 || !utf8.Valid(data):
+	case trimmed[0] == '<':
+		if fields, err = xmlFields(trimmed); err == nil {
+			return "xml", fields
+		}
+	case trimmed[0] == '{' || trimmed[0] == '[':
+		if fields, err = jsonFields(trimmed); err == nil {
+			return "json", fields
+		}
+	}
+	return "", nil
+}
+
+// framed matches the JSON in a socket's message: after a number, as Socket.IO has it, or before a separator, as SignalR does.
+var framed = regexp.MustCompile(`(?s)^(\d*)([\[{].*[\]}])(\x1e?)$`)
+
+func (m *Message) splitFramed() {
+	if parts := framed.FindSubmatch(m.raw); parts != nil {
+		if encoding, fields := document(parts[2]); encoding != "" {
+			m.Encoding, m.Body = encoding, append(fields, Value{Name: "(frame)", Text: string(parts[1]) + "…" + string(parts[3])})
+		}
+	}
+}
+
+// nestedMark stands between the name of a field and those of the document in it.
+const nestedMark = "#"
+
+// expanded returns m with the named fields replaced by the fields of their documents.
+func (m Message) expanded(names []string) Message {
+	for _, name := range names {
+		var body []Value
+		for _, v := range m.Body {
+			var inner []Value
+			if v.Name == name && v.Kind == "" {
+				_, inner = document([]byte(v.Text))
+			}
+			for _, part := range inner {
+				part.Name = name + nestedMark + dotted(part.Name)
+				body = append(body, part)
+			}
+			if len(inner) == 0 {
+				body = append(body, v)
+			}
+		}
+		m.Body = body
 	}
 	return m
 }
@@ -106,59 +187,16 @@ func decode(s string) string {
 func value(name, raw string) Value {
 	text := decode(raw)
 	if len(raw) > maxText || strings.ContainsRune(raw, 0) || text != raw && strings.ContainsRune(text, utf8.RuneError) {
-		return Value{name, fmt.Sprintf("%d bytes, SHA-256 %x", len(raw), sha256.Sum256([]byte(raw))), "binary"}
+		return binary(name, raw)
 	}
 	return Value{Name: name, Text: lineEnds(text)}
 }
 
-func lineEnds(s string) string { return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(s) }
-
-var plainKey = regexp.MustCompile(`^[\w$@-]+$`)
-
-func (m *Message) addJSON(dec *json.Decoder, name string, depth int) error {
-	token, err := dec.Token()
-	if err != nil || depth > maxDepth || len(m.Body) >= maxFields {
-		return errWhole
-	}
-	switch t := token.(type) {
-	case string:
-		m.Body = append(m.Body, value(name, t))
-	case json.Number:
-		m.Body = append(m.Body, Value{name, t.String(), "number"})
-	case bool:
-		m.Body = append(m.Body, Value{name, strconv.FormatBool(t), "boolean"})
-	case nil:
-		m.Body = append(m.Body, Value{name, "null", "null"})
-	case json.Delim:
-		if !dec.More() {
-			m.Body = append(m.Body, Value{name, map[json.Delim]string{'{': "{}", '[': "[]"}[t], "empty"})
-		}
-		for i := 0; dec.More(); i++ {
-			member := fmt.Sprintf("%s[%d]", name, i)
-			if t == '{' {
-				member = memberName(name, dec)
-			}
-			if err := m.addJSON(dec, member, depth+1); err != nil {
-				return err
-			}
-		}
-		_, err = dec.Token()
-	}
-	return err
+func binary(name, raw string) Value {
+	return Value{name, fmt.Sprintf("%d bytes, SHA-256 %x", len(raw), sha256.Sum256([]byte(raw))), "binary"}
 }
 
-// memberName quotes an unusual key, so that {"a.b": 1} and {"a": {"b": 1}} differ.
-func memberName(parent string, dec *json.Decoder) string {
-	token, _ := dec.Token()
-	key, _ := token.(string)
-	if !plainKey.MatchString(key) {
-		key = strconv.Quote(key)
-	}
-	if parent == "" {
-		return key
-	}
-	return parent + "." + key
-}
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace
 
 func (m *Message) addParts(parts *multipart.Reader) error {
 	for len(m.Body) < maxFields {
@@ -173,7 +211,8 @@ func (m *Message) addParts(parts *multipart.Reader) error {
 			return err
 		}
 		name := decode(part.FormName())
-		if part.FileName() == "" {
+		// Browsers send a JSON part as a file called blob.
+		if part.FileName() == "" || part.FileName() == "blob" && strings.Contains(part.Header.Get("Content-Type"), "json") {
 			m.Body = append(m.Body, value(name, string(content)))
 			continue
 		}

@@ -26,7 +26,7 @@ var (
 
 func sample(contentType, body string, values recipe.Values, at time.Time) Sample {
 	u, _ := url.Parse("https://x.example/save")
-	return Sample{Parse("POST", u, contentType, []byte(body)), Facts{Values: values, Start: at, Now: at}}
+	return Sample{Message: Parse("POST", u, contentType, []byte(body)), Facts: Facts{Values: values, Start: at, Now: at}}
 }
 
 func differences(s recipe.Shape, x Sample) int {

@@ -64,25 +64,25 @@
   // script/text.ts
   var wordless = /* @__PURE__ */ new Set(["head", "script", "style", "noscript", "template", "svg", "select", "textarea", "datalist"]);
   function text(nodes, options = {}) {
-    const parts = [];
+    const parts2 = [];
     const read = (node, style) => {
       if (node.nodeType === Node.TEXT_NODE) {
         if (style && style.visibility !== "visible" && !options.hidden) return;
         let data = node.nodeValue ?? "";
         if (style?.verticalAlign === "super") data = data.replace(/\d/g, (digit) => "\u2070\xB9\xB2\xB3\u2074\u2075\u2076\u2077\u2078\u2079"[Number(digit)] ?? "");
-        parts.push(style && style.whiteSpaceCollapse !== "collapse" ? data : data.replace(/\s+/g, " "));
+        parts2.push(style && style.whiteSpaceCollapse !== "collapse" ? data : data.replace(/\s+/g, " "));
         return;
       }
       if (!isElement(node) || wordless.has(node.localName) || options.skip?.(node)) return;
       const own = getComputedStyle(node);
       if (!options.hidden && concealed(node, own)) return;
       const gap = is(node, "br") ? "\n" : separator(own);
-      parts.push(gap);
+      parts2.push(gap);
       for (const child of children(node)) read(child, own);
-      parts.push(gap);
+      parts2.push(gap);
     };
     for (const node of Array.isArray(nodes) ? nodes : [nodes]) read(node, null);
-    return parts.join("").replace(/[^\S\n]+/g, " ").replace(/ ?\n\s*/g, "\n").trim();
+    return parts2.join("").replace(/[^\S\n]+/g, " ").replace(/ ?\n\s*/g, "\n").trim();
   }
   function line(nodes, options = {}) {
     return text(nodes, options).replaceAll("\n", " ");
@@ -217,7 +217,7 @@
   var headings = "h1, h2, h3, h4, h5, h6, [role=heading]";
   function walk(visit) {
     const descend = (el, outer) => {
-      if (getComputedStyle(el).display === "none" && !el.matches("[type=checkbox], [type=radio]")) return;
+      if (getComputedStyle(el).display === "none" && !el.matches("[type=checkbox], [type=radio], [type=file]")) return;
       const title = containerName(el);
       const around = title ? [{ name: title, level: 0 }, ...outer] : outer;
       visit(el, () => (is(el, "table") || el.matches("[role=grid], [role=table]") ? around : outer).map((s) => s.name));
@@ -271,7 +271,7 @@
   }
   function controls(css) {
     listed.clear();
-    const found = [];
+    const found2 = [];
     const active = focused();
     walk((el, sections) => {
       if (css && !el.matches(css)) return;
@@ -281,7 +281,7 @@
       const form = formOf(el);
       const ref = nextRef++;
       listed.set(ref, { el, identity: identity(el, names) });
-      found.push({
+      found2.push({
         ref,
         role,
         names,
@@ -300,7 +300,7 @@
         focused: el === active
       });
     });
-    return found;
+    return found2;
   }
   function named(el, role) {
     return namesOf(el, fieldRoles.has(role) || is(el, "input"));
@@ -314,8 +314,8 @@
   function roleOf(el) {
     if (is(el, "input")) {
       if (["submit", "button", "reset", "image"].includes(el.type)) return "button";
-      if (el.type === "hidden" || el.type === "file") return "";
-      return el.type === "checkbox" || el.type === "radio" ? el.type : "textbox";
+      if (el.type === "hidden") return "";
+      return ["checkbox", "radio", "file"].includes(el.type) ? el.type : "textbox";
     }
     if (is(el, "select")) return "select";
     if (is(el, "textarea") || el.isContentEditable && !parent(el)?.isContentEditable) return "textbox";
@@ -332,10 +332,11 @@
   }
   function surface(el) {
     if (visible(el)) return el;
-    if (!is(el, "input") || el.type !== "checkbox" && el.type !== "radio") return null;
+    if (!is(el, "input") || !["checkbox", "radio", "file"].includes(el.type)) return null;
     const drawn = [...el.labels ?? []].find(visible);
     if (drawn) return drawn;
     const outer = parent(el);
+    if (el.type === "file") return outer && visible(outer) ? outer : null;
     return outer && visible(outer) && el.checkVisibility({ visibilityProperty: true }) ? el : null;
   }
 
@@ -429,8 +430,8 @@
     const wanted = letters(sought);
     const mentions = (s) => s.normalize("NFKC").toLowerCase().includes(hint);
     walk((el, sections) => {
-      const add = (label, found) => {
-        if (found) pairs.push({ label, ...found, sections: sections() });
+      const add = (label, found2) => {
+        if (found2) pairs.push({ label, ...found2, sections: sections() });
       };
       if (mentions(el.getAttribute("aria-label") ?? "") && shownValue(el) !== null) {
         add(el.getAttribute("aria-label") ?? "", { value: shownValue(el), relation: "field" });
@@ -445,9 +446,9 @@
           });
         let at = node;
         for (let level = 0; at && level < 3; level++, at = parent(at)) {
-          const found = letters(line(at));
-          if (!wanted.includes(found)) break;
-          if (found !== wanted) continue;
+          const found2 = letters(line(at));
+          if (!wanted.includes(found2)) break;
+          if (found2 !== wanted) continue;
           const whole = outermost(at);
           if (!seen.has(whole)) add(line(whole), valueFor(at, whole));
           seen.add(whole);
@@ -497,9 +498,9 @@
     return beside(label);
   }
   function definition(term) {
-    const parts = [];
-    for (let next = term.nextElementSibling; next && !is(next, "dt"); next = next.nextElementSibling) parts.push(next);
-    if (parts.length > 0) return { value: presented(parts), relation: "definition" };
+    const parts2 = [];
+    for (let next = term.nextElementSibling; next && !is(next, "dt"); next = next.nextElementSibling) parts2.push(next);
+    if (parts2.length > 0) return { value: presented(parts2), relation: "definition" };
     const above = term.parentElement?.childElementCount === 2 ? term.previousElementSibling : null;
     return above ? { value: presented([above]), relation: "definition" } : null;
   }
@@ -541,7 +542,7 @@
   // script/tables.ts
   var tableSelector = "table, [role=table], [role=grid], [role=treegrid]";
   function tables(hint) {
-    const found = [];
+    const found2 = [];
     walk((el, sections) => {
       if (!el.matches(tableSelector) || !el.checkVisibility({ visibilityProperty: true })) return;
       const rows = rowsOf(el);
@@ -560,7 +561,7 @@
         busy: closest(el, "[aria-busy=true]") !== null,
         declared: Math.max(0, Number(el.getAttribute("aria-rowcount")) - headerCount) || 0
       };
-      found.push(table);
+      found2.push(table);
       if (!headers.some((header) => header.normalize("NFKC").toLowerCase().includes(hint))) return;
       for (const cells of grid.slice(headerCount)) {
         const values = cells.map((cell2) => presented([cell2]));
@@ -570,7 +571,7 @@
           table.rows.push(values);
       }
     });
-    return found;
+    return found2;
   }
   var totalWord = /^((grand |sub-? ?)?totals?|sum|summe|gesamt)\b/i;
   function isTotal(cells) {
@@ -594,7 +595,7 @@
     return row.parentElement?.localName === "thead" || cellsOf(row).every(heads);
   }
   function leading(items, test) {
-    const index = items.findIndex((item) => !test(item));
+    const index = items.findIndex((item2) => !test(item2));
     return index < 0 ? items.length : index;
   }
   function span(cell2, name) {
@@ -615,9 +616,197 @@
     });
     return grid;
   }
+  function headerOf(el, row) {
+    const table = row.matches("tr, [role=row]") ? closest(row, tableSelector) : null;
+    const [first] = table ? table.querySelectorAll("tr, [role=row]") : [];
+    const head = first?.parentElement?.localName === "thead" ? first.parentElement.lastElementChild : first;
+    if (!head || head === row || !isHeaderRow(head)) return { column: "", headers: [] };
+    const [headers = [], cells = []] = [head, row].map((r) => spread([r])[0]);
+    const names = headers.map((cell2) => line(cell2, { skip: (part) => part.matches("[aria-hidden=true]") }));
+    const column = cells.length === headers.length ? names[cells.findIndex((cell2) => contains(cell2, el))] : "";
+    return { column: column ?? "", headers: names };
+  }
+
+  // script/rows.ts
+  var tableRow = "tr, [role=row]";
+  var item = `${tableRow}, li, article, [role=listitem], [role=article], [role=option], [role=treeitem]`;
+  var cardClass = /(^|[\s_-])(card|item|tile|entry|record)(\s|$)/i;
+  var interactive = "a, button, input, select, textarea, label, summary, [role=button], [role=menuitem], [onclick]";
+  var found = /* @__PURE__ */ new Map();
+  function keyed(key, refs) {
+    found.clear();
+    const controls2 = refs.flatMap((ref) => listed.has(ref) ? [{ ref, el: listed.get(ref)?.el }] : []);
+    const inside = /* @__PURE__ */ new Map();
+    for (const control of controls2) {
+      for (let at = control.el; at; at = parent(at)) {
+        if (inside.get(at)?.push(control) === void 0) inside.set(at, [control]);
+      }
+    }
+    const ids = /* @__PURE__ */ new Map();
+    const idOf = (el) => ids.get(el) ?? ids.set(el, ids.size + 1).size;
+    return holders(key).flatMap(({ holder, sections }) => {
+      const record = recordOf(holder, inside);
+      if (!record) return [];
+      const own = parts(record).flatMap((part) => inside.get(part) ?? []).filter(({ el }) => !inOtherRecord(el, record, holder));
+      const around = neighbours(record).filter((other) => inside.has(other));
+      const texts = textsOf(record);
+      const slot = texts.findIndex((el) => contains(el, holder) || contains(holder, el));
+      const { column, headers } = headerOf(holder, record);
+      const sameSlot = (other) => {
+        const theirs = textsOf(other);
+        return theirs.length === texts.length && theirs[slot] ? shown2(theirs[slot]) : "";
+      };
+      found.set(found.size, { record, holder, text: shown2(holder) });
+      return {
+        text: shown2(holder),
+        others: around.slice(0, 5).map(sameSlot).filter(Boolean),
+        column,
+        headers,
+        slot: slot + 1,
+        slots: texts.length,
+        record: idOf(record),
+        group: idOf(parent(record)),
+        sections,
+        refs: own.map(({ ref }) => ref),
+        doubt: record.matches(item) || around.length > 0 ? "" : "it has no neighbours",
+        outline: own[0] ? `${path(record, holder)} | ${path(record, own[0].el)}` : ""
+      };
+    });
+  }
+  function shown2(el) {
+    return shownValue(el) ?? line(el, { skip: (part) => part !== el && part.matches("button, [role=button]") });
+  }
+  function letters2(words) {
+    return words.normalize("NFKC").toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  }
+  function holders(key) {
+    const wanted = letters2(key);
+    const all = [];
+    const mentions = (node) => letters2(node.textContent ?? "").includes(wanted);
+    walk((el, sections) => {
+      const field = el.matches("input[type=text], input:not([type])") && closest(el, tableRow) !== null;
+      const own = children(el).some((child) => !isElement(child) && mentions(child));
+      const spread2 = () => el.childElementCount < 10 && mentions(el) && ![...el.children].some(mentions) && !el.matches(item);
+      if (!(field || own || spread2()) || el.matches("script, style, option, title")) return;
+      const holder = wholeWord(el);
+      if (letters2(shown2(holder)).includes(wanted) && isShown(holder) && all.length < 2e3)
+        all.push({ holder, sections: sections() });
+    });
+    return all;
+  }
+  function wholeWord(el) {
+    const outer = parent(el);
+    if (!outer || getComputedStyle(el).display !== "inline" || outer.matches(item)) return el;
+    const [own, all] = [line(el), line(outer)];
+    const joined = all !== own && !` ${all} `.includes(` ${own} `);
+    return joined || el.matches("mark") ? wholeWord(outer) : el;
+  }
+  function isShown(el) {
+    for (let at = el; at; at = parent(at)) if (concealed(at, getComputedStyle(at))) return false;
+    return getComputedStyle(el).visibility === "visible";
+  }
+  function recordOf(holder, inside) {
+    let without = null;
+    for (let at = holder; at && !at.matches("body, main, html"); at = parent(at)) {
+      if (at.matches(tableRow)) return inside.has(at) ? at : without ?? at;
+      if (!inside.has(at)) {
+        if (isRecordLike(at) || neighbours(at).some((other) => inside.has(other) && hasOwnText(other))) without = at;
+        continue;
+      }
+      if (without && neighbours(without).some((other) => inside.has(other) && hasOwnText(other)) && isListed(without))
+        return without;
+      for (let whole = at; whole && inside.get(whole)?.length === inside.get(at)?.length; ) {
+        if (whole.matches("body, main, html")) break;
+        if (whole.matches(item) || neighbours(whole).some((other) => inside.has(other))) return whole;
+        whole = parent(whole);
+      }
+      return at;
+    }
+    return without;
+  }
+  function isRecordLike(el) {
+    return el.matches(item) || cardClass.test(el.getAttribute("class") ?? "");
+  }
+  function isListed(el) {
+    return isRecordLike(el) || firstClass(el) !== "" && !/^(row|col)\b/.test(firstClass(el)) && textsOf(el).length > 1;
+  }
+  function firstClass(el) {
+    return [...el.classList].find((name) => !/\d|odd|even|active|selected/.test(name)) ?? "";
+  }
+  function neighbours(el) {
+    const alike2 = [];
+    for (const way of ["nextElementSibling", "previousElementSibling"]) {
+      let other = el[way];
+      for (let tries = 0; other && tries < 12; tries++, other = other[way]) {
+        if (other.localName === el.localName && (el.matches(item) || firstClass(other) === firstClass(el)))
+          alike2.push(other);
+      }
+    }
+    return alike2;
+  }
+  function parts(record) {
+    const index = record.getAttribute("aria-rowindex");
+    const grid = closest(record, "[role=grid], [role=treegrid], [role=table]");
+    if (!grid || !/^\d+$/.test(index ?? "")) return [record];
+    return [...grid.querySelectorAll(`[role=row][aria-rowindex="${index}"]`)];
+  }
+  function hasOwnText(el) {
+    return line(el, { skip: (part) => part.matches(interactive) }) !== "" || el.querySelectorAll("a[href]").length > 1;
+  }
+  function inOtherRecord(control, record, holder) {
+    if (!contains(record, control)) return false;
+    for (let at = parent(control); at && at !== record && !contains(at, holder); at = parent(at)) {
+      if (isRecordLike(at) && line(at, { skip: (part) => part.matches(interactive) }) !== "") return true;
+    }
+    return false;
+  }
+  function textsOf(record) {
+    const texts = [];
+    const visit = (el) => {
+      if (el.matches("button, [role=button], script, style") || concealed(el, getComputedStyle(el))) return;
+      const nodes = children(el);
+      if (nodes.some((node) => node.nodeType === Node.TEXT_NODE && node.nodeValue?.trim())) texts.push(el);
+      if (texts.length < 200) nodes.filter(isElement).forEach(visit);
+    };
+    visit(record);
+    return texts;
+  }
+  function path(from, to) {
+    const tags = [];
+    for (let at = to; at && at !== from; at = parent(at)) tags.unshift(at.localName);
+    return tags.join(">");
+  }
+  function choose(index, ref) {
+    const entry = listed.get(ref);
+    if (!entry) return null;
+    const chosen = found.get(index);
+    if (chosen) {
+      const { record: record2, holder, text: text2 } = chosen;
+      entry.still = () => contains(record2, holder) && holder.isConnected && shown2(holder) === text2;
+    }
+    const record = chosen?.record ?? closest(entry.el, item) ?? entry.el;
+    const neighbour = neighbours(record).find((other) => !other.querySelector("th:not([scope=row])"));
+    return { own: parts(record).flatMap(valuesOf), neighbour: neighbour ? valuesOf(neighbour) : null };
+  }
+  var telling = /^(data-|hx-(post|put|patch|delete|vals)|(id|href|action|formaction|onclick|row-id|value)$)/;
+  function valuesOf(record) {
+    const values = [];
+    for (const el of [record, ...record.querySelectorAll("*")].slice(0, 500)) {
+      const name = el.getAttribute("name");
+      if (name && (is(el, "input") || is(el, "select") || is(el, "button") || is(el, "textarea")))
+        values.push([`field ${name}`, el.value]);
+      for (const { name: attribute, value } of el.attributes) {
+        if (telling.test(attribute) && value.length <= 500) values.push([attribute, value]);
+      }
+      if (el.matches("td, th, [role=cell], [role=gridcell]"))
+        values.push([`column ${headerOf(el, record).column}`, line(el)]);
+    }
+    return values;
+  }
 
   // script/ticket.ts
   var current = null;
+  var still;
   var disarm = () => {
   };
   var missed = false;
@@ -630,10 +819,12 @@
     const target = surface(el);
     if (!target) return { refusal: "it is hidden" };
     if (currentIdentity(el) !== entry.identity) return { refusal: "it has changed" };
+    if (entry.still?.() === false) return { refusal: "its row has changed" };
     if (el.matches(":disabled, .disabled, li.disabled > *") || closest(el, "[aria-disabled=true]"))
-      return { refusal: "it is disabled" };
+      return { refusal: "it is disabled", disabled: true };
     if (editing && el.matches("[readonly], [aria-readonly=true]")) return { refusal: "it is read-only" };
-    let spot = reach(el, target);
+    still = entry.still;
+    let spot = el.matches("[type=file]") ? { x: 0, y: 0 } : reach(el, target);
     if ("cover" in spot) {
       target.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
       spot = reach(el, target);
@@ -706,7 +897,7 @@
     missed = false;
     const guard = (event) => {
       if (!event.isTrusted) return;
-      if (!decided) missed = !reaches(el, event.composedPath()[0]);
+      if (!decided) missed = !reaches(el, event.composedPath()[0]) || still?.() === false;
       decided = true;
       if (!missed) return;
       event.preventDefault();
@@ -741,6 +932,17 @@
     else if (is(el, "input")) el.value = value;
     for (const type of ["input", "change"]) el.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
   }
+  function attach(name, type, content) {
+    const el = current;
+    if (!el || !is(el, "input")) return false;
+    noteFilled(el);
+    const chosen = new DataTransfer();
+    chosen.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))], name, { type }));
+    el.files = chosen.files;
+    const taken = el.files?.length === 1;
+    for (const kind of ["input", "change"]) el.dispatchEvent(new Event(kind, { bubbles: true, composed: true }));
+    return taken;
+  }
   function readBack() {
     const el = current;
     if (!el?.isConnected) return null;
@@ -769,11 +971,19 @@
       if (is(node, "input") || is(node, "textarea") || is(node, "select")) {
         const name = node.name || node.id && `#${node.id}`;
         const unsent = node.matches("[type=password], [type=checkbox]:not(:checked), [type=radio]:not(:checked)");
-        if (name && !unsent) add(form && node.form === form ? own : other, name, node.value);
+        const values = is(node, "select") && node.multiple ? [...node.selectedOptions].map((o) => o.value) : [node.value];
+        if (name && !unsent) for (const value of values) add(form && node.form === form ? own : other, name, value);
       }
       children(node).forEach(visit);
     };
     visit(document.documentElement);
+    add(own, "(address)", location.pathname + location.search + location.hash);
+    for (const el of [form, subject]) {
+      for (const { name, value } of el?.attributes ?? []) {
+        if (/^(data-|hx-|(action|formaction|href|onclick|value)$)/.test(name)) add(own, `(${name})`, value);
+      }
+    }
+    if (subject && is(subject, "button") && subject.name) add(own, subject.name, subject.value);
     return Object.fromEntries([...other, ...own]);
   }
 
@@ -781,11 +991,14 @@
   var calls = {
     activity,
     assign,
+    attach,
     beginTyping,
     boxesOf,
+    choose,
     clickMissed,
     controls,
     guardClick,
+    keyed,
     labelled,
     pageText,
     pageValues,

@@ -28,7 +28,7 @@ const ariaRoles = new Set(
 const fieldRoles = new Set(["textbox", "select", "combobox"]);
 
 /** The controls of the latest listing, by ref, each with what it was when listed. */
-export const listed = new Map<number, { el: HTMLElement; identity: string }>();
+export const listed = new Map<number, { el: HTMLElement; identity: string; still?: () => boolean }>();
 let nextRef = 1;
 let activeForm: HTMLFormElement | null = null;
 
@@ -90,8 +90,8 @@ export function currentIdentity(el: HTMLElement): string {
 export function roleOf(el: HTMLElement): string {
   if (is(el, "input")) {
     if (["submit", "button", "reset", "image"].includes(el.type)) return "button";
-    if (el.type === "hidden" || el.type === "file") return "";
-    return el.type === "checkbox" || el.type === "radio" ? el.type : "textbox";
+    if (el.type === "hidden") return "";
+    return ["checkbox", "radio", "file"].includes(el.type) ? el.type : "textbox";
   }
   if (is(el, "select")) return "select";
   if (is(el, "textarea") || (el.isContentEditable && !parent(el)?.isContentEditable)) return "textbox";
@@ -108,12 +108,13 @@ function startsPointer(el: HTMLElement): boolean {
   return getComputedStyle(el).cursor === "pointer" && !!outer && getComputedStyle(outer).cursor !== "pointer";
 }
 
-/** What a person would click to reach el: el itself, or the label that is drawn in place of a hidden checkbox. */
+/** What a person would click to reach el: el itself, or the label that is drawn in place of a hidden checkbox or file field. */
 export function surface(el: HTMLElement): HTMLElement | null {
   if (visible(el)) return el;
-  if (!is(el, "input") || (el.type !== "checkbox" && el.type !== "radio")) return null;
+  if (!is(el, "input") || !["checkbox", "radio", "file"].includes(el.type)) return null;
   const drawn = [...(el.labels ?? [])].find(visible);
   if (drawn) return drawn;
   const outer = parent(el);
+  if (el.type === "file") return outer && visible(outer) ? outer : null;
   return outer && visible(outer) && el.checkVisibility({ visibilityProperty: true }) ? el : null;
 }

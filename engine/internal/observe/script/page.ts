@@ -4,19 +4,23 @@ import { activity, watchPage } from "./activity";
 import { controls } from "./controls";
 import { boxesOf } from "./cover";
 import { labelled } from "./labelled";
+import { choose, keyed } from "./rows";
 import { tables } from "./tables";
 import { pageText } from "./text";
-import { assign, beginTyping, clickMissed, guardClick, readBack, ticket } from "./ticket";
+import { assign, attach, beginTyping, clickMissed, guardClick, readBack, ticket } from "./ticket";
 import { pageValues } from "./values";
 
 const calls = {
   activity,
   assign,
+  attach,
   beginTyping,
   boxesOf,
+  choose,
   clickMissed,
   controls,
   guardClick,
+  keyed,
   labelled,
   pageText,
   pageValues,

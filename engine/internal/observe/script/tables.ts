@@ -1,4 +1,4 @@
-import { closest, is } from "./dom";
+import { closest, contains, is } from "./dom";
 import { isBold, line, presented } from "./text";
 import { walk } from "./walk";
 
@@ -106,4 +106,17 @@ function spread(rows: HTMLElement[]): HTMLElement[][] {
     }
   });
   return grid;
+}
+
+/** The header above the cell of a row that el is in, and all of the table's headers. */
+export function headerOf(el: HTMLElement, row: HTMLElement): { column: string; headers: string[] } {
+  const table = row.matches("tr, [role=row]") ? closest(row, tableSelector) : null;
+  const [first] = table ? table.querySelectorAll<HTMLElement>("tr, [role=row]") : [];
+  const head =
+    first?.parentElement?.localName === "thead" ? (first.parentElement.lastElementChild as HTMLElement) : first;
+  if (!head || head === row || !isHeaderRow(head)) return { column: "", headers: [] };
+  const [headers = [], cells = []] = [head, row].map((r) => spread([r])[0]);
+  const names = headers.map((cell) => line(cell, { skip: (part) => part.matches("[aria-hidden=true]") }));
+  const column = cells.length === headers.length ? names[cells.findIndex((cell) => contains(cell, el))] : "";
+  return { column: column ?? "", headers: names };
 }

@@ -5,6 +5,7 @@ import { line, text } from "./text";
 export interface Ticket {
   /** Why the control cannot take input now; empty if it can. */
   refusal: string;
+  disabled: boolean;
   x: number;
   y: number;
   box: Box;
@@ -17,6 +18,7 @@ export interface Ticket {
 }
 
 let current: HTMLElement | null = null;
+let still: (() => boolean) | undefined;
 let disarm = (): void => {};
 let missed = false;
 
@@ -30,11 +32,14 @@ export function ticket(ref: number, editing: boolean): Partial<Ticket> {
   const target = surface(el);
   if (!target) return { refusal: "it is hidden" };
   if (currentIdentity(el) !== entry.identity) return { refusal: "it has changed" };
+  if (entry.still?.() === false) return { refusal: "its row has changed" };
   if (el.matches(":disabled, .disabled, li.disabled > *") || closest(el, "[aria-disabled=true]"))
-    return { refusal: "it is disabled" };
+    return { refusal: "it is disabled", disabled: true };
   if (editing && el.matches("[readonly], [aria-readonly=true]")) return { refusal: "it is read-only" };
 
-  let spot = reach(el, target);
+  still = entry.still;
+  // A file is not given by a click, so its field need not be reachable by one.
+  let spot = el.matches("[type=file]") ? { x: 0, y: 0 } : reach(el, target);
   if ("cover" in spot) {
     target.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
     spot = reach(el, target);
@@ -120,7 +125,7 @@ export function guardClick(): void {
   missed = false;
   const guard = (event: Event): void => {
     if (!event.isTrusted) return;
-    if (!decided) missed = !reaches(el, event.composedPath()[0] as Element);
+    if (!decided) missed = !reaches(el, event.composedPath()[0] as Element) || still?.() === false;
     decided = true;
     if (!missed) return;
     event.preventDefault();
@@ -159,6 +164,19 @@ export function assign(value: string, index: number): void {
   if (is(el, "select")) el.selectedIndex = index;
   else if (is(el, "input")) el.value = value;
   for (const type of ["input", "change"]) el.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+}
+
+/** Gives the ticket's field a file, whose content is in base64. */
+export function attach(name: string, type: string, content: string): boolean {
+  const el = current;
+  if (!el || !is(el, "input")) return false;
+  noteFilled(el);
+  const chosen = new DataTransfer();
+  chosen.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))], name, { type }));
+  el.files = chosen.files;
+  const taken = el.files?.length === 1;
+  for (const kind of ["input", "change"]) el.dispatchEvent(new Event(kind, { bubbles: true, composed: true }));
+  return taken;
 }
 
 /** What the ticket's control holds now, or null if the page has replaced it. */

@@ -3,8 +3,8 @@ import { children, focused, is, isElement } from "./dom";
 import { ticketElement } from "./ticket";
 
 /**
- * The values that the page holds in fields and meta tags, by name. Where the
- * form about to be sent has a name, other forms' values for it are left out.
+ * The values that the page holds in fields and meta tags, by name, and in
+ * brackets those of its address and of the form and control in use. Where the form about to be sent has a name, other forms' values for it are left out.
  */
 export function pageValues(): Record<string, string[]> {
   const subject = ticketElement() ?? focused();
@@ -22,10 +22,18 @@ export function pageValues(): Record<string, string[]> {
     if (is(node, "input") || is(node, "textarea") || is(node, "select")) {
       const name = node.name || (node.id && `#${node.id}`);
       const unsent = node.matches("[type=password], [type=checkbox]:not(:checked), [type=radio]:not(:checked)");
-      if (name && !unsent) add(form && node.form === form ? own : other, name, node.value);
+      const values = is(node, "select") && node.multiple ? [...node.selectedOptions].map((o) => o.value) : [node.value];
+      if (name && !unsent) for (const value of values) add(form && node.form === form ? own : other, name, value);
     }
     children(node).forEach(visit);
   };
   visit(document.documentElement);
+  add(own, "(address)", location.pathname + location.search + location.hash);
+  for (const el of [form, subject]) {
+    for (const { name, value } of el?.attributes ?? []) {
+      if (/^(data-|hx-|(action|formaction|href|onclick|value)$)/.test(name)) add(own, `(${name})`, value);
+    }
+  }
+  if (subject && is(subject, "button") && subject.name) add(own, subject.name, subject.value);
   return Object.fromEntries([...other, ...own]);
 }

@@ -1,0 +1,122 @@
+package match
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rote/rote/engine/internal/observe"
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/words"
+)
+
+// Row describes a record.
+type Row struct {
+	Key, Section string
+	// Evidence is where learning found the key, or nil.
+	Evidence *recipe.RowEvidence
+}
+
+// sighting is a text that has the key as whole words.
+type sighting struct {
+	observe.Keyed
+	index int
+	whole bool
+	lead  string
+}
+
+// FindRow returns the index in keyed of the one record that has the key, and what is worth recording of it.
+func FindRow(row Row, keyed []observe.Keyed) (int, recipe.RowEvidence, error) {
+	all := sightings(row, keyed)
+	fitting := slices.DeleteFunc(slices.Clone(all), func(s sighting) bool { return !s.fits(row.Evidence) })
+	// In one list, a record whose key is the text beats any that mention it, whether or not it has the control.
+	fitting = slices.DeleteFunc(slices.Clone(fitting), func(s sighting) bool {
+		return !s.whole && slices.ContainsFunc(fitting, func(o sighting) bool { return o.whole && o.Group == s.Group })
+	})
+	usable := slices.DeleteFunc(slices.Clone(fitting), func(s sighting) bool { return len(s.Refs) == 0 })
+	if sure := slices.DeleteFunc(slices.Clone(usable), func(s sighting) bool { return s.Doubt != "" }); len(sure) > 0 {
+		usable = sure
+	}
+	if len(usable) == 0 {
+		return 0, recipe.RowEvidence{}, noRow(row, all, fitting)
+	}
+	first, records := usable[0], map[int]bool{}
+	for _, s := range fitting {
+		if s.Group == first.Group || slices.ContainsFunc(usable, func(u sighting) bool { return u.index == s.index }) {
+			records[s.Record] = true
+		}
+	}
+	if len(records) > 1 {
+		return 0, recipe.RowEvidence{}, flow.Errorf(flow.CodeAmbiguous, "%d rows have %s. Use a key that only one has, or name the list with `in \"Heading\"`.",
+			len(records), recipe.Quote(row.Key))
+	}
+	return first.index, first.evidence(), nil
+}
+
+func sightings(row Row, keyed []observe.Keyed) []sighting {
+	var all []sighting
+	for i, k := range keyed {
+		text, key := words.Fold(k.Text), words.Fold(row.Key)
+		if at := words.IndexKey(text, key); at >= 0 && InSection(k.Sections, row.Section) {
+			all = append(all, sighting{Keyed: k, index: i, whole: text == key || words.Label(text) == key, lead: lead(text[:at])})
+		}
+	}
+	return all
+}
+
+var lastWord = regexp.MustCompile(`\S* ?$`)
+
+// lead returns the word before a key, such as "order " or "#".
+func lead(before string) string { return digits.ReplaceAllString(lastWord.FindString(before), "#") }
+
+// fits reports whether the key stands where learning found one.
+func (s sighting) fits(e *recipe.RowEvidence) bool {
+	switch {
+	case e == nil:
+		return true
+	case e.Whole && !s.whole, e.Lead != nil && *e.Lead != s.lead, s.Doubt != "" && len(s.Refs) > 0 && s.Outline != e.Outline:
+		return false
+	case e.Column != "":
+		return SameLabel(s.Column, e.Column) || SameLabel(e.Column, s.Column)
+	}
+	return s.Slots != e.Slots || s.Slot == e.Slot
+}
+
+func (s sighting) evidence() recipe.RowEvidence {
+	e := recipe.RowEvidence{Column: s.Column, Whole: s.whole, Outline: s.Outline}
+	if s.Column == "" {
+		e.Slot, e.Slots = s.Slot, s.Slots
+	}
+	// A word that the neighbours lack is this record's own.
+	shared := !slices.ContainsFunc(s.Others, func(other string) bool {
+		other = digits.ReplaceAllString(words.Fold(other), "#")
+		return !strings.Contains(other, s.lead)
+	})
+	if !s.whole && shared {
+		e.Lead = &s.lead
+	}
+	return e
+}
+
+// SharedRow returns the evidence on which two sightings of a key agree.
+func SharedRow(a, b recipe.RowEvidence) recipe.RowEvidence {
+	if a.Whole = a.Whole && b.Whole; a.Lead != nil && (b.Lead == nil || *a.Lead != *b.Lead) {
+		a.Lead = nil
+	}
+	return a
+}
+
+func noRow(row Row, all, fitting []sighting) error {
+	key := recipe.Quote(row.Key)
+	if i := slices.IndexFunc(fitting, func(s sighting) bool { return s.Doubt == "" }); i >= 0 {
+		return flow.Errorf(flow.CodeDrift, "the row %s has no such control.", key)
+	}
+	if e := row.Evidence; len(all) > 0 && e != nil {
+		if s := all[0]; e.Column != "" && len(s.Headers) > 0 && !slices.ContainsFunc(s.Headers, func(h string) bool { return SameLabel(h, e.Column) }) {
+			return flow.Errorf(flow.CodeDrift, "keys were learned to be in the column %s, and the table has %s.", recipe.Quote(e.Column), recipe.QuoteAll(s.Headers))
+		}
+		return flow.Errorf(flow.CodeRecordNotFound, "no row has the key %s. The page mentions it, but not as learned, where %s.", key, e)
+	}
+	return flow.Errorf(flow.CodeRecordNotFound, "no row on show has the key %s. If the list has several pages, search for the record first.", key)
+}

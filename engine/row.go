@@ -1,0 +1,68 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rote/rote/engine/internal/match"
+	"github.com/rote/rote/engine/internal/observe"
+	"github.com/rote/rote/engine/internal/shape"
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/recipe"
+)
+
+// findInRow finds the record that has the step's key, and only then the control in it.
+func (p *pass) findInRow(ctx context.Context, at *place, q match.Query, controls []observe.Control) (observe.Control, *recipe.RowEvidence, error) {
+	key := at.step.Target.Row
+	row := match.Row{Key: key.Expand(p.values), Section: q.Section, Evidence: at.step.Row}
+	q.Section = "" // it names the list
+	named := match.Named(q, controls)
+	refs := make([]int, len(named))
+	for i, c := range named {
+		refs[i] = c.Ref
+	}
+	keyed, err := observe.Keys(ctx, p.page, row.Key, refs)
+	if err != nil {
+		return observe.Control{}, nil, err
+	}
+	index, evidence, err := match.FindRow(row, keyed)
+	if err != nil {
+		return observe.Control{}, nil, notYet{error: err}
+	}
+	control, err := match.Find(q, slices.DeleteFunc(named, func(c observe.Control) bool { return !slices.Contains(keyed[index].Refs, c.Ref) }))
+	if flow.CodeOf(err) == flow.CodeAmbiguous {
+		err = flow.Errorf(flow.CodeAmbiguous, "the row has several such controls. Name one by its label, or with `css=`.")
+	}
+	if err != nil {
+		return control, nil, notYet{error: err}
+	}
+	if evidence.Whole && at.phase == flow.PhaseSteps {
+		p.otherKeys[at.number] = keyed[index].Others
+	}
+	if evidence.Column = p.redactor.Text(evidence.Column); evidence.Lead != nil && p.redactor.Text(*evidence.Lead) != *evidence.Lead {
+		evidence.Lead = nil
+	}
+	return control, &evidence, p.noteRecord(ctx, at, key, index, control)
+}
+
+// noteRecord ties a control's ticket to its record, and keeps what that holds for the gate to check a write against.
+func (p *pass) noteRecord(ctx context.Context, at *place, key recipe.Text, index int, control observe.Control) error {
+	held, err := observe.Choose(ctx, p.page, index, control.Ref)
+	if err != nil || at.phase != flow.PhaseSteps {
+		return err
+	}
+	places := func(pairs [][2]string) map[string][]string {
+		values := map[string][]string{}
+		for _, pair := range pairs {
+			values[pair[0]] = append(values[pair[0]], pair[1])
+			shape.AddParts(values, pair[0], pair[1])
+		}
+		return values
+	}
+	t := at.step.Target
+	p.records[at.number] = shape.Record{
+		Key: key, Values: places(held.Own), Common: places(held.Neighbour), Alone: held.Neighbour == nil,
+		Checked: at.step.Verb == recipe.Check && t.Name == "" && t.CSS == "",
+	}
+	return nil
+}
