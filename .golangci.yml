@@ -8,7 +8,7 @@ linters:
       rules:
         pure:
           list-mode: lax
-          files: ["${config-path}/flow/*.go", "${config-path}/internal/recipe/*.go", "${config-path}/internal/words/*.go", "${config-path}/internal/cronspec/*.go", "${config-path}/internal/flowfile/*.go", "!$test"]
+          files: ["${config-path}/flow/*.go", "${config-path}/internal/recipe/*.go", "${config-path}/internal/words/*.go", "${config-path}/internal/cronspec/*.go", "${config-path}/internal/flowfile/*.go", "${config-path}/internal/sheet/*.go", "!$test"]
           deny: &ours
             - pkg: github.com/rote/rote/
               desc: docs/architecture.md says what each package may import
@@ -35,7 +35,7 @@ linters:
           deny: *ours
         client:
           list-mode: lax
-          files: ["${config-path}/client/*.go", "!$test"]
+          files: ["${config-path}/client/*.go", "${config-path}/internal/access/*.go", "!$test"]
           deny: *ours
           allow:
             - github.com/rote/rote/flow
@@ -52,6 +52,8 @@ linters:
           deny: *ours
           allow:
             - github.com/rote/rote/flow
+            - github.com/rote/rote/internal/access
+            - github.com/rote/rote/internal/sheet
             - github.com/rote/rote/internal/store
             - github.com/rote/rote/internal/recipe
             - github.com/rote/rote/internal/words
@@ -63,6 +65,7 @@ linters:
           deny: *ours
           allow:
             - github.com/rote/rote/flow
+            - github.com/rote/rote/internal/access
             - github.com/rote/rote/internal/service
         runner:
           list-mode: lax
@@ -79,6 +82,7 @@ linters:
           allow:
             - github.com/rote/rote/flow
             - github.com/rote/rote/internal/service
+            - github.com/rote/rote/internal/access
             - github.com/rote/rote/internal/auth
         commands:
           list-mode: lax

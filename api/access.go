@@ -19,6 +19,7 @@ type putSecret struct {
 type createToken struct {
 	Body struct {
 		Name string `json:"name"`
+		Role string `json:"role,omitempty" doc:"admin (the default), or author, who saves, learns and runs flows but approves nothing"`
 	}
 }
 
@@ -52,7 +53,7 @@ func (s *server) accessRoutes() {
 		})
 	route(s, "create-token", "POST /tokens", "Create an API token; it is shown only in this reply",
 		func(ctx context.Context, in *createToken) (*body[flow.TokenInfo], error) {
-			return reply(s.auth.CreateToken(ctx, auth.Actor(ctx), in.Body.Name))
+			return reply(s.auth.CreateToken(ctx, auth.Actor(ctx), in.Body.Name, in.Body.Role))
 		})
 	route(s, "revoke-token", "DELETE /tokens/{name}", "Revoke an API token",
 		func(ctx context.Context, in *byName) (*struct{}, error) {

@@ -19,7 +19,7 @@ type refusal struct {
 	Detail    string         `json:"detail"`
 	Code      flow.Code      `json:"code"`
 	Retryable bool           `json:"retryable"`
-	Problems  []flow.Problem `json:"problems,omitempty" doc:"The faults of a flow file"`
+	Problems  []flow.Problem `json:"problems,omitempty" doc:"The faults of a flow file or a batch's file"`
 }
 
 func (p *refusal) Error() string             { return p.Detail }

@@ -12,7 +12,11 @@ import (
 	"github.com/rote/rote/internal/service"
 )
 
-const maxWait = 10 * time.Minute
+const (
+	maxWait = 10 * time.Minute
+	// maxRunBody has room for the largest file, in base64.
+	maxRunBody = flow.MaxUploadBytes * 3 / 2
+)
 
 func patience(seconds float64) time.Duration {
 	return time.Duration(min(seconds, maxWait.Seconds()) * float64(time.Second))
@@ -20,7 +24,7 @@ func patience(seconds float64) time.Duration {
 
 type startRun struct {
 	Name string           `path:"name"`
-	Wait float64          `query:"wait" minimum:"0" doc:"Seconds to wait for the run to finish, up to 600"`
+	Wait float64          `query:"wait" minimum:"0" doc:"Seconds to wait for the run to finish or to ask for a decision, up to 600"`
 	Key  string           `header:"Idempotency-Key" doc:"A repeated key returns the same run, or 409 with another body"`
 	Body *flow.RunRequest `required:"false"`
 }
@@ -37,11 +41,15 @@ func (s *server) startRun(ctx context.Context, in *startRun) (*startedRun, error
 		req.RunRequest = *in.Body
 	}
 	run, err := s.svc.Admit(ctx, req)
+	return s.started(ctx, run, in.Wait, err)
+}
+
+func (s *server) started(ctx context.Context, run flow.Run, wait float64, err error) (*startedRun, error) {
 	if err != nil {
 		return nil, err
 	}
 	// The run exists now. An error in its place would invite a second one.
-	if later, err := s.svc.Wait(ctx, run.ID, patience(in.Wait)); err == nil {
+	if later, err := s.svc.Wait(ctx, run.ID, patience(wait)); err == nil {
 		run = later
 	}
 	out := &startedRun{Status: http.StatusAccepted, Location: Prefix + "/runs/" + run.ID, Body: run}
@@ -59,7 +67,7 @@ type listRuns struct {
 
 type getRun struct {
 	ID   string  `path:"id"`
-	Wait float64 `query:"wait" minimum:"0" doc:"Seconds to wait for the run to finish, up to 600"`
+	Wait float64 `query:"wait" minimum:"0" doc:"Seconds to wait for the run to finish or to ask for a decision, up to 600"`
 }
 
 type listEvents struct {
@@ -77,17 +85,18 @@ type picture struct {
 	Body        []byte
 }
 
-type settleWrite struct {
-	ID   string `path:"id"`
-	Body struct {
-		Landed bool `json:"landed" doc:"Whether the site has the write"`
-	}
-}
-
 func (s *server) runRoutes() {
-	route(s, "start-run", "POST /flows/{name}/runs", "Start a run: 200 if it has finished, else 202", s.startRun)
-	responses := s.huma.OpenAPI().Paths["/flows/{name}/runs"].Post.Responses
-	responses["202"] = &huma.Response{Description: "The run has not finished", Content: responses["200"].Content}
+	route(s, "start-run", "POST /flows/{name}/runs", "Start a run: 200 if it has finished, else 202", s.startRun,
+		func(op *huma.Operation) { op.MaxBodyBytes, op.BodyReadTimeout = maxRunBody, time.Minute })
+	route(s, "retry-run", "POST /runs/{id}/retry", "Run a failed replay's operation again, if the site has none of its writes",
+		func(ctx context.Context, in *getRun) (*startedRun, error) {
+			run, err := s.svc.Retry(ctx, auth.Actor(ctx), in.ID)
+			return s.started(ctx, run, in.Wait, err)
+		})
+	for _, path := range []string{"/flows/{name}/runs", "/runs/{id}/retry"} {
+		responses := s.huma.OpenAPI().Paths[path].Post.Responses
+		responses["202"] = &huma.Response{Description: "The run has not finished", Content: responses["200"].Content}
+	}
 
 	route(s, "list-runs", "GET /flows/{name}/runs", "List a flow's runs, newest first",
 		func(ctx context.Context, in *listRuns) (*body[list[flow.Run]], error) {
@@ -109,9 +118,5 @@ func (s *server) runRoutes() {
 		},
 		func(op *huma.Operation) {
 			op.Responses = map[string]*huma.Response{"200": {Description: "The picture", Content: map[string]*huma.MediaType{"image/jpeg": {}}}}
-		})
-	route(s, "settle-write", "POST /writes/{id}/settlement", "Record whether a write whose outcome is unknown landed",
-		func(ctx context.Context, in *settleWrite) (*body[flow.Write], error) {
-			return reply(s.svc.SettleWrite(ctx, auth.Actor(ctx), in.ID, in.Body.Landed))
 		})
 }

@@ -29,9 +29,9 @@ func (c *Client) DeleteSecret(ctx context.Context, name string) error {
 	return err
 }
 
-// CreateToken makes an API token. The reply is the only place where it is shown.
-func (c *Client) CreateToken(ctx context.Context, name string) (flow.TokenInfo, error) {
-	return call[flow.TokenInfo](ctx, c, at("POST", "/tokens").with(map[string]string{"name": name}))
+// CreateToken makes an API token for the role "admin" or "author". The reply is the only place where it is shown.
+func (c *Client) CreateToken(ctx context.Context, name, role string) (flow.TokenInfo, error) {
+	return call[flow.TokenInfo](ctx, c, at("POST", "/tokens").with(map[string]string{"name": name, "role": role}))
 }
 
 // Tokens lists the API tokens.

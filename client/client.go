@@ -13,6 +13,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 
 	"github.com/rote/rote/flow"
@@ -55,7 +56,7 @@ func (r request) with(body any) request {
 
 func (c *Client) send(ctx context.Context, r request) ([]byte, error) {
 	data, isFile := r.body.([]byte)
-	contentType := "application/yaml"
+	contentType := "application/octet-stream"
 	if !isFile && r.body != nil {
 		var err error
 		if data, err = json.Marshal(r.body); err != nil {
@@ -113,4 +114,11 @@ type page[T any] struct {
 func list[T any](ctx context.Context, c *Client, r request) ([]T, error) {
 	p, err := call[page[T]](ctx, c, r)
 	return p.Items, err
+}
+
+func paged[T any](ctx context.Context, c *Client, r request, cursor string, limit int) (items []T, next string, err error) {
+	r.query.Set("cursor", cursor)
+	r.query.Set("limit", strconv.Itoa(limit))
+	p, err := call[page[T]](ctx, c, r)
+	return p.Items, p.Next, err
 }

@@ -15,29 +15,35 @@ func (c *Client) Start(ctx context.Context, name string, req flow.RunRequest, id
 	return call[flow.Run](ctx, c, r)
 }
 
-// Run returns a run once it has finished, or as it stands after wait.
+// Run returns a run once it has finished or waits for a decision, or as it stands after wait.
 func (c *Client) Run(ctx context.Context, id string, wait time.Duration) (flow.Run, error) {
 	r := at("GET", "/runs/%s", id)
 	r.query.Set("wait", strconv.FormatFloat(wait.Seconds(), 'f', -1, 64))
 	return call[flow.Run](ctx, c, r)
 }
 
-// Wait returns a run once it has finished.
+// Wait returns a run once it has finished. If it is a watched one, someone else must decide for it meanwhile.
 func (c *Client) Wait(ctx context.Context, id string) (flow.Run, error) {
 	for {
-		if run, err := c.Run(ctx, id, 30*time.Second); err != nil || run.Status.Finished() {
+		run, err := c.Run(ctx, id, 30*time.Second)
+		if err != nil || run.Status.Finished() {
 			return run, err
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(250 * time.Millisecond):
 		}
 	}
 }
 
+// Retry runs a failed replay's operation again. It is refused if the site has, or may have, any of its writes.
+func (c *Client) Retry(ctx context.Context, id string) (flow.Run, error) {
+	return call[flow.Run](ctx, c, at("POST", "/runs/%s/retry", id))
+}
+
 // Runs returns up to limit of a flow's runs, newest first. Pass next as cursor for more; it is "" after the last.
 func (c *Client) Runs(ctx context.Context, name, cursor string, limit int) (runs []flow.Run, next string, err error) {
-	r := at("GET", "/flows/%s/runs", name)
-	r.query.Set("cursor", cursor)
-	r.query.Set("limit", strconv.Itoa(limit))
-	p, err := call[page[flow.Run]](ctx, c, r)
-	return p.Items, p.Next, err
+	return paged[flow.Run](ctx, c, at("GET", "/flows/%s/runs", name), cursor, limit)
 }
 
 // Events returns a run's log after the event numbered after.
@@ -50,9 +56,4 @@ func (c *Client) Events(ctx context.Context, id string, after int) ([]flow.Event
 // Picture returns the JPEG that an event of the run names.
 func (c *Client) Picture(ctx context.Context, runID, id string) ([]byte, error) {
 	return c.send(ctx, at("GET", "/runs/%s/pictures/%s", runID, id))
-}
-
-// Settle records whether a write whose outcome is unknown landed.
-func (c *Client) Settle(ctx context.Context, writeID string, landed bool) (flow.Write, error) {
-	return call[flow.Write](ctx, c, at("POST", "/writes/%s/settlement", writeID).with(map[string]bool{"landed": landed}))
 }

@@ -12,6 +12,7 @@ CREATE TABLE flows (
     learned_fingerprint text,
     current_version     text,
     pending_version     text,
+    vouched_reads       text[] NOT NULL DEFAULT '{}', -- the reads rules that an approver has let learning use
     archived_at         timestamptz,
     created_at          timestamptz NOT NULL DEFAULT now(),
     -- These follow from the event logs of the flow's replays.
@@ -24,6 +25,7 @@ CREATE TABLE versions (
     flow_id     bigint NOT NULL REFERENCES flows,
     digest      text NOT NULL,
     body        bytea NOT NULL,
+    writes      boolean NOT NULL, -- follows from the body
     run_id      uuid NOT NULL,
     learned_at  timestamptz NOT NULL DEFAULT now(),
     approved_by text,
@@ -43,9 +45,46 @@ CREATE TABLE schedules (
     timezone text NOT NULL,
     params   json NOT NULL,
     due_at   timestamptz NOT NULL,
+    approved_by text, -- of the schedule as it is now; a flow that writes needs it
     PRIMARY KEY (flow_id, name)
 );
 CREATE INDEX ON schedules (due_at);
+
+CREATE TABLE batches (
+    id          uuid PRIMARY KEY,
+    flow_id     bigint NOT NULL REFERENCES flows,
+    version     text NOT NULL,
+    file        text NOT NULL,
+    digest      bytea NOT NULL, -- of all its rows
+    plan        json NOT NULL,
+    options     json NOT NULL,
+    status      text NOT NULL,
+    reason      text NOT NULL,
+    created_by  text NOT NULL,
+    created_at  timestamptz NOT NULL DEFAULT now(),
+    finished_at timestamptz,
+    FOREIGN KEY (flow_id, version) REFERENCES versions
+);
+CREATE INDEX ON batches (flow_id, id);
+CREATE INDEX ON batches (status) WHERE finished_at IS NULL;
+
+CREATE TABLE batch_rows (
+    batch_id  uuid NOT NULL REFERENCES batches ON DELETE CASCADE,
+    number    integer NOT NULL,
+    line      integer NOT NULL,
+    params    json NOT NULL,
+    digest    bytea NOT NULL, -- of the flow and the parameters, by which duplicates are known
+    status    text NOT NULL,
+    duplicate text NOT NULL,
+    note      text NOT NULL DEFAULT '',
+    taken     boolean NOT NULL DEFAULT false, -- it is being run, or the site may have some of it
+    attempts  integer NOT NULL DEFAULT 0,
+    run_id    uuid,
+    PRIMARY KEY (batch_id, number)
+);
+CREATE INDEX ON batch_rows (batch_id, status, number);
+CREATE INDEX ON batch_rows (digest) WHERE taken;
+CREATE INDEX ON batch_rows (run_id) WHERE run_id IS NOT NULL;
 
 CREATE TABLE runs (
     id              uuid PRIMARY KEY, -- version 7, so ordered by creation
@@ -56,6 +95,9 @@ CREATE TABLE runs (
     params          json NOT NULL,
     operation       text NOT NULL,
     schedule        text,
+    batch_id        uuid REFERENCES batches,
+    watched         boolean NOT NULL,
+    watch_asked     boolean NOT NULL, -- by the caller, in which case the version need not be approved
     started_by      text NOT NULL,
     idempotency_key text,
     request_hash    text,
@@ -64,6 +106,12 @@ CREATE TABLE runs (
     status          text NOT NULL,
     data            json,
     error           json,
+    coverage        json,
+    already_done    boolean,
+    proposed        text,
+    waiting_for     json,
+    decision        text, -- on the latest question
+    released        uuid[] NOT NULL DEFAULT '{}', -- the requests that an approver has released
     warnings        text[] NOT NULL DEFAULT '{}',
     started_at      timestamptz,
     finished_at     timestamptz,
@@ -73,9 +121,14 @@ CREATE TABLE runs (
     job_id          bigint,
     fence           integer NOT NULL DEFAULT 0,
     lease_until     timestamptz,
+    -- When the already_done check is next taken for the run's unknown writes, and how often it has been.
+    check_at        timestamptz,
+    checks          integer NOT NULL DEFAULT 0,
     FOREIGN KEY (flow_id, version) REFERENCES versions
 );
 CREATE INDEX ON runs (flow_id, id);
+CREATE INDEX ON runs (flow_id, operation);
+CREATE INDEX ON runs (check_at) WHERE check_at IS NOT NULL;
 CREATE INDEX ON runs (flow_id, created_at) WHERE finished_at IS NULL;
 CREATE UNIQUE INDEX ON runs (flow_id, idempotency_key) WHERE idempotency_key IS NOT NULL;
 
@@ -93,6 +146,14 @@ CREATE TABLE blobs (
     content    bytea NOT NULL
 );
 CREATE INDEX ON blobs (run_id);
+
+-- The files that runs were given as parameters.
+CREATE TABLE uploads (
+    flow_id bigint NOT NULL REFERENCES flows,
+    sha256  text NOT NULL,
+    content bytea NOT NULL,
+    PRIMARY KEY (flow_id, sha256)
+);
 
 -- Finished runs, counted as they finish, so that metrics need not scan runs.
 CREATE TABLE run_counts (
@@ -115,9 +176,20 @@ CREATE TABLE writes (
     body       json NOT NULL,
     created_at timestamptz NOT NULL DEFAULT clock_timestamp()
 );
-CREATE UNIQUE INDEX released_once ON writes (flow_id, operation, step, occurrence) WHERE state NOT IN ('held', 'blocked');
+-- An operation may send a write again only once it is known that the site does not have it.
+CREATE UNIQUE INDEX released_once ON writes (flow_id, operation, step, occurrence) WHERE state NOT IN ('held', 'blocked', 'rejected');
+CREATE INDEX ON writes (flow_id, created_at) WHERE state NOT IN ('held', 'blocked');
 CREATE INDEX ON writes (run_id);
 CREATE INDEX ON writes (flow_id) WHERE state = 'unknown';
+
+-- The switch that stops all writes. It has one row.
+CREATE TABLE write_stop (
+    one        boolean PRIMARY KEY DEFAULT true CHECK (one),
+    stopped_by text NOT NULL DEFAULT '',
+    reason     text NOT NULL DEFAULT '',
+    since      timestamptz
+);
+INSERT INTO write_stop DEFAULT VALUES;
 
 CREATE TABLE secrets (
     name       text PRIMARY KEY,
@@ -152,7 +224,8 @@ CREATE TABLE tokens (
     name       text PRIMARY KEY,
     hash       bytea NOT NULL UNIQUE,
     created_by text NOT NULL,
-    created_at timestamptz NOT NULL DEFAULT now()
+    created_at timestamptz NOT NULL DEFAULT now(),
+    role       text NOT NULL
 );
 
 CREATE TABLE audit_log (

@@ -16,11 +16,10 @@ import (
 
 // Config sets the workers up.
 type Config struct {
-	Service    *service.Service
-	Engine     *engine.Engine
-	Workers    int
-	RunTimeout time.Duration
-	Log        *slog.Logger
+	Service *service.Service
+	Engine  *engine.Engine
+	Workers int
+	Log     *slog.Logger
 }
 
 // Start starts the workers. Stop the consumer before closing the engine.
@@ -36,7 +35,7 @@ func (cfg Config) work(ctx context.Context, claim *service.Claim) {
 	// The lease is kept, and the outcome recorded, even when the run itself is cancelled.
 	holding, release := context.WithCancel(context.WithoutCancel(ctx))
 	defer release()
-	ctx, cancel := context.WithTimeout(ctx, cfg.RunTimeout)
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go keepLease(holding, claim, cancel)
 
@@ -77,7 +76,7 @@ func (cfg Config) drive(ctx context.Context, claim *service.Claim, log *slog.Log
 			outcome.Failure = cfg.Service.Public(ctx, fmt.Errorf("run %s: panic: %v\n%s", claim.Run.ID, cause, debug.Stack()))
 		}
 	}()
-	in := engine.Input{Params: claim.Params, Secrets: map[string]engine.Secret{}, Journal: claim, Logger: log}
+	in := engine.Input{Params: claim.Params, Secrets: map[string]engine.Secret{}, Journal: claim, Approver: claim, Operation: claim.Run.Operation, Logger: log}
 	for name, secret := range claim.Secrets {
 		in.Secrets[name] = engine.Secret(secret)
 	}
@@ -90,17 +89,21 @@ func (cfg Config) drive(ctx context.Context, claim *service.Claim, log *slog.Log
 	}
 	var result engine.Result
 	var err error
-	switch claim.Run.Kind {
-	case flow.KindLearn:
+	switch kind := claim.Run.Kind; {
+	case kind == flow.KindLearn:
 		result, err = cfg.Engine.Learn(ctx, claim.Flow, in)
-	case flow.KindDryRun:
+	case kind == flow.KindDryRun:
 		result, err = cfg.Engine.DryRun(ctx, claim.Version, in)
-	case flow.KindReplay:
+	case kind == flow.KindCheck:
+		result, err = cfg.Engine.Check(ctx, claim.Version, in)
+	case kind == flow.KindReplay && claim.Watched:
+		result, err = cfg.Engine.Watch(ctx, claim.Version, in)
+	case kind == flow.KindReplay:
 		result, err = cfg.Engine.Replay(ctx, claim.Version, in)
 	default:
 		err = flow.Errorf(flow.CodeInternal, "this worker does not know runs of kind %q.", claim.Run.Kind)
 	}
-	outcome = service.Outcome{Version: result.Version, Data: result.Data, Writes: result.Writes}
+	outcome = service.Outcome{Version: result.Version, Data: result.Data, Writes: result.Writes, Coverage: result.Coverage, AlreadyDone: result.AlreadyDone}
 	if err != nil {
 		outcome.Failure = cfg.Service.Public(ctx, err)
 	}

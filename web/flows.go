@@ -10,6 +10,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/access"
 	"github.com/rote/rote/internal/service"
 )
 
@@ -27,6 +28,7 @@ type flowView struct {
 	Runs     []flow.Run
 	Older    *string
 	Versions []flow.VersionInfo
+	Batches  []flow.Batch
 	// Plan is that of Runnable: the approved version, or else the newest.
 	Runnable string
 	Plan     flow.Plan
@@ -51,6 +53,9 @@ func (s *server) showFlow(w http.ResponseWriter, r *http.Request, refusal error)
 	if v.Versions, err = s.svc.Versions(ctx, name); err != nil {
 		return err
 	}
+	if v.Batches, _, err = s.svc.Batches(ctx, name, "", 5); err != nil {
+		return err
+	}
 	if len(v.Versions) > 0 {
 		v.Runnable = *cmp.Or(v.Version, &v.Versions[0].Digest)
 		review, err := s.svc.Review(ctx, name, v.Runnable, "")
@@ -73,7 +78,19 @@ func (s *server) startRun(w http.ResponseWriter, r *http.Request) error {
 			req.Params[name] = values[0]
 		}
 	}
+	if r.MultipartForm != nil {
+		for field := range r.MultipartForm.File {
+			name, content := formFile(r, field)
+			req.Params[strings.TrimPrefix(field, paramPrefix)] = flow.Upload{Name: name, Content: content}
+		}
+	}
+	if req.Watch = req.Kind == "watch"; req.Watch {
+		req.Kind = flow.KindReplay
+	}
 	run, err := s.svc.Admit(r.Context(), req)
+	if err != nil && r.PostForm.Has("review") {
+		return s.showReview(w, r, req.Version, err)
+	}
 	if flow.CodeOf(err) == flow.CodeConflict {
 		err = flow.Errorf(flow.CodeConflict, "this form has already started a run, which is listed below. Send it again to start another.")
 	}
@@ -93,7 +110,7 @@ func (s *server) archive(archive bool) handler {
 	}
 }
 
-func (s *server) decide(do func(ctx context.Context, actor, name, digest string) (flow.Detail, error)) handler {
+func (s *server) decide(do func(ctx context.Context, actor access.Actor, name, digest string) (flow.Detail, error)) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		f, err := do(r.Context(), actorOf(r), chi.URLParam(r, "name"), chi.URLParam(r, "digest"))
 		if err != nil {

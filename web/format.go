@@ -19,6 +19,7 @@ import (
 func flowURL(name string) string            { return "/flows/" + name }
 func versionURL(name, digest string) string { return flowURL(name) + "/versions/" + digest }
 func runURL(id string) string               { return "/runs/" + id }
+func batchURL(id string) string             { return "/batches/" + id }
 func pictureURL(run, id string) string      { return runURL(run) + "/pictures/" + id }
 
 // look is how a state shows. Its tone has a shape as well as a colour.
@@ -29,6 +30,9 @@ var looks = map[string]look{
 	"unapproved": {"Not approved", "wait"}, "never_run": {"Not run yet", "idle"}, "healthy": {"Healthy", "good"}, "archived": {"Archived", "idle"},
 
 	"queued": {"Queued", "wait"}, "running": {"Running", "wait"}, "succeeded": {"Succeeded", "good"}, "failed": {"Failed", "bad"},
+	"waiting": {"Waiting", "warn"},
+
+	"planned": {"Planned", "wait"}, "stopped": {"Stopped", "warn"}, "finished": {"Finished", "good"}, "finished_badly": {"Finished with failures", "bad"},
 
 	"held": {"Held, not sent", "wait"}, "blocked": {"Blocked", "warn"}, "sent": {"Sent", "wait"}, "confirmed": {"Confirmed", "good"},
 	"rejected": {"Rejected", "bad"}, "unknown": {"Outcome unknown", "bad"}, "warning": {"Warning", "warn"}, "passed": {"Passed", "good"}, "approved": {"Approved", "good"},
@@ -36,19 +40,27 @@ var looks = map[string]look{
 
 func lookOf(state string) look { return cmp.Or(looks[state], look{sentence(state), "idle"}) }
 
-func kindName(k flow.Kind) string { return sentence(strings.ReplaceAll(string(k), "_", " ")) }
+func kindName(r flow.Run) string {
+	if r.Watched {
+		return "Watched run"
+	}
+	return sentence(strings.ReplaceAll(string(r.Kind), "_", " "))
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
 
 var sources = map[string]string{
-	"parameter": "a parameter", "constant": "always this value", "secret": "a secret", "clock": "the date of the run",
-	"page": "filled in by the page", "opaque": "changes each time; not checked", "unknown": "not as approved",
+	"parameter": "parameter", "file": "the file", "constant": "always this value", "secret": "a secret", "clock": "the date of the run",
+	"page": "filled in by the page", "record": "the row", "read": "the site's answer to", "fetched": "as loaded by",
+	"opaque": "changes each time; not checked", "unknown": "not learned",
 }
 
-func sourceOf(f flow.Field) string {
-	if f.From != "" {
-		return "parameter " + f.From
-	}
-	return sources[f.Source]
-}
+func sourceOf(f flow.Field) string { return strings.TrimSpace(sources[f.Source] + " " + f.From) }
 
 func sentence(s string) string {
 	first, size := utf8.DecodeRuneInString(s)
@@ -92,6 +104,8 @@ func paramsText(params flow.Params) string {
 		value, _ := json.Marshal(params[name]) // it was read from JSON
 		if text, ok := params[name].(string); ok {
 			value = []byte("“" + text + "”")
+		} else if file, ok := params[name].(map[string]any); ok {
+			value = fmt.Append(nil, "the file “", file["name"], "”")
 		}
 		parts = append(parts, name+" = "+string(value))
 	}
@@ -114,6 +128,8 @@ func stepNumber(e flow.Event) string {
 		return "Second run"
 	case e.Phase == flow.PhaseLogin:
 		return "Sign-in"
+	case e.Phase == flow.PhaseCheck:
+		return "Check"
 	case e.Step == 0:
 		return "Start"
 	}
@@ -152,4 +168,32 @@ func codeParts(text string) []string {
 
 func sinceStart(r flow.Run, e flow.Event) string {
 	return fmt.Sprintf("%.1f s", max(0, e.Time.Sub(r.CreatedAt).Seconds()))
+}
+
+// mayRetry reports whether a run failed and left nothing on the site.
+func mayRetry(r flow.Run) bool {
+	stands := func(w flow.Write) bool { return w.Left() && w.State != flow.WriteRejected }
+	return r.Kind == flow.KindReplay && r.Status == flow.StatusFailed && r.Batch == nil && !slices.ContainsFunc(r.Writes, stands)
+}
+
+// loose lists the fields of a plan's writes that nothing ties to a value.
+func loose(p flow.Plan) (names []string) {
+	for _, step := range p.Steps {
+		for _, w := range step.Writes {
+			for _, f := range w.Fields {
+				if f.Source == "opaque" && f.Pin == "" && !slices.Contains(names, f.Name) {
+					names = append(names, f.Name)
+				}
+			}
+		}
+	}
+	return names
+}
+
+func hasUnverified(p flow.Plan) bool {
+	return slices.ContainsFunc(p.Steps, func(s flow.PlanStep) bool { return s.Unverified })
+}
+
+func takesFile(p flow.Plan) bool {
+	return slices.ContainsFunc(p.Params, func(param flow.PlanParam) bool { return param.Type == "file" })
 }

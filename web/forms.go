@@ -11,8 +11,8 @@ func choices(p flow.PlanParam) []string {
 
 // inputType is never "number", which would let the browser's locale change the digits.
 func inputType(p flow.PlanParam) string {
-	if p.Type == "date" {
-		return "date"
+	if p.Type == "date" || p.Type == "file" {
+		return p.Type
 	}
 	return "text"
 }
@@ -61,6 +61,9 @@ type {{amount}} into "Amount"
 select "High" in "Priority"
 check "Urgent"
 uncheck "Urgent"
+click "Edit" in the row {{number}}
+check the row {{number}}
+upload {{doc}} to "Attachment"
 press Enter
 wait for "Results"
 confirm "Invoice * saved"

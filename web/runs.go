@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/http"
+	"net/url"
 
 	"github.com/go-chi/chi/v5"
 
@@ -26,6 +27,9 @@ type reviewView struct {
 	Summary flow.Summary
 	// Events are those of the learn run.
 	Events []flow.Event
+	// Form and Refusal are those of a pin or a run that was just refused.
+	Form    url.Values
+	Refusal *flow.Error
 }
 
 // Picture returns the id of the picture that learning took of a step, or "".
@@ -38,10 +42,14 @@ func (v reviewView) Picture(phase flow.Phase, step int) (id string) {
 	return id
 }
 
-func (s *server) review(w http.ResponseWriter, r *http.Request) (err error) {
+func (s *server) review(w http.ResponseWriter, r *http.Request) error {
+	return s.showReview(w, r, chi.URLParam(r, "digest"), nil)
+}
+
+func (s *server) showReview(w http.ResponseWriter, r *http.Request, digest string, refusal error) (err error) {
 	ctx, name := r.Context(), chi.URLParam(r, "name")
-	var v reviewView
-	if v.Review, err = s.svc.Review(ctx, name, chi.URLParam(r, "digest"), ""); err != nil {
+	v := reviewView{Form: r.PostForm, Refusal: s.public(r, refusal)}
+	if v.Review, err = s.svc.Review(ctx, name, digest, ""); err != nil {
 		return err
 	}
 	if v.Events, err = s.svc.Events(ctx, v.Run, 0); err != nil {
@@ -52,7 +60,7 @@ func (s *server) review(w http.ResponseWriter, r *http.Request) (err error) {
 		return err
 	}
 	v.Summary = f.Summary
-	return render(w, r, nil, reviewPage(v, f.Schedules))
+	return render(w, r, v.Refusal, reviewPage(v, f.Schedules))
 }
 
 func (s *server) picture(w http.ResponseWriter, r *http.Request) error {
@@ -66,14 +74,7 @@ func (s *server) picture(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-func (s *server) settle(w http.ResponseWriter, r *http.Request) error {
-	answer := r.PostFormValue("landed")
-	if answer != "yes" && answer != "no" {
-		return flow.Errorf(flow.CodeInvalidRequest, "say whether the write landed.")
-	}
-	write, err := s.svc.SettleWrite(r.Context(), actorOf(r), chi.URLParam(r, "id"), answer == "yes")
-	if err != nil {
-		return err
-	}
-	return redirect(w, r, runURL(write.Run))
+func (s *server) retry(w http.ResponseWriter, r *http.Request) error {
+	run, err := s.svc.Retry(r.Context(), actorOf(r), chi.URLParam(r, "id"))
+	return redirectUnless(err, w, r, runURL(run.ID))
 }

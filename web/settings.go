@@ -63,7 +63,7 @@ func (s *server) showAccess(w http.ResponseWriter, r *http.Request, v accessView
 }
 
 func (s *server) createToken(w http.ResponseWriter, r *http.Request) error {
-	token, err := s.auth.CreateToken(r.Context(), actorOf(r), strings.TrimSpace(r.PostFormValue("name")))
+	token, err := s.auth.CreateToken(r.Context(), actorOf(r), strings.TrimSpace(r.PostFormValue("name")), r.PostFormValue("role"))
 	if err != nil {
 		return s.showAccess(w, r, accessView{Refusal: s.public(r, err)})
 	}

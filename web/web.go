@@ -14,6 +14,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/access"
 	"github.com/rote/rote/internal/auth"
 	"github.com/rote/rote/internal/service"
 )
@@ -24,11 +25,7 @@ import (
 //go:embed static
 var static embed.FS
 
-const (
-	sessionCookie = "rote_session"
-	// A flow file triples in size when a form escapes it.
-	maxForm = 4 * flow.MaxFileBytes
-)
+const sessionCookie = "rote_session"
 
 type server struct {
 	svc  *service.Service
@@ -62,7 +59,13 @@ func Handler(svc *service.Service, a *auth.Auth) http.Handler {
 			"POST /flows/{name}/versions/{digest}/approve": s.decide(svc.Approve),
 			"POST /flows/{name}/versions/{digest}/revoke":  s.decide(svc.Revoke),
 
-			"GET /runs/{id}": s.runPage, "GET /runs/{id}/pictures/{picture}": s.picture, "POST /writes/{id}/settle": s.settle,
+			"GET /runs/{id}": s.runPage, "GET /runs/{id}/pictures/{picture}": s.picture, "POST /runs/{id}/retry": s.retry,
+
+			"POST /writes/{id}/settle": s.settle, "POST /runs/{id}/decide": s.answer, "POST /writes/stop": s.stopWrites, "POST /writes/resume": s.resumeWrites,
+			"POST /flows/{name}/versions/{digest}/pin": s.pin, "POST /flows/{name}/schedules/{schedule}/approve": s.approveSchedule,
+
+			"POST /flows/{name}/batches": s.planBatch, "GET /batches/{id}": s.batchPage, "GET /batches/{id}/results": s.batchResults,
+			"POST /batches/{id}/commit": s.commitBatch, "POST /batches/{id}/stop": s.stopBatch, "POST /batches/{id}/resume": s.resumeBatch,
 
 			"GET /secrets": s.secrets, "POST /secrets": s.putSecret, "POST /secrets/{name}/delete": s.deleteSecret,
 			"GET /access": s.access, "POST /tokens": s.createToken, "POST /tokens/{name}/revoke": s.revokeToken, "POST /invitations": s.invite,
@@ -84,45 +87,50 @@ func secureHeaders(next http.Handler) http.Handler {
 	})
 }
 
-func (s *server) readForm(next http.Handler) http.Handler {
-	return s.handle(func(w http.ResponseWriter, r *http.Request) error {
-		if r.Body = http.MaxBytesReader(w, r.Body, maxForm); r.ParseForm() != nil {
-			return flow.Errorf(flow.CodeInvalidRequest, "the form is broken, or larger than %d KiB.", maxForm>>10)
-		}
-		next.ServeHTTP(w, r)
-		return nil
-	})
+// frame is what every signed-in page needs.
+type frame struct {
+	csrf string
+	stop flow.WriteStop
 }
 
-type csrfKey struct{}
+type frameKey struct{}
 
-func csrfOf(ctx context.Context) string {
-	token, _ := ctx.Value(csrfKey{}).(string)
-	return token
+func frameOf(ctx context.Context) frame {
+	f, _ := ctx.Value(frameKey{}).(frame)
+	return f
 }
 
 // requireUser takes an API token, which a browser never sends by itself, or a
 // session, whose every POST must carry the session's CSRF value.
 func (s *server) requireUser(next http.Handler) http.Handler {
 	return s.handle(func(w http.ResponseWriter, r *http.Request) (err error) {
-		var actor, csrf string
+		var actor access.Actor
+		var csrf string
 		if strings.HasPrefix(strings.ToLower(r.Header.Get("Authorization")), "bearer ") {
 			if actor, err = s.auth.Bearer(r); err != nil {
 				return err
 			}
 		} else {
 			session := sessionOf(r)
-			if actor, err = s.auth.Session(r.Context(), session); flow.CodeOf(err) == flow.CodeUnauthorized && r.Method == http.MethodGet {
+			actor.Role = access.Admin // as every person is
+			if actor.Name, err = s.auth.Session(r.Context(), session); flow.CodeOf(err) == flow.CodeUnauthorized && r.Method == http.MethodGet {
 				return redirect(w, r, "/login?next="+url.QueryEscape(r.URL.RequestURI()))
 			} else if err != nil {
 				return err
 			}
 			csrf = auth.CSRF(session)
-			if r.Method != http.MethodGet && subtle.ConstantTimeCompare([]byte(r.PostFormValue("csrf")), []byte(csrf)) != 1 {
-				return flow.Errorf(flow.CodeForbidden, "the form is from another session. Go back, reload the page and try again.")
-			}
 		}
-		next.ServeHTTP(w, r.WithContext(context.WithValue(auth.WithActor(r.Context(), actor), csrfKey{}, csrf)))
+		if err := readFiles(w, r); err != nil {
+			return err
+		}
+		if csrf != "" && r.Method != http.MethodGet && subtle.ConstantTimeCompare([]byte(r.PostFormValue("csrf")), []byte(csrf)) != 1 {
+			return flow.Errorf(flow.CodeForbidden, "the form is from another session. Go back, reload the page and try again.")
+		}
+		stop, err := s.svc.WriteStop(r.Context())
+		if err != nil {
+			return err
+		}
+		next.ServeHTTP(w, r.WithContext(context.WithValue(auth.WithActor(r.Context(), actor), frameKey{}, frame{csrf, stop})))
 		return nil
 	})
 }
@@ -171,4 +179,12 @@ func redirect(w http.ResponseWriter, r *http.Request, to string) error {
 	return nil
 }
 
-func actorOf(r *http.Request) string { return auth.Actor(r.Context()) }
+// redirectUnless ends an action: with its error, or on the page that shows its result.
+func redirectUnless(err error, w http.ResponseWriter, r *http.Request, to string) error {
+	if err != nil {
+		return err
+	}
+	return redirect(w, r, to)
+}
+
+func actorOf(r *http.Request) access.Actor { return auth.Actor(r.Context()) }

@@ -141,13 +141,15 @@ func (a *app) startWorkers(ctx context.Context) error {
 		return nil
 	}
 	e, err := engine.New(ctx, engine.Options{
-		Browser: a.cfg.Browser, Fetch: a.cfg.AutoInstall, StepTimeout: a.cfg.StepTimeout, Forbidden: ownAddress(a.listener.Addr()), Logger: a.log,
+		Browser: a.cfg.Browser, Fetch: a.cfg.AutoInstall, Logger: a.log,
+		StepTimeout: a.cfg.StepTimeout, RunTimeout: a.cfg.RunTimeout, WatchTimeout: a.cfg.WatchTimeout,
+		Forbidden: ownAddress(a.listener.Addr()), RootCAs: a.cfg.RootCAs, Proxy: a.cfg.ProxyFor(),
 	})
 	if err != nil {
 		return err
 	}
 	a.onStop(func() error { e.Close(); return nil })
-	workers, err := runner.Start(ctx, runner.Config{Service: a.svc, Engine: e, Workers: a.cfg.Workers, RunTimeout: a.cfg.RunTimeout, Log: a.log})
+	workers, err := runner.Start(ctx, runner.Config{Service: a.svc, Engine: e, Workers: a.cfg.Workers, Log: a.log})
 	if err != nil {
 		return err
 	}

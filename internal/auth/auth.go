@@ -3,6 +3,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/access"
 	"github.com/rote/rote/internal/flowfile"
 	"github.com/rote/rote/internal/store"
 	"github.com/rote/rote/internal/words"
@@ -46,34 +48,40 @@ func hash(secret string) []byte {
 func NewToken() string { return "rote_" + rand.Text() }
 
 // Bearer returns who the request's token stands for.
-func (a *Auth) Bearer(r *http.Request) (string, error) {
+func (a *Auth) Bearer(r *http.Request) (access.Actor, error) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") || token == "" {
-		return "", flow.Errorf(flow.CodeUnauthorized, "send an API token, as `Authorization: Bearer TOKEN`.")
+		return access.Actor{}, flow.Errorf(flow.CodeUnauthorized, "send an API token, as `Authorization: Bearer TOKEN`.")
 	}
 	if name, ok := a.fixed[string(hash(token))]; ok {
-		return name, nil
+		return access.Actor{Name: name, Role: access.Admin}, nil
 	}
-	name, err := a.store.TokenName(r.Context(), hash(token))
+	info, err := a.store.Token(r.Context(), hash(token))
 	if errors.Is(err, store.ErrNotFound) {
-		return "", flow.Errorf(flow.CodeUnauthorized, "the API token is wrong, or has been revoked.")
+		return access.Actor{}, flow.Errorf(flow.CodeUnauthorized, "the API token is wrong, or has been revoked.")
 	}
-	return "token " + name, err
+	return access.Actor{Name: "token " + info.Name, Role: access.Role(info.Role)}, err
 }
 
-// CreateToken makes an API token. This is the only time that its secret is known.
-func (a *Auth) CreateToken(ctx context.Context, actor, name string) (flow.TokenInfo, error) {
+// CreateToken makes an API token, by default an admin's. This is the only time that its secret is known.
+func (a *Auth) CreateToken(ctx context.Context, actor access.Actor, name, role string) (flow.TokenInfo, error) {
+	if err := actor.MustAdminister(); err != nil {
+		return flow.TokenInfo{}, err
+	}
 	if !flowfile.ValidName(name) {
 		return flow.TokenInfo{}, flow.Errorf(flow.CodeInvalidRequest, "%q cannot name a token: %s.", words.Clip(name, 80), flowfile.NameRule)
 	}
-	info := flow.TokenInfo{Name: name, Token: NewToken(), CreatedBy: actor, CreatedAt: time.Now()}
+	if role = cmp.Or(role, string(access.Admin)); role != string(access.Admin) && role != string(access.Author) {
+		return flow.TokenInfo{}, flow.Errorf(flow.CodeInvalidRequest, "%q is not a role: use author or admin.", words.Clip(role, 40))
+	}
+	info := flow.TokenInfo{Name: name, Token: NewToken(), Role: role, CreatedBy: actor.Name, CreatedAt: time.Now()}
 	return info, a.store.Tx(ctx, func(tx *store.Store) error {
 		if err := tx.InsertToken(ctx, info, hash(info.Token)); errors.Is(err, store.ErrDuplicate) {
 			return flow.Errorf(flow.CodeConflict, "there is already a token named %q.", name)
 		} else if err != nil {
 			return err
 		}
-		return tx.Audit(ctx, actor, "token.create", name, "")
+		return tx.Audit(ctx, actor.Name, "token.create", name, "")
 	})
 }
 
@@ -81,7 +89,10 @@ func (a *Auth) CreateToken(ctx context.Context, actor, name string) (flow.TokenI
 func (a *Auth) Tokens(ctx context.Context) ([]flow.TokenInfo, error) { return a.store.Tokens(ctx) }
 
 // RevokeToken ends an API token.
-func (a *Auth) RevokeToken(ctx context.Context, actor, name string) error {
+func (a *Auth) RevokeToken(ctx context.Context, actor access.Actor, name string) error {
+	if err := actor.MustAdminister(); err != nil {
+		return err
+	}
 	return a.store.Tx(ctx, func(tx *store.Store) error {
 		err := store.ErrNotFound
 		if flowfile.ValidName(name) {
@@ -92,19 +103,19 @@ func (a *Auth) RevokeToken(ctx context.Context, actor, name string) error {
 		} else if err != nil {
 			return err
 		}
-		return tx.Audit(ctx, actor, "token.revoke", name, "")
+		return tx.Audit(ctx, actor.Name, "token.revoke", name, "")
 	})
 }
 
 type actorKey struct{}
 
 // WithActor returns a context that carries who is asking.
-func WithActor(ctx context.Context, actor string) context.Context {
+func WithActor(ctx context.Context, actor access.Actor) context.Context {
 	return context.WithValue(ctx, actorKey{}, actor)
 }
 
-// Actor returns who is asking, or "".
-func Actor(ctx context.Context) string {
-	actor, _ := ctx.Value(actorKey{}).(string)
+// Actor returns who is asking. Its name is empty if nobody is known to be.
+func Actor(ctx context.Context) access.Actor {
+	actor, _ := ctx.Value(actorKey{}).(access.Actor)
 	return actor
 }

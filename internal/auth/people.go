@@ -15,6 +15,7 @@ import (
 	"golang.org/x/crypto/bcrypt"
 
 	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/access"
 	"github.com/rote/rote/internal/store"
 	"github.com/rote/rote/internal/words"
 )
@@ -47,7 +48,10 @@ func (a *Auth) SetupLink(ctx context.Context) (string, error) {
 }
 
 // Invite returns a one-time link that creates an account, or, given a name, resets that account's password.
-func (a *Auth) Invite(ctx context.Context, actor, resets string) (link string, err error) {
+func (a *Auth) Invite(ctx context.Context, actor access.Actor, resets string) (link string, err error) {
+	if err := actor.MustAdminister(); err != nil {
+		return "", err
+	}
 	people, err := a.People(ctx)
 	if err != nil {
 		return "", err
@@ -59,7 +63,7 @@ func (a *Auth) Invite(ctx context.Context, actor, resets string) (link string, e
 		if link, err = a.invitation(ctx, tx, false, resets); err != nil {
 			return err
 		}
-		return tx.Audit(ctx, actor, "user.invite", resets, "")
+		return tx.Audit(ctx, actor.Name, "user.invite", resets, "")
 	})
 	return link, err
 }

@@ -75,22 +75,24 @@ func (c *cli) readSecret() (string, error) {
 }
 
 func (c *cli) tokenCommand() *cobra.Command {
+	var role string
 	create := command("create NAME", "Create an API token, and print it once", 1, 1, func(ctx context.Context, args []string) error {
-		info, err := c.api.CreateToken(ctx, args[0])
+		info, err := c.api.CreateToken(ctx, args[0], role)
 		if err != nil {
 			return err
 		}
 		return c.result(info, func(p *printer) { p.line("%s", info.Token) })
 	})
+	create.Flags().StringVar(&role, "role", "admin", "admin, or author, who saves, learns and runs flows but approves nothing")
 	list := command("list", "List the API tokens", 0, 0, func(ctx context.Context, _ []string) error {
 		tokens, err := c.api.Tokens(ctx)
 		if err != nil {
 			return err
 		}
 		return c.result(tokens, func(p *printer) {
-			p.row("TOKEN", "CREATED", "BY")
+			p.row("TOKEN", "ROLE", "CREATED", "BY")
 			for _, t := range tokens {
-				p.row(t.Name, when(&t.CreatedAt), t.CreatedBy)
+				p.row(t.Name, t.Role, when(&t.CreatedAt), t.CreatedBy)
 			}
 		})
 	})

@@ -34,6 +34,8 @@ type cli struct {
 	api  *client.Client
 	// ran is set once a run has started: an error after that does not mean that nothing ran.
 	ran bool
+	// answers are the lines that a person types.
+	answers <-chan string
 }
 
 // errFailed ends a command that has already said what failed.
@@ -56,7 +58,8 @@ func Main(ctx context.Context, args []string, env Env) int {
 	root.AddCommand(c.flowCommands()...)
 	root.AddCommand(c.versionCommands()...)
 	root.AddCommand(c.runCommands()...)
-	root.AddCommand(c.secretCommand(), c.tokenCommand(), c.inviteCommand(), c.doctorCommand())
+	root.AddCommand(c.writeCommands()...)
+	root.AddCommand(c.batchCommand(), c.secretCommand(), c.tokenCommand(), c.inviteCommand(), c.doctorCommand())
 	root.SetArgs(args)
 	root.SetOut(env.Out)
 	root.SetErr(env.Err)

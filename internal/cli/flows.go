@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -34,8 +35,8 @@ func (c *cli) flowCommands() []*cobra.Command {
 	}
 }
 
-// readFlow reads no more of a file than it takes to know that it is too large.
-func (c *cli) readFlow(path string) (*flow.Flow, error) {
+// readFile reads no more of a file than it takes to know that it is past the limit. "-" is standard input.
+func (c *cli) readFile(path string, limit int64) ([]byte, error) {
 	in := c.In
 	if path != "-" {
 		file, err := os.Open(path)
@@ -45,7 +46,11 @@ func (c *cli) readFlow(path string) (*flow.Flow, error) {
 		defer func() { _ = file.Close() }()
 		in = file
 	}
-	data, err := io.ReadAll(io.LimitReader(in, flow.MaxFileBytes+1))
+	return io.ReadAll(io.LimitReader(in, limit+1))
+}
+
+func (c *cli) readFlow(path string) (*flow.Flow, error) {
+	data, err := c.readFile(path, flow.MaxFileBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -116,8 +121,10 @@ func nextStep(f flow.Summary) string {
 	switch {
 	case f.Health == flow.HealthArchived:
 		return ""
+	case f.Waiting != nil:
+		return "A run waits for a decision: rote logs " + *f.Waiting
 	case f.Health == flow.HealthNeedsPerson:
-		return "Settle its unknown write: rote status " + f.Name
+		return "A write or a schedule waits for an approver: rote status " + f.Name
 	case f.Edited:
 		return "Next: rote learn " + f.Name
 	case f.Pending != nil:
@@ -136,6 +143,13 @@ func (c *cli) status(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	stop, err := c.api.WriteStop(ctx)
+	if err != nil {
+		return err
+	}
+	if stop.Stopped {
+		c.progress("%s", stopLine(stop))
+	}
 	err = c.result(flows, func(p *printer) {
 		if len(flows) == 0 {
 			p.line("There are no flows. Start with: rote learn FILE")
@@ -146,7 +160,7 @@ func (c *cli) status(ctx context.Context, args []string) error {
 			p.row(f.Name, string(f.Health), short(f.Version), when(f.LastSuccess), when(f.NextRun), nextStep(f))
 		}
 	})
-	if err == nil && slices.ContainsFunc(flows, func(f flow.Summary) bool { return f.Alerting }) {
+	if err == nil && (stop.Stopped || slices.ContainsFunc(flows, func(f flow.Summary) bool { return f.Alerting })) {
 		return errFailed
 	}
 	return err
@@ -167,9 +181,14 @@ func (c *cli) flowStatus(ctx context.Context, name string) error {
 			p.row("Last error", f.LastError.Message)
 		}
 		for _, s := range f.Schedules {
-			p.row("Schedule "+s.Name, fmt.Sprintf("%s (%s), next due %s", s.Cron, s.Timezone, when(s.NextRun)))
+			state := "next due " + when(s.NextRun)
+			if s.Unapproved {
+				params, _ := json.Marshal(s.Params) // they were read from JSON
+				state = fmt.Sprintf("with %s, waits for: rote approve-schedule %s %s %s", params, f.Name, s.Name, short(&s.Digest))
+			}
+			p.row("Schedule "+s.Name, fmt.Sprintf("%s (%s), %s", s.Cron, s.Timezone, state))
 		}
-		if p.writes(f.UnknownWrites); len(f.UnknownWrites) == 0 && nextStep(f.Summary) != "" {
+		if p.writes(f.UnknownWrites); (f.Health != flow.HealthNeedsPerson || f.Waiting != nil) && nextStep(f.Summary) != "" {
 			p.line("\n%s", nextStep(f.Summary))
 		}
 	})

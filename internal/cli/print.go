@@ -47,6 +47,14 @@ func (p *printer) run(r flow.Run) {
 		head += fmt.Sprintf(" (%s): %s", r.Error.Code, r.Error.Message)
 	}
 	p.line("%s", head)
+	switch done := r.AlreadyDone; {
+	case done != nil && *done && r.Kind != flow.KindLearn:
+		p.line("It is already done, so nothing was written.")
+	case done != nil && r.Kind == flow.KindCheck:
+		p.line("It is not done.")
+	case r.Coverage != nil:
+		p.line("%s", r.Coverage)
+	}
 	p.writes(r.Writes)
 	p.data(r.Data)
 	p.warnings(r.Warnings)
@@ -70,6 +78,9 @@ func (p *printer) writes(writes []flow.Write) {
 		p.line("\nStep %d, %s: %s %s", w.Step, w.State, w.Method, w.URL)
 		for _, f := range w.Fields {
 			p.row("", f.Name, f.Value, strings.TrimSpace(f.Source+" "+f.From))
+		}
+		for _, f := range w.Files {
+			p.line("  File %s, %d bytes, in %s", f.Name, f.Size, f.Field)
 		}
 		for _, d := range w.Differences {
 			p.line("  Not as learned: %s", d)

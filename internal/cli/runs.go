@@ -2,8 +2,9 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,16 +14,16 @@ import (
 )
 
 type runFlags struct {
-	params       []string
-	version, key string
-	noWait       bool
+	params        []string
+	version, key  string
+	noWait, watch bool
 }
 
 func (c *cli) runCommands() []*cobra.Command {
 	start := func(use, short string, kind flow.Kind) *cobra.Command {
-		var flags runFlags
+		flags := runFlags{watch: strings.HasPrefix(use, "watch")}
 		cmd := command(use, short, 1, 1, func(ctx context.Context, args []string) error { return c.start(ctx, kind, args[0], flags) })
-		cmd.Flags().StringArrayVarP(&flags.params, "param", "p", nil, "a parameter, as `NAME=VALUE`")
+		cmd.Flags().StringArrayVarP(&flags.params, "param", "p", nil, "a parameter, as `NAME=VALUE`, or for a file NAME=@PATH")
 		cmd.Flags().BoolVar(&flags.noWait, "no-wait", false, "queue the run and return")
 		if kind != flow.KindLearn {
 			cmd.Flags().StringVar(&flags.version, "version", "", "the `DIGEST` to run")
@@ -37,14 +38,16 @@ func (c *cli) runCommands() []*cobra.Command {
 		start("learn FLOW|FILE", "Learn a flow, sending no write; a file is saved first", flow.KindLearn),
 		start("dry-run FLOW", "Walk the newest version up to its write, and show that", flow.KindDryRun),
 		start("run FLOW", "Replay the approved version", flow.KindReplay),
+		start("watch FLOW", "Replay the newest version, asking before each write and each new request", flow.KindReplay),
+		start("already-done FLOW", "Take the approved version's already_done check, and nothing else", flow.KindCheck),
+		command("retry RUN", "Run a failed replay's operation again, if the site has none of its writes", 1, 1, c.retry),
 		runs,
 		command("logs RUN", "Show a run's log and result, following it until it ends", 1, 1, c.logs),
-		command("settle WRITE landed|not-landed", "Record what became of a write whose outcome is unknown", 2, 2, c.settle),
 	}
 }
 
 func (c *cli) start(ctx context.Context, kind flow.Kind, name string, flags runFlags) (err error) {
-	req := flow.RunRequest{Kind: kind, Params: flow.Params{}}
+	req := flow.RunRequest{Kind: kind, Params: flow.Params{}, Watch: flags.watch}
 	for _, param := range flags.params {
 		key, value, ok := strings.Cut(param, "=")
 		if _, twice := req.Params[key]; !ok || twice {
@@ -63,19 +66,62 @@ func (c *cli) start(ctx context.Context, kind flow.Kind, name string, flags runF
 		}
 		name = f.Name()
 	}
-	if flags.version != "" {
+	if flags.version != "" || flags.watch {
 		if req.Version, err = c.digest(ctx, name, flags.version); err != nil {
 			return err
 		}
+	}
+	if err := c.attachFiles(ctx, name, req.Params); err != nil {
+		return err
 	}
 	run, err := c.api.Start(ctx, name, req, flags.key)
 	if err != nil {
 		return err
 	}
-	c.ran = true
 	if flags.noWait {
 		return c.result(run, func(p *printer) { p.line("%s", run.ID) })
 	}
+	return c.see(ctx, run)
+}
+
+// attachFiles replaces @PATH with the file, for the parameters that are files. For any other, it is text.
+func (c *cli) attachFiles(ctx context.Context, name string, params flow.Params) error {
+	var files []string
+	for param, value := range params {
+		path, isPath := strings.CutPrefix(value.(string), "@")
+		if isPath && files == nil {
+			saved, err := c.api.Flow(ctx, name)
+			if err != nil {
+				return err
+			}
+			f, err := flow.Parse([]byte(saved.Source))
+			if err != nil {
+				return err
+			}
+			files = f.FileParams()
+		}
+		if isPath && slices.Contains(files, param) {
+			content, err := c.readFile(path, flow.MaxUploadBytes)
+			if err != nil {
+				return err
+			}
+			params[param] = flow.Upload{Name: filepath.Base(path), Content: content}
+		}
+	}
+	return nil
+}
+
+func (c *cli) retry(ctx context.Context, args []string) error {
+	run, err := c.api.Retry(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	return c.see(ctx, run)
+}
+
+// see follows a run that has just been started, and prints its result.
+func (c *cli) see(ctx context.Context, run flow.Run) (err error) {
+	c.ran = true
 	c.progress("Run %s/runs/%s", c.url, run.ID)
 	if run, err = c.follow(ctx, run.ID, func(e flow.Event) {
 		if e.Type != flow.EventStatus {
@@ -85,8 +131,12 @@ func (c *cli) start(ctx context.Context, kind flow.Kind, name string, flags runF
 		return fmt.Errorf("lost touch with the run, which may still be going; do not start it again unchecked: %s", c.explain(err))
 	}
 	return outcome(run, c.result(run, func(p *printer) {
-		if p.run(run); run.Kind == flow.KindLearn && run.Version != nil {
-			p.line("\nLearned version %s. Review it with `rote inspect %s`, or at\n%s/flows/%s/versions/%s", short(run.Version), name, c.url, name, *run.Version)
+		learned := run.ProposedVersion
+		if p.run(run); run.Kind == flow.KindLearn {
+			learned = run.Version
+		}
+		if learned != nil {
+			p.line("\nLearned version %s. Review it with `rote inspect %s`, or at\n%s/flows/%s/versions/%s", short(learned), run.Flow, c.url, run.Flow, *learned)
 		}
 	}))
 }
@@ -100,7 +150,7 @@ func outcome(run flow.Run, printErr error) error {
 
 // follow passes on a run's events until it has finished.
 func (c *cli) follow(ctx context.Context, id string, each func(flow.Event)) (flow.Run, error) {
-	for seen := 0; ; {
+	for seen, asked := 0, ""; ; {
 		run, err := c.api.Run(ctx, id, 300*time.Millisecond)
 		if err != nil {
 			return run, err
@@ -113,6 +163,10 @@ func (c *cli) follow(ctx context.Context, id string, each func(flow.Event)) (flo
 		if err != nil || run.Status.Finished() {
 			return run, err
 		}
+		if q := run.WaitingFor; q != nil {
+			c.consult(ctx, run.ID, *q, q.ID != asked)
+			asked = q.ID
+		}
 	}
 }
 
@@ -123,7 +177,7 @@ func eventLine(e flow.Event) string {
 		if e.Phase == flow.PhaseSteps {
 			place = fmt.Sprint("step ", e.Step)
 		}
-		return fmt.Sprintf("%-9s %s%s", place, e.Message, map[string]string{"failed": "  FAILED"}[e.Outcome])
+		return fmt.Sprintf("%-9s %s%s", place, e.Message, map[string]string{"failed": "  FAILED", flow.OutcomeUnverified: "  (unverified)"}[e.Outcome])
 	case flow.EventRequest:
 		return fmt.Sprintf("%-9s %s (%s)", e.Outcome, e.Message, e.Detail)
 	default:
@@ -161,15 +215,4 @@ func (c *cli) runs(ctx context.Context, name string, limit int) error {
 			p.row(r.ID, string(r.Kind), status, when(&r.CreatedAt), r.StartedBy)
 		}
 	})
-}
-
-func (c *cli) settle(ctx context.Context, args []string) error {
-	if args[1] != "landed" && args[1] != "not-landed" {
-		return errors.New("say landed or not-landed, after looking on the site")
-	}
-	w, err := c.api.Settle(ctx, args[0], args[1] == "landed")
-	if err != nil {
-		return err
-	}
-	return c.result(w, func(p *printer) { p.line("The write is now %s.", w.State) })
 }

@@ -21,6 +21,7 @@ func (c *cli) versionCommands() []*cobra.Command {
 		command("inspect FLOW [DIGEST]", "Show what a version does (the newest by default)", 1, 2, c.inspect),
 		command("diff FLOW [DIGEST [BASE]]", "Compare a version with the approved one, or with BASE", 1, 3, c.diff),
 		command("approve FLOW [DIGEST]", "Approve a version; with no digest, show the newest and ask", 1, 2, c.approve),
+		command("pin FLOW FIELD PATTERN", "Make a version from the newest, in which a field must also fit a pattern such as WEB-*", 3, 3, c.pin),
 		command("revoke FLOW", "Withdraw the approval of the current version", 1, 1, c.revoke),
 	}
 }
@@ -76,7 +77,9 @@ func (c *cli) inspect(ctx context.Context, args []string) error {
 		return err
 	}
 	return c.result(r, func(p *printer) {
-		if p.review(r); !r.Current {
+		if p.review(r); r.Plan.NeedsWatching {
+			p.line("\nTo learn the rest: rote watch %s --version %s", r.Flow, short(&r.Digest))
+		} else if !r.Current {
 			p.line("\nTo approve it: rote approve %s %s", r.Flow, short(&r.Digest))
 		}
 	})
@@ -110,6 +113,18 @@ func (c *cli) approve(ctx context.Context, args []string) error {
 		return err
 	}
 	return c.result(f, func(p *printer) { p.line("Approved %s version %s.", f.Name, short(f.Version)) })
+}
+
+func (c *cli) pin(ctx context.Context, args []string) error {
+	digest, err := c.digest(ctx, args[0], "")
+	if err != nil {
+		return err
+	}
+	r, err := c.api.Pin(ctx, args[0], digest, args[1], args[2])
+	if err != nil {
+		return err
+	}
+	return c.result(r, func(p *printer) { p.line("Made version %s. Next: rote inspect %s", short(&r.Digest), r.Flow) })
 }
 
 // terminal returns the descriptor of standard input if a person is typing there.

@@ -2,11 +2,13 @@
 package config
 
 import (
+	"crypto/x509"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"log/slog"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,6 +30,10 @@ type Config struct {
 	Browser                    string
 	AutoInstall                bool
 	StepTimeout, RunTimeout    time.Duration
+	WatchTimeout               time.Duration
+	RootCAs                    *x509.CertPool
+	Proxy                      *url.URL
+	NoProxy                    string
 	LogJSON                    bool
 	LogLevel                   slog.Level
 	Demo                       bool
@@ -90,8 +96,16 @@ var Settings = []Setting{
 		into(func(c *Config) *bool { return &c.AutoInstall }, boolean)},
 	{"step-timeout", "30s", "Time limit of a step.", false,
 		into(func(c *Config) *time.Duration { return &c.StepTimeout }, duration)},
-	{"run-timeout", "10m", "Time limit of a run.", false,
+	{"run-timeout", "10m", "Time limit of a run, not counting the time that it waits for an approver.", false,
 		into(func(c *Config) *time.Duration { return &c.RunTimeout }, duration)},
+	{"watch-timeout", "10m", "How long a watched run waits for each decision, unless its flow says.", false,
+		into(func(c *Config) *time.Duration { return &c.WatchTimeout }, duration)},
+	{"ca-file", "", "A PEM file of private CAs, which are trusted for sites as well as the system's.", false,
+		into(func(c *Config) **x509.CertPool { return &c.RootCAs }, certificates)},
+	{"upstream-proxy", "", "An http or https proxy through which runs reach sites, with a user name and password if it needs them.", true,
+		into(func(c *Config) **url.URL { return &c.Proxy }, proxy)},
+	{"no-proxy", "", "Hosts, domains and address ranges that runs reach directly, separated by commas. Loopback always is.", false,
+		into(func(c *Config) *string { return &c.NoProxy }, text)},
 	{"log-format", "text", "text or json.", false,
 		into(func(c *Config) *bool { return &c.LogJSON }, isJSON)},
 	{"log-level", "info", "debug, info, warn or error.", false,

@@ -10,16 +10,16 @@ import (
 	"time"
 
 	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/access"
 	"github.com/rote/rote/internal/service"
 )
 
 //go:embed flows/*.yaml
 var flowFiles embed.FS
 
-const (
-	defaultURL = "http://127.0.0.1:8081"
-	actor      = "demo"
-)
+const defaultURL = "http://127.0.0.1:8081"
+
+var actor = access.Actor{Name: "demo", Role: access.Admin}
 
 // Seed gives a server the portal's secrets and flows, and learns them. It
 // approves nothing, and keeps a flow that is already there for this portal.

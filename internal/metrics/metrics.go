@@ -23,6 +23,7 @@ var (
 		"0 if the flow is failing, late, needs a person, or has a schedule and no approved version; else 1.", []string{"flow"}, nil)
 	lastSuccess = prometheus.NewDesc("rote_flow_last_success_timestamp_seconds",
 		"When a replay of the flow last succeeded; 0 if none has.", []string{"flow"}, nil)
+	writesStopped = prometheus.NewDesc("rote_writes_stopped", "1 while all writes are stopped; else 0.", nil, nil)
 )
 
 // Handler serves the metrics. If Postgres does not answer the scrape fails, which is itself an alert.
@@ -35,7 +36,7 @@ func Handler(svc *service.Service) http.Handler {
 type fleet struct{ svc *service.Service }
 
 func (fleet) Describe(ch chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{runsTotal, active, healthy, lastSuccess} {
+	for _, desc := range []*prometheus.Desc{runsTotal, active, healthy, lastSuccess, writesStopped} {
 		ch <- desc
 	}
 }
@@ -45,10 +46,12 @@ func (f fleet) Collect(ch chan<- prometheus.Metric) {
 	defer cancel()
 	flows, flowsErr := f.svc.Flows(ctx)
 	counts, countsErr := f.svc.RunCounts(ctx)
-	if err := errors.Join(flowsErr, countsErr); err != nil {
+	stop, stopErr := f.svc.WriteStop(ctx)
+	if err := errors.Join(flowsErr, countsErr, stopErr); err != nil {
 		ch <- prometheus.NewInvalidMetric(healthy, f.svc.Public(ctx, err))
 		return
 	}
+	ch <- prometheus.MustNewConstMetric(writesStopped, prometheus.GaugeValue, map[bool]float64{true: 1}[stop.Stopped])
 	finished := map[[3]string]float64{}
 	for _, s := range flows {
 		if s.Health == flow.HealthArchived {
@@ -67,7 +70,7 @@ func (f fleet) Collect(ch chan<- prometheus.Metric) {
 		finished[[3]string{s.Name, string(flow.KindReplay), string(flow.StatusFailed)}] = 0
 		finished[[3]string{s.Name, string(flow.KindReplay), string(flow.StatusSucceeded)}] = 0
 	}
-	unfinished := map[flow.Status]float64{flow.StatusQueued: 0, flow.StatusRunning: 0}
+	unfinished := map[flow.Status]float64{flow.StatusQueued: 0, flow.StatusRunning: 0, flow.StatusWaiting: 0}
 	for _, c := range counts {
 		if c.Status.Finished() {
 			finished[[3]string{c.Flow, string(c.Kind), string(c.Status)}] = float64(c.Count)

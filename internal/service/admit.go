@@ -12,21 +12,21 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/access"
 	"github.com/rote/rote/internal/store"
-	"github.com/rote/rote/internal/words"
 )
 
 // Request asks for a run.
 type Request struct {
 	flow.RunRequest
 	Flow  string
-	Actor string
+	Actor access.Actor
 	// IdempotencyKey, if set, makes a repeated request return the first one's run.
 	IdempotencyKey string
 
-	// schedule and operation are set for a schedule's slot.
-	schedule  *string
-	operation string
+	// operation is set for a schedule's slot, a batch's row, a retry and a check.
+	schedule, batch *string
+	operation       string
 }
 
 var keyForm = regexp.MustCompile(`^[ -~]{0,255}$`)
@@ -67,10 +67,19 @@ func (s *Service) admit(ctx context.Context, tx *store.Store, f store.Flow, req 
 		}
 	}
 	work, err := s.permit(ctx, tx, f, req.RunRequest, f.Source)
+	if err == nil && work.Flow != nil {
+		err = vouch(ctx, tx, f, req.Actor, work.Flow)
+	}
+	if err == nil && req.Kind == flow.KindReplay && req.operation != "" {
+		err = mayRepeat(ctx, tx, f, req.operation)
+	}
+	if err == nil {
+		r.Params, err = keepUploads(ctx, tx, f, work.Params)
+	}
 	if err != nil {
 		return "", err
 	}
-	if r.Params = work.Params; work.Version != nil {
+	if r.Watched, r.WatchAsked = work.Watched, req.Watch; work.Version != nil {
 		r.Version = new(work.Version.Digest())
 	} else {
 		r.Source = &f.Source
@@ -78,13 +87,13 @@ func (s *Service) admit(ctx context.Context, tx *store.Store, f store.Flow, req 
 	if err := tx.InsertRun(ctx, r); err != nil {
 		return "", err
 	}
-	return r.ID, enqueue(ctx, tx, r, "Queued by "+req.Actor+".")
+	return r.ID, enqueue(ctx, tx, r, "Queued by "+req.Actor.Name+".")
 }
 
 func newRun(f store.Flow, req Request) store.Run {
 	id := uuid.Must(uuid.NewV7()).String()
 	return store.Run{
-		Run:    flow.Run{ID: id, Flow: f.Name, Kind: req.Kind, Params: req.Params, Operation: cmp.Or(req.operation, "run:"+id), StartedBy: req.Actor},
+		Run:    flow.Run{ID: id, Flow: f.Name, Kind: req.Kind, Params: req.Params, Operation: cmp.Or(req.operation, "run:"+id), StartedBy: req.Actor.Name, Batch: req.batch},
 		FlowID: f.ID, Schedule: req.schedule,
 	}
 }
@@ -97,75 +106,43 @@ func enqueue(ctx context.Context, tx *store.Store, r store.Run, why string) erro
 	return tx.Enqueue(ctx, r.ID)
 }
 
-// Work is what a permitted run is given: a Flow to learn, or a Version to run.
-type Work struct {
-	Flow    *flow.Flow
-	Version *flow.Version
-	Params  flow.Params
-	Secrets map[string]Secret
-}
-
-// permit decides whether a run may go ahead now. It is asked at admission,
-// and again when a worker claims the run. Source is the file that a learn run reads.
-func (s *Service) permit(ctx context.Context, tx *store.Store, f store.Flow, req flow.RunRequest, source string) (w Work, err error) {
-	if f.Archived {
-		return w, archived(f)
+// Retry runs a failed replay's operation again, with the approved version.
+func (s *Service) Retry(ctx context.Context, actor access.Actor, id string) (flow.Run, error) {
+	if err := checkID("run", id); err != nil {
+		return flow.Run{}, err
 	}
-	var secrets []string
-	switch req.Kind {
-	case flow.KindLearn:
-		if req.Version != "" {
-			return w, flow.Errorf(flow.CodeInvalidRequest, "a learn run makes a version, so it takes none.")
+	err := s.withRun(ctx, id, func(tx *store.Store, f store.Flow, r store.Run) (err error) {
+		switch {
+		case r.Kind != flow.KindReplay || r.Status != flow.StatusFailed:
+			return flow.Errorf(flow.CodeConflict, "only a replay that has failed can be retried.")
+		case r.Batch != nil:
+			return flow.Errorf(flow.CodeConflict, "the run is a row of a batch. Retry it with `rote batch resume %s --retry-failed`.", *r.Batch)
 		}
-		if w.Flow, err = flow.Parse([]byte(source)); err != nil {
-			return w, err
+		req := Request{RunRequest: flow.RunRequest{Params: r.Params, Watch: r.WatchAsked}, Flow: f.Name, Actor: actor, operation: r.Operation}
+		if r.WatchAsked {
+			req.Version = *r.Version
 		}
-		secrets = w.Flow.Secrets()
-		w.Params, err = w.Flow.Bind(req.Params)
-	case flow.KindDryRun, flow.KindReplay:
-		if w.Version, err = runnable(ctx, tx, f, req.Kind, req.Version); err != nil {
-			return w, err
-		}
-		secrets = w.Version.Secrets()
-		w.Params, err = w.Version.Bind(req.Kind, req.Params)
-	default:
-		err = flow.Errorf(flow.CodeInvalidRequest, "%q is not a kind of run: use learn, dry_run or replay.", words.Clip(string(req.Kind), 40))
-	}
+		id, err = s.admit(ctx, tx, f, req)
+		return err
+	})
 	if err != nil {
-		return w, err
+		return flow.Run{}, err
 	}
-	w.Secrets, err = s.openSecrets(ctx, tx, f.Name, secrets)
-	return w, err
+	return s.Run(ctx, id)
 }
 
-// runnable returns the version that a run may use. For a replay it is asked once more before each write.
-func runnable(ctx context.Context, tx *store.Store, f store.Flow, kind flow.Kind, digest string) (*flow.Version, error) {
-	if kind == flow.KindDryRun {
-		if digest != "" {
-			return version(ctx, tx, f, digest)
-		}
-		v, err := tx.Version(ctx, f.ID, "")
-		if errors.Is(err, store.ErrNotFound) {
-			return nil, flow.Errorf(flow.CodeConflict, "the flow %q has no version yet. Learn it first.", f.Name)
-		}
-		return v, err
+// mayRepeat refuses an operation that is being run, or that the site has any part of. The journal would refuse its writes anyway.
+func mayRepeat(ctx context.Context, tx *store.Store, f store.Flow, operation string) error {
+	earlier, err := tx.Replays(ctx, f.ID, operation)
+	if err != nil || len(earlier) == 0 {
+		return err
 	}
-	switch {
-	case f.Archived:
-		return nil, archived(f)
-	case f.Current == nil:
-		return nil, flow.Errorf(flow.CodeNotApproved, "the flow %q has no approved version. Learn it, then review and approve the version.", f.Name)
-	case digest != "" && digest != *f.Current:
-		return nil, flow.Errorf(flow.CodeNotApproved, "version %q is not approved. The approved one is %s.", flow.ShortDigest(digest), flow.ShortDigest(*f.Current))
+	if earlier[0].Status != flow.StatusFailed {
+		return flow.Errorf(flow.CodeConflict, "this has been run again already, as run %s (%s).", earlier[0].ID, earlier[0].Status)
 	}
-	v, err := version(ctx, tx, f, *f.Current)
-	if err != nil || !v.Writes() {
-		return v, err
+	stands, err := tx.OperationStands(ctx, f.ID, operation)
+	if err == nil && stands {
+		err = flow.Errorf(flow.CodeConflict, "a write of run %s has landed, so running it again would repeat that. Do the rest by hand.", earlier[0].ID)
 	}
-	unknown, err := tx.UnknownWrites(ctx, f.ID)
-	if err == nil && len(unknown) > 0 {
-		err = flow.Errorf(flow.CodeWriteUnknown, "it is not known whether a write of run %s landed, so the flow sends no more. "+
-			"Check on the site, then say what you found on the flow's page or with `rote settle %s`.", unknown[0].Run, unknown[0].ID)
-	}
-	return v, err
+	return err
 }

@@ -48,7 +48,7 @@ func (s *Service) Claim(ctx context.Context, id string) (*Claim, error) {
 		if r.Status != flow.StatusQueued {
 			return nil
 		}
-		req, source := flow.RunRequest{Kind: r.Kind, Params: r.Params}, ""
+		req, source := flow.RunRequest{Kind: r.Kind, Params: r.Params, Watch: r.WatchAsked}, ""
 		if r.Source != nil {
 			source = *r.Source
 		} else {
@@ -59,7 +59,7 @@ func (s *Service) Claim(ctx context.Context, id string) (*Claim, error) {
 			err = flow.Errorf(flow.CodeMissed, "no worker took this scheduled run for an hour. Writes are not sent late: run it by hand if it is still wanted.")
 		}
 		if refusal, ok := errors.AsType[*flow.Error](err); ok {
-			return s.conclude(ctx, tx, r, refusal)
+			return s.conclude(ctx, tx, f, r, refusal)
 		} else if err != nil {
 			return err
 		}
@@ -77,22 +77,28 @@ func (s *Service) Claim(ctx context.Context, id string) (*Claim, error) {
 }
 
 // conclude ends a run: as failed if there is a failure, and else as succeeded.
-func (s *Service) conclude(ctx context.Context, tx *store.Store, r store.Run, failure *flow.Error) error {
+func (s *Service) conclude(ctx context.Context, tx *store.Store, f store.Flow, r store.Run, failure *flow.Error) error {
 	r.Status, r.Error = flow.StatusSucceeded, failure
-	log := s.log.With("run", r.ID, "flow", r.Flow, "kind", r.Kind)
+	log, message := s.log.With("run", r.ID, "flow", r.Flow, "kind", r.Kind), "Succeeded."
 	if failure == nil {
 		log.InfoContext(ctx, "run succeeded")
-		return tx.Transition(ctx, r.Run, r.FlowID, "Succeeded.")
+	} else {
+		r.Status, r.Data, message = flow.StatusFailed, nil, failure.Message
+		log.WarnContext(ctx, "run failed", "code", failure.Code, "error", failure.Message)
 	}
-	r.Status, r.Data = flow.StatusFailed, nil
-	log.WarnContext(ctx, "run failed", "code", failure.Code, "error", failure.Message)
-	return tx.Transition(ctx, r.Run, r.FlowID, failure.Message)
+	if err := tx.Transition(ctx, r.Run, r.FlowID, message); err != nil {
+		return err
+	}
+	if r.Kind == flow.KindCheck {
+		return s.heedCheck(ctx, tx, f, r)
+	}
+	return s.closeRow(ctx, tx, f, r)
 }
 
 // held runs do with the run and its flow locked, if the claim still stands.
 func (c *Claim) held(ctx context.Context, do func(*store.Store, store.Flow, store.Run) error) error {
 	return c.svc.withRun(ctx, c.Run.ID, func(tx *store.Store, f store.Flow, r store.Run) error {
-		if r.Fence != c.fence || r.Status != flow.StatusRunning {
+		if r.Fence != c.fence || !r.Held() {
 			return ErrClaimLost
 		}
 		return do(tx, f, r)
@@ -126,29 +132,34 @@ func (c *Claim) Record(ctx context.Context, event flow.Event, picture []byte) er
 
 // Outcome is what came of a claimed run.
 type Outcome struct {
-	Version *flow.Version
-	Data    json.RawMessage
-	Writes  []flow.Write
-	Failure *flow.Error
+	// Version is what a learn run made, or a watched run proposes.
+	Version     *flow.Version
+	Data        json.RawMessage
+	Writes      []flow.Write
+	Coverage    *flow.Coverage
+	AlreadyDone *bool
+	Failure     *flow.Error
 }
 
 // Finish records the outcome. A run that was interrupted before it released anything is queued again.
 func (c *Claim) Finish(ctx context.Context, o Outcome) error {
 	defer c.svc.wakeWaiters()
 	return c.held(ctx, func(tx *store.Store, f store.Flow, r store.Run) error {
-		if err := recordWrites(ctx, tx, r, o.Writes); err != nil {
+		err := recordWrites(ctx, tx, r, o.Writes)
+		if err == nil && o.Version != nil {
+			err = tx.SaveVersion(ctx, f.ID, o.Version, r.ID)
+		}
+		switch {
+		case err != nil || o.Version == nil:
+		case r.Kind == flow.KindLearn:
+			r.Version, err = new(o.Version.Digest()), tx.SetLearned(ctx, f.ID, c.Flow.Fingerprint(), o.Version.Digest())
+		default:
+			r.ProposedVersion, err = new(o.Version.Digest()), tx.SetPending(ctx, f.ID, o.Version.Digest())
+		}
+		if err != nil {
 			return err
 		}
-		if o.Version != nil {
-			if err := tx.SaveVersion(ctx, f.ID, o.Version, r.ID); err != nil {
-				return err
-			}
-			if err := tx.SetLearned(ctx, f.ID, c.Flow.Fingerprint(), o.Version.Digest()); err != nil {
-				return err
-			}
-			r.Version = new(o.Version.Digest())
-		}
-		r.Data = o.Data
-		return c.svc.end(ctx, tx, r, o.Failure)
+		r.Data, r.Coverage, r.AlreadyDone = o.Data, o.Coverage, o.AlreadyDone
+		return c.svc.end(ctx, tx, f, r, o.Failure)
 	})
 }

@@ -3,18 +3,20 @@ package service
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/access"
 	"github.com/rote/rote/internal/store"
 )
 
 // SaveFlow stores a flow file and its schedules. The approved version keeps
 // running. Name, unless empty, must be the file's.
-func (s *Service) SaveFlow(ctx context.Context, actor, name string, data []byte) (flow.Detail, error) {
+func (s *Service) SaveFlow(ctx context.Context, actor access.Actor, name string, data []byte) (flow.Detail, error) {
 	f, err := flow.Parse(data)
 	if err != nil {
 		return flow.Detail{}, err
@@ -28,6 +30,10 @@ func (s *Service) SaveFlow(ctx context.Context, actor, name string, data []byte)
 		return flow.Detail{}, &flow.Error{Code: flow.CodeInvalidFlow, Message: problem.String(), Problems: []flow.Problem{problem}}
 	}
 	err = s.store.Tx(ctx, func(tx *store.Store) error {
+		before, err := tx.LockFlow(ctx, f.Name())
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
 		saved, err := tx.SaveFlow(ctx, f)
 		if err != nil {
 			return err
@@ -35,10 +41,10 @@ func (s *Service) SaveFlow(ctx context.Context, actor, name string, data []byte)
 		if saved.Archived {
 			return archived(saved)
 		}
-		if err := setSchedules(ctx, tx, saved.ID, f.Schedules()); err != nil {
+		if err := cmp.Or(setSchedules(ctx, tx, saved.ID, actor, f.Schedules()), tx.SetVouched(ctx, saved.ID, vouched(before, f, actor))); err != nil {
 			return err
 		}
-		return tx.Audit(ctx, actor, "flow.save", f.Name(), f.Fingerprint())
+		return tx.Audit(ctx, actor.Name, "flow.save", f.Name(), f.Fingerprint())
 	})
 	if err != nil {
 		return flow.Detail{}, err
@@ -46,12 +52,23 @@ func (s *Service) SaveFlow(ctx context.Context, actor, name string, data []byte)
 	return s.Flow(ctx, f.Name())
 }
 
+// vouched returns the file's reads rules that an approver stands behind: those that did before, and those that one is adding now.
+func vouched(before store.Flow, f *flow.Flow, actor access.Actor) []string {
+	var old []string
+	if file, err := flow.Parse([]byte(before.Source)); err == nil {
+		old = file.Reads()
+	}
+	return slices.DeleteFunc(f.Reads(), func(rule string) bool {
+		return !slices.Contains(before.Vouched, rule) && (!actor.Approves() || slices.Contains(old, rule))
+	})
+}
+
 func archived(f store.Flow) error {
 	return flow.Errorf(flow.CodeArchived, "the flow %q is archived. Restore it first.", f.Name)
 }
 
 // SetArchived archives a flow, which stops its schedules and refuses its runs, or restores it.
-func (s *Service) SetArchived(ctx context.Context, actor, name string, archive bool) (flow.Detail, error) {
+func (s *Service) SetArchived(ctx context.Context, actor access.Actor, name string, archive bool) (flow.Detail, error) {
 	err := s.withFlow(ctx, name, func(tx *store.Store, f store.Flow) error {
 		action, schedules := "flow.archive", []flow.Schedule(nil)
 		if !archive {
@@ -61,13 +78,13 @@ func (s *Service) SetArchived(ctx context.Context, actor, name string, archive b
 			}
 			action, schedules = "flow.restore", file.Schedules()
 		}
-		if err := setSchedules(ctx, tx, f.ID, schedules); err != nil {
+		if err := setSchedules(ctx, tx, f.ID, actor, schedules); err != nil {
 			return err
 		}
 		if err := tx.SetArchived(ctx, f.ID, archive); err != nil {
 			return err
 		}
-		return tx.Audit(ctx, actor, action, name, "")
+		return tx.Audit(ctx, actor.Name, action, name, "")
 	})
 	if err != nil {
 		return flow.Detail{}, err
@@ -120,13 +137,13 @@ const (
 
 func summarise(s store.Standing, now time.Time) flow.Summary {
 	sum := flow.Summary{
-		Name: s.Name, Description: s.Description, Version: s.Current, Pending: s.Pending, Edited: s.Edited,
+		Name: s.Name, Description: s.Description, Version: s.Current, Pending: s.Pending, Edited: s.Edited, Waiting: s.Waiting,
 		LastRun: s.LastRun, LastError: s.LastError, LastSuccess: s.LastSuccess, NextRun: s.Due,
 	}
 	switch {
 	case s.Archived:
 		sum.Health = flow.HealthArchived
-	case s.UnknownWrite:
+	case s.UnknownWrite || s.Waiting != nil || s.Unapproved:
 		sum.Health, sum.Alerting = flow.HealthNeedsPerson, true
 	case s.Current == nil:
 		sum.Health, sum.Alerting, sum.NextRun = flow.HealthUnapproved, s.Due != nil, nil

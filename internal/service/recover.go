@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/rote/rote/flow"
@@ -16,15 +17,20 @@ const (
 	claimPatience = 10 * time.Second
 )
 
-// Recover takes back the runs of workers that have died. Any number of processes may call it.
+// Recover takes back the runs of workers that have died, and takes up the checks
+// and batches that can go on. Any number of processes may call it.
 func (s *Service) Recover(ctx context.Context) error {
+	return errors.Join(s.recoverRuns(ctx), s.startChecks(ctx), s.advanceBatches(ctx))
+}
+
+func (s *Service) recoverRuns(ctx context.Context) error {
 	expired, err := s.store.ExpiredRuns(ctx)
 	for _, id := range expired {
-		err = errors.Join(err, s.withRun(ctx, id, func(tx *store.Store, _ store.Flow, r store.Run) error {
-			if r.Status != flow.StatusRunning || !r.Expired {
+		err = errors.Join(err, s.withRun(ctx, id, func(tx *store.Store, f store.Flow, r store.Run) error {
+			if !r.Held() || !r.Expired {
 				return nil
 			}
-			return s.end(ctx, tx, r, flow.Errorf(flow.CodeInterrupted, "the run's worker stopped."))
+			return s.end(ctx, tx, f, r, flow.Errorf(flow.CodeInterrupted, "the run's worker stopped."))
 		}))
 	}
 	return errors.Join(err, s.store.Tx(ctx, func(tx *store.Store) error {
@@ -38,14 +44,14 @@ func (s *Service) Recover(ctx context.Context) error {
 
 // end closes a running run by what the journal says, whatever its worker says.
 // A write that is still only sent becomes unknown, and no run that has released one is tried again.
-func (s *Service) end(ctx context.Context, tx *store.Store, r store.Run, failure *flow.Error) error {
+func (s *Service) end(ctx context.Context, tx *store.Store, f store.Flow, r store.Run, failure *flow.Error) error {
 	writes, err := tx.Writes(ctx, r.ID)
 	if err != nil {
 		return err
 	}
 	for _, w := range writes {
 		switch {
-		case w.State == flow.WriteHeld || w.State == flow.WriteBlocked:
+		case !w.Left():
 		case w.State == flow.WriteSent:
 			failure = flow.Errorf(flow.CodeWriteUnknown, "the run stopped after step %d released its write. "+
 				"Check on the site whether the write landed. Rote will not send it again.", w.Step)
@@ -60,5 +66,11 @@ func (s *Service) end(ctx context.Context, tx *store.Store, r store.Run, failure
 		s.log.InfoContext(ctx, "run queued again", "run", r.ID, "flow", r.Flow)
 		return enqueue(ctx, tx, r, "Queued again: its worker stopped before anything was written.")
 	}
-	return s.conclude(ctx, tx, r, failure)
+	if err := s.conclude(ctx, tx, f, r, failure); err != nil || failure == nil {
+		return err
+	}
+	if r.CheckDue = slices.ContainsFunc(writes, flow.Write.Left); r.CheckDue {
+		return s.startCheck(ctx, tx, f, r)
+	}
+	return nil
 }

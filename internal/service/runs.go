@@ -28,11 +28,9 @@ func (s *Service) Runs(ctx context.Context, name, cursor string, limit int) (run
 	if err != nil {
 		return nil, nil, err
 	}
-	var before *string
-	if cursor != "" {
-		if before = &cursor; checkID("run", cursor) != nil {
-			return nil, nil, flow.Errorf(flow.CodeInvalidRequest, "the cursor is not one that this server gave.")
-		}
+	before, err := idCursor(cursor)
+	if err != nil {
+		return nil, nil, err
 	}
 	rows, err := s.store.Runs(ctx, f.ID, before, limit+1)
 	if err != nil {
@@ -54,14 +52,24 @@ func (s *Service) Runs(ctx context.Context, name, cursor string, limit int) (run
 	return runs, next, err
 }
 
-// Wait returns a run once it has finished, or as it stands after patience.
+func idCursor(cursor string) (*string, error) {
+	if cursor == "" {
+		return nil, nil
+	}
+	if checkID("cursor", cursor) != nil {
+		return nil, flow.Errorf(flow.CodeInvalidRequest, "the cursor is not one that this server gave.")
+	}
+	return &cursor, nil
+}
+
+// Wait returns a run once it has finished or waits for a decision, or as it stands after patience.
 func (s *Service) Wait(ctx context.Context, id string, patience time.Duration) (flow.Run, error) {
 	for deadline := time.Now().Add(patience); ; {
 		s.mu.Lock()
 		finished := s.finished
 		s.mu.Unlock()
 		r, err := s.Run(ctx, id)
-		if err != nil || r.Status.Finished() || !time.Now().Before(deadline) {
+		if err != nil || r.Status.Finished() || r.WaitingFor != nil || !time.Now().Before(deadline) {
 			return r, err
 		}
 		select {

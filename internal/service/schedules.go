@@ -1,11 +1,14 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/access"
 	"github.com/rote/rote/internal/cronspec"
 	"github.com/rote/rote/internal/store"
 )
@@ -27,7 +30,7 @@ func specOf(sched flow.Schedule) (cronspec.Spec, error) {
 	return cronspec.Parse(sched.Cron, zone)
 }
 
-func setSchedules(ctx context.Context, tx *store.Store, flowID int64, schedules []flow.Schedule) error {
+func setSchedules(ctx context.Context, tx *store.Store, flowID int64, actor access.Actor, schedules []flow.Schedule) error {
 	for i, sched := range schedules {
 		spec, err := specOf(sched)
 		if err != nil {
@@ -35,7 +38,33 @@ func setSchedules(ctx context.Context, tx *store.Store, flowID int64, schedules 
 		}
 		schedules[i].NextRun = new(spec.Next(time.Now()))
 	}
-	return tx.ReplaceSchedules(ctx, flowID, schedules)
+	if !actor.Approves() {
+		return tx.ReplaceSchedules(ctx, flowID, schedules, nil)
+	}
+	return tx.ReplaceSchedules(ctx, flowID, schedules, &actor.Name)
+}
+
+// ApproveSchedule lets a schedule of a flow that writes fire. Digest ties that to the schedule as the approver saw it.
+func (s *Service) ApproveSchedule(ctx context.Context, actor access.Actor, name, schedule, digest string) (flow.Detail, error) {
+	if err := actor.MustApprove("approve a schedule"); err != nil {
+		return flow.Detail{}, err
+	}
+	err := s.withFlow(ctx, name, func(tx *store.Store, f store.Flow) error {
+		schedules, err := tx.Schedules(ctx, f.ID)
+		switch i := slices.IndexFunc(schedules, func(s flow.Schedule) bool { return s.Name == schedule }); {
+		case err != nil:
+			return err
+		case i < 0:
+			return orNotFound(store.ErrNotFound, "schedule", schedule)
+		case schedules[i].Digest != digest:
+			return flow.Errorf(flow.CodeConflict, "the schedule is not the one with that digest: it has changed. Look at it again.")
+		}
+		return cmp.Or(tx.ApproveSchedule(ctx, f.ID, schedule, actor.Name), tx.Audit(ctx, actor.Name, "schedule.approve", name+"/"+schedule, digest))
+	})
+	if err != nil {
+		return flow.Detail{}, err
+	}
+	return s.Flow(ctx, name)
 }
 
 // FireDue turns the slots that are due at now into runs. A slot's run and the
@@ -71,8 +100,8 @@ func (s *Service) fire(ctx context.Context, tx *store.Store, f store.Flow, sched
 		writes = v.Writes()
 	}
 	missed, due := nextDue(spec, slot, now, writes)
-	if err := tx.SetDue(ctx, f.ID, sched.Name, due); err != nil || f.Current == nil {
-		return err // with no approved version, the flow's health already says that it is not running
+	if err := tx.SetDue(ctx, f.ID, sched.Name, due); err != nil || f.Current == nil || sched.Unapproved {
+		return err // with no approval, the flow's health already says that it is not running
 	}
 	if busy, err := tx.ScheduleBusy(ctx, f.ID, sched.Name); err != nil || busy && !writes {
 		return err
@@ -80,7 +109,7 @@ func (s *Service) fire(ctx context.Context, tx *store.Store, f store.Flow, sched
 
 	at := slot.UTC().Format(time.RFC3339)
 	req := Request{
-		RunRequest: flow.RunRequest{Kind: flow.KindReplay, Params: sched.Params}, Flow: f.Name, Actor: "schedule " + sched.Name,
+		RunRequest: flow.RunRequest{Kind: flow.KindReplay, Params: sched.Params}, Flow: f.Name, Actor: access.Actor{Name: "schedule " + sched.Name},
 		schedule: &sched.Name, operation: "schedule:" + sched.Name + ":" + at,
 	}
 	if missed {
@@ -99,7 +128,7 @@ func (s *Service) fire(ctx context.Context, tx *store.Store, f store.Flow, sched
 	if err := tx.InsertRun(ctx, r); err != nil {
 		return err
 	}
-	return s.conclude(ctx, tx, r, refusal)
+	return s.conclude(ctx, tx, f, r, refusal)
 }
 
 // nextDue says whether a slot is missed, and when its schedule is due after it.

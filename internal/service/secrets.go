@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/access"
 	"github.com/rote/rote/internal/flowfile"
 	"github.com/rote/rote/internal/recipe"
 	"github.com/rote/rote/internal/store"
@@ -72,7 +73,10 @@ func (s *Service) checkKey(ctx context.Context) error {
 }
 
 // PutSecret stores a secret that may be typed only on the origins, and, if flows is not empty, only by those.
-func (s *Service) PutSecret(ctx context.Context, actor, name, value string, origins, flows []string) (flow.SecretInfo, error) {
+func (s *Service) PutSecret(ctx context.Context, actor access.Actor, name, value string, origins, flows []string) (flow.SecretInfo, error) {
+	if err := actor.MustAdminister(); err != nil {
+		return flow.SecretInfo{}, err
+	}
 	info := flow.SecretInfo{Name: name, Flows: append([]string{}, flows...), UpdatedAt: time.Now()}
 	invalid := func(format string, args ...any) (flow.SecretInfo, error) {
 		return info, flow.Errorf(flow.CodeInvalidRequest, format, args...)
@@ -99,7 +103,7 @@ func (s *Service) PutSecret(ctx context.Context, actor, name, value string, orig
 		if err := tx.PutSecret(ctx, store.Secret{SecretInfo: info, Sealed: s.vault.seal(info, value)}); err != nil {
 			return err
 		}
-		return tx.Audit(ctx, actor, "secret.set", name, strings.Join(info.Origins, " "))
+		return tx.Audit(ctx, actor.Name, "secret.set", name, strings.Join(info.Origins, " "))
 	})
 }
 
@@ -109,7 +113,10 @@ func (s *Service) Secrets(ctx context.Context) ([]flow.SecretInfo, error) {
 }
 
 // DeleteSecret removes a secret.
-func (s *Service) DeleteSecret(ctx context.Context, actor, name string) error {
+func (s *Service) DeleteSecret(ctx context.Context, actor access.Actor, name string) error {
+	if err := actor.MustAdminister(); err != nil {
+		return err
+	}
 	if err := checkName("secret", name); err != nil {
 		return err
 	}
@@ -117,7 +124,7 @@ func (s *Service) DeleteSecret(ctx context.Context, actor, name string) error {
 		if err := tx.DeleteSecret(ctx, name); err != nil {
 			return orNotFound(err, "secret", name)
 		}
-		return tx.Audit(ctx, actor, "secret.delete", name, "")
+		return tx.Audit(ctx, actor.Name, "secret.delete", name, "")
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/access"
 	"github.com/rote/rote/internal/flowfile"
 	"github.com/rote/rote/internal/recipe"
 	"github.com/rote/rote/internal/service"
@@ -23,8 +24,10 @@ import (
 func TestMain(m *testing.M) { testkit.WithPostgres(m) }
 
 var (
-	quiet = slog.New(slog.DiscardHandler)
-	key   = bytes.Repeat([]byte{1}, 32)
+	admin  = access.Actor{Name: "test", Role: access.Admin}
+	author = access.Actor{Name: "writer", Role: access.Author}
+	quiet  = slog.New(slog.DiscardHandler)
+	key    = bytes.Repeat([]byte{1}, 32)
 )
 
 const (
@@ -53,7 +56,7 @@ func newFleet(t *testing.T) *fleet {
 func (f *fleet) sql(statement string) string { return testkit.SQL(f.t.Context(), f.url, statement) }
 
 func (f *fleet) admit(req flow.RunRequest, key string) (flow.Run, error) {
-	return f.Admit(f.t.Context(), service.Request{RunRequest: req, Flow: "f", Actor: "test", IdempotencyKey: key})
+	return f.Admit(f.t.Context(), service.Request{RunRequest: req, Flow: "f", Actor: admin, IdempotencyKey: key})
 }
 
 func (f *fleet) claim(kind flow.Kind) *service.Claim {
@@ -63,7 +66,7 @@ func (f *fleet) claim(kind flow.Kind) *service.Claim {
 // learn saves the flow, and finishes a learn run with the version that the engine would make.
 func (f *fleet) learn(body string) string {
 	source := []byte("name: f\nurl: https://x.example/\n" + body)
-	testkit.Must(f.SaveFlow(f.t.Context(), "test", "f", source))
+	testkit.Must(f.SaveFlow(f.t.Context(), admin, "f", source))
 	file, _ := flowfile.Parse(source)
 	if file.Recipe.HasWrites() {
 		file.Recipe.Steps[0].Writes = []recipe.Shape{{Method: "POST", Origin: "https://x.example", Count: 1}}
@@ -75,7 +78,7 @@ func (f *fleet) learn(body string) string {
 
 func (f *fleet) approved(body string) string {
 	digest := f.learn(body)
-	testkit.Must(f.Approve(f.t.Context(), "test", "f", digest))
+	testkit.Must(f.Approve(f.t.Context(), admin, "f", digest))
 	return digest
 }
 
@@ -129,9 +132,9 @@ func TestOnlyTheApprovedVersionIsAdmitted(t *testing.T) {
 	ctx := t.Context()
 	first := f.learn("params: {n: {type: integer, max: 5, default: 1}}\n" + reads)
 	f.refused(flow.CodeNotApproved, flow.RunRequest{})
-	_, err := f.Approve(ctx, "test", "f", first[:12])
+	_, err := f.Approve(ctx, admin, "f", first[:12])
 	f.want(flow.CodeOf(err), "not_found")
-	testkit.Must(f.Approve(ctx, "test", "f", first))
+	testkit.Must(f.Approve(ctx, admin, "f", first))
 
 	second := f.learn("params: {n: {type: integer, max: 500, default: 1}}\n" + reads)
 	f.refused(flow.CodeNotApproved, flow.RunRequest{Version: second})
@@ -141,7 +144,7 @@ func TestOnlyTheApprovedVersionIsAdmitted(t *testing.T) {
 	f.want(*testkit.Must(f.admit(flow.RunRequest{}, "")).Version, first)
 	f.want(*testkit.Must(f.admit(flow.RunRequest{Kind: flow.KindDryRun}, "")).Version, second)
 
-	testkit.Must(f.SetArchived(ctx, "test", "f", true))
+	testkit.Must(f.SetArchived(ctx, admin, "f", true))
 	f.refused(flow.CodeArchived, flow.RunRequest{})
 	f.refused(flow.CodeArchived, flow.RunRequest{Kind: flow.KindLearn})
 }
@@ -150,7 +153,7 @@ func TestARevokedApprovalStopsQueuedAndRunningRuns(t *testing.T) {
 	f := newFleet(t)
 	digest := f.approved(writes)
 	queued, running := testkit.Must(f.admit(flow.RunRequest{}, "")), f.claim(flow.KindReplay)
-	testkit.Must(f.Revoke(t.Context(), "test", "f", digest))
+	testkit.Must(f.Revoke(t.Context(), admin, "f", digest))
 	f.want(testkit.Must(f.Claim(t.Context(), queued.ID)), "<nil>")
 	f.want(f.outcome(queued.ID), "failed not_approved")
 	f.want(flow.CodeOf(running.Release(t.Context(), newWrite())), "not_approved")
@@ -206,8 +209,8 @@ func TestADeadWorkersRunIsQueuedAgainUnlessItWrote(t *testing.T) {
 	f.refused(flow.CodeWriteUnknown, flow.RunRequest{})
 	f.want(flow.CodeOf(<-waiting), "write_unknown")
 
-	f.want(testkit.Must(f.SettleWrite(ctx, "ann", write.ID, true)).State, "confirmed")
-	_, err := f.SettleWrite(ctx, "ann", write.ID, false)
+	f.want(testkit.Must(f.SettleWrite(ctx, admin, write.ID, true)).State, "confirmed")
+	_, err := f.SettleWrite(ctx, admin, write.ID, false)
 	f.want(flow.CodeOf(err), "conflict")
 
 	write = newWrite()
@@ -246,7 +249,7 @@ func TestASlotFiresOnceAndAReadCatchesUpOnce(t *testing.T) {
 	digest := f.learn(reads + hourly)
 	f.ok(f.FireDue(t.Context(), f.due()))
 	f.want(f.sql(scheduled)+f.health(), "unapproved true")
-	testkit.Must(f.Approve(t.Context(), "test", "f", digest))
+	testkit.Must(f.Approve(t.Context(), admin, "f", digest))
 
 	late := f.due().Add(5 * time.Hour)
 	var schedulers sync.WaitGroup
@@ -275,7 +278,7 @@ func TestAWriteIsNeverSentLate(t *testing.T) {
 func TestSilenceIsNotHealth(t *testing.T) {
 	f := newFleet(t)
 	ctx := t.Context()
-	testkit.Must(f.PutSecret(ctx, "test", "pin", "1234", []string{"https://x.example"}, nil))
+	testkit.Must(f.PutSecret(ctx, admin, "pin", "1234", []string{"https://x.example"}, nil))
 	f.approved("steps: ['type {{secret.pin}}']\n" + hourly)
 	f.want(f.health(), "never_run false")
 	f.ok(f.claim(flow.KindReplay).Finish(ctx, service.Outcome{}))
@@ -283,21 +286,21 @@ func TestSilenceIsNotHealth(t *testing.T) {
 	f.sql("UPDATE schedules SET due_at = now() - interval '2 minutes'")
 	f.want(f.health(), "late true")
 
-	f.ok(f.DeleteSecret(ctx, "test", "pin"))
+	f.ok(f.DeleteSecret(ctx, admin, "pin"))
 	f.ok(f.FireDue(ctx, time.Now()))
 	f.want(f.sql(scheduled), "failed secret_unavailable")
 	f.want(f.health(), "failing true")
 
-	testkit.Must(f.SetArchived(ctx, "test", "f", true))
+	testkit.Must(f.SetArchived(ctx, admin, "f", true))
 	f.ok(f.FireDue(ctx, time.Now().Add(24*time.Hour)))
 	f.want(f.sql(scheduled), "failed secret_unavailable")
-	f.want(len(testkit.Must(f.SetArchived(ctx, "test", "f", false)).Schedules), "1")
+	f.want(len(testkit.Must(f.SetArchived(ctx, admin, "f", false)).Schedules), "1")
 }
 
 func TestSecretsAreSealedToTheirOriginsFlowsAndKey(t *testing.T) {
 	f := newFleet(t)
 	ctx := t.Context()
-	testkit.Must(f.PutSecret(ctx, "test", "pin", "open sesame", []string{"HTTPS://X.example:443/"}, nil))
+	testkit.Must(f.PutSecret(ctx, admin, "pin", "open sesame", []string{"HTTPS://X.example:443/"}, nil))
 	f.approved("steps: ['type {{secret.pin}}']")
 	f.want(f.claim(flow.KindReplay).Secrets, "map[pin:{open sesame [https://x.example]}]")
 	f.want(f.sql("SELECT position('sesame' IN sealed) FROM secrets"), "0")
@@ -306,7 +309,7 @@ func TestSecretsAreSealedToTheirOriginsFlowsAndKey(t *testing.T) {
 	}
 	f.sql("UPDATE secrets SET origins = '{https://evil.example}'")
 	f.refused(flow.CodeSecretUnavailable, flow.RunRequest{})
-	testkit.Must(f.PutSecret(ctx, "test", "pin", "open sesame", []string{"https://x.example"}, []string{"other"}))
+	testkit.Must(f.PutSecret(ctx, admin, "pin", "open sesame", []string{"https://x.example"}, []string{"other"}))
 	f.refused(flow.CodeSecretUnavailable, flow.RunRequest{})
 }
 

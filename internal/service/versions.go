@@ -1,11 +1,13 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
 
 	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/access"
 	"github.com/rote/rote/internal/store"
 )
 
@@ -60,20 +62,21 @@ func (s *Service) Review(ctx context.Context, name, digest, base string) (flow.R
 }
 
 // Approve makes the version with exactly this digest the one that replays use.
-func (s *Service) Approve(ctx context.Context, actor, name, digest string) (flow.Detail, error) {
+func (s *Service) Approve(ctx context.Context, actor access.Actor, name, digest string) (flow.Detail, error) {
+	if err := actor.MustApprove("approve a version"); err != nil {
+		return flow.Detail{}, err
+	}
 	return s.decide(ctx, actor, "version.approve", name, digest, func(tx *store.Store, f store.Flow) error {
 		if f.Archived {
 			return archived(f)
 		}
-		if err := tx.MarkApproved(ctx, f.ID, digest, actor); err != nil {
-			return err
-		}
-		return tx.SetCurrent(ctx, f.ID, &digest)
+		// The version may bring a check that can settle what is unknown.
+		return cmp.Or(tx.MarkApproved(ctx, f.ID, digest, actor.Name), tx.SetCurrent(ctx, f.ID, &digest), checkAgain(ctx, tx, f))
 	})
 }
 
 // Revoke withdraws the approval of the current version. From then on none of its writes is released, in any run.
-func (s *Service) Revoke(ctx context.Context, actor, name, digest string) (flow.Detail, error) {
+func (s *Service) Revoke(ctx context.Context, actor access.Actor, name, digest string) (flow.Detail, error) {
 	return s.decide(ctx, actor, "version.revoke", name, digest, func(tx *store.Store, f store.Flow) error {
 		if f.Current == nil || *f.Current != digest {
 			return flow.Errorf(flow.CodeNotApproved, "version %s is not the approved one, so there is nothing to revoke.", flow.ShortDigest(digest))
@@ -82,7 +85,31 @@ func (s *Service) Revoke(ctx context.Context, actor, name, digest string) (flow.
 	})
 }
 
-func (s *Service) decide(ctx context.Context, actor, action, name, digest string, do func(*store.Store, store.Flow) error) (flow.Detail, error) {
+// Pin makes a version in which a field of the writes must also fit a pattern. It waits for review like any other.
+func (s *Service) Pin(ctx context.Context, actor access.Actor, name, digest, field, pattern string) (flow.Review, error) {
+	var pinned *flow.Version
+	_, err := s.decide(ctx, actor, "version.pin", name, digest, func(tx *store.Store, f store.Flow) error {
+		v, err := version(ctx, tx, f, digest)
+		if err == nil {
+			pinned, err = v.Pin(field, pattern)
+		}
+		if err != nil {
+			return err
+		}
+		infos, err := tx.Versions(ctx, f.ID)
+		if err != nil {
+			return err
+		}
+		learnedIn := infos[slices.IndexFunc(infos, func(i flow.VersionInfo) bool { return i.Digest == digest })].Run
+		return cmp.Or(tx.SaveVersion(ctx, f.ID, pinned, learnedIn), tx.SetPending(ctx, f.ID, pinned.Digest()))
+	})
+	if err != nil {
+		return flow.Review{}, err
+	}
+	return s.Review(ctx, name, pinned.Digest(), "")
+}
+
+func (s *Service) decide(ctx context.Context, actor access.Actor, action, name, digest string, do func(*store.Store, store.Flow) error) (flow.Detail, error) {
 	err := s.withFlow(ctx, name, func(tx *store.Store, f store.Flow) error {
 		if _, err := version(ctx, tx, f, digest); err != nil {
 			return err
@@ -90,11 +117,11 @@ func (s *Service) decide(ctx context.Context, actor, action, name, digest string
 		if err := do(tx, f); err != nil {
 			return err
 		}
-		return tx.Audit(ctx, actor, action, name, digest)
+		return tx.Audit(ctx, actor.Name, action, name, digest)
 	})
 	if err != nil {
 		return flow.Detail{}, err
 	}
-	s.log.InfoContext(ctx, action, "flow", name, "version", digest, "by", actor)
+	s.log.InfoContext(ctx, action, "flow", name, "version", digest, "by", actor.Name)
 	return s.Flow(ctx, name)
 }

@@ -16,9 +16,11 @@ type Flow struct {
 	Source   string
 	Current  *string
 	Archived bool
+	// Vouched are the reads rules that an approver has let learning use.
+	Vouched []string
 }
 
-const flowColumns = `SELECT id, name, source, current_version, archived_at IS NOT NULL FROM flows `
+const flowColumns = `SELECT id, name, source, current_version, archived_at IS NOT NULL, vouched_reads FROM flows `
 
 // Flow returns the flow with the name.
 func (s *Store) Flow(ctx context.Context, name string) (Flow, error) {
@@ -36,7 +38,7 @@ func (s *Store) SaveFlow(ctx context.Context, f *flow.Flow) (Flow, error) {
 	return one(ctx, s, pgx.RowToStructByPos[Flow], `
 		INSERT INTO flows (name, description, source, fingerprint) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (name) DO UPDATE SET description = $2, source = $3, fingerprint = $4
-		RETURNING id, name, source, current_version, archived_at IS NOT NULL`,
+		RETURNING id, name, source, current_version, archived_at IS NOT NULL, vouched_reads`,
 		f.Name(), f.Description(), f.Source(), f.Fingerprint())
 }
 
@@ -48,6 +50,16 @@ func (s *Store) SetCurrent(ctx context.Context, flowID int64, digest *string) er
 // SetLearned notes that a file with the fingerprint was learned as the version, which waits for review unless it is current.
 func (s *Store) SetLearned(ctx context.Context, flowID int64, fingerprint, digest string) error {
 	return s.change(ctx, `UPDATE flows SET learned_fingerprint = $2, pending_version = nullif($3, current_version) WHERE id = $1`, flowID, fingerprint, digest)
+}
+
+// SetPending makes a version wait for review, unless it is current.
+func (s *Store) SetPending(ctx context.Context, flowID int64, digest string) error {
+	return s.change(ctx, `UPDATE flows SET pending_version = nullif($2, current_version) WHERE id = $1`, flowID, digest)
+}
+
+// SetVouched replaces the reads rules that learning may use.
+func (s *Store) SetVouched(ctx context.Context, flowID int64, rules []string) error {
+	return s.change(ctx, `UPDATE flows SET vouched_reads = $2 WHERE id = $1`, flowID, rules)
 }
 
 // SetArchived archives or restores a flow.
@@ -66,6 +78,9 @@ type Standing struct {
 	// Due is when its first schedule is due, and QueuedSince when its oldest waiting replay was admitted.
 	Due, QueuedSince *time.Time
 	UnknownWrite     bool
+	// Waiting is a run that waits for a decision. Unapproved is true if a schedule waits for approval.
+	Waiting    *string
+	Unapproved bool
 }
 
 // Standings returns that of the named flow, or with "" of every flow, by name.
@@ -76,6 +91,8 @@ func (s *Store) Standings(ctx context.Context, name string) ([]Standing, error) 
 			last_run_id, last_error, last_success_at,
 			(SELECT min(due_at) FROM schedules WHERE flow_id = f.id),
 			(SELECT min(created_at) FROM runs WHERE flow_id = f.id AND finished_at IS NULL AND status = 'queued' AND kind = 'replay'),
-			EXISTS (SELECT FROM writes WHERE flow_id = f.id AND state = 'unknown')
+			EXISTS (SELECT FROM writes WHERE flow_id = f.id AND state = 'unknown'),
+			(SELECT id FROM runs WHERE flow_id = f.id AND finished_at IS NULL AND status = 'waiting' ORDER BY id LIMIT 1),
+			EXISTS (SELECT FROM schedules s WHERE flow_id = f.id AND `+unapproved+`)
 		FROM flows f WHERE $1 IN ('', name) ORDER BY name`, name)
 }

@@ -18,17 +18,28 @@ type Run struct {
 	Fence                                         int
 	// Expired is true if the run's worker has let its lease run out.
 	Expired bool
+	// WatchAsked is true if the caller asked for a watched run. Released are the ids of the requests that an approver has released.
+	WatchAsked bool
+	Released   []string
+	// CheckDue is true if the already_done check is due for its unknown writes. Checks counts those taken.
+	CheckDue bool
+	Checks   int
 }
+
+// Held reports whether a worker has the run.
+func (r Run) Held() bool { return r.Status == flow.StatusRunning || r.Status == flow.StatusWaiting }
 
 const runColumns = `
 	SELECT r.id, f.name, kind, status, version, params, data::text, error, warnings, operation, started_by, r.created_at, started_at, finished_at,
-		flow_id, r.source, schedule, idempotency_key, request_hash, fence, coalesce(lease_until < now(), false)
+		flow_id, r.source, schedule, idempotency_key, request_hash, fence, coalesce(lease_until < now(), false),
+		batch_id, watched, watch_asked, waiting_for, released::text[], coverage, already_done, proposed, coalesce(check_at <= now(), false), checks
 	FROM runs r JOIN flows f ON f.id = flow_id `
 
 func scanRun(row pgx.CollectableRow) (r Run, err error) {
 	var data *string
 	err = row.Scan(&r.ID, &r.Flow, &r.Kind, &r.Status, &r.Version, &r.Params, &data, &r.Error, &r.Warnings, &r.Operation, &r.StartedBy,
-		&r.CreatedAt, &r.StartedAt, &r.FinishedAt, &r.FlowID, &r.Source, &r.Schedule, &r.IdempotencyKey, &r.RequestHash, &r.Fence, &r.Expired)
+		&r.CreatedAt, &r.StartedAt, &r.FinishedAt, &r.FlowID, &r.Source, &r.Schedule, &r.IdempotencyKey, &r.RequestHash, &r.Fence, &r.Expired,
+		&r.Batch, &r.Watched, &r.WatchAsked, &r.WaitingFor, &r.Released, &r.Coverage, &r.AlreadyDone, &r.ProposedVersion, &r.CheckDue, &r.Checks)
 	if data != nil {
 		r.Data = json.RawMessage(*data)
 	}
@@ -38,9 +49,10 @@ func scanRun(row pgx.CollectableRow) (r Run, err error) {
 // InsertRun stores a new run as queued.
 func (s *Store) InsertRun(ctx context.Context, r Run) error {
 	return s.exec(ctx, `
-		INSERT INTO runs (id, flow_id, kind, version, source, params, operation, schedule, started_by, idempotency_key, request_hash, status)
-		VALUES ($1, $2, $3, $4, $5, coalesce($6::json, '{}'), $7, $8, $9, $10, $11, 'queued')`,
-		r.ID, r.FlowID, r.Kind, r.Version, r.Source, r.Params, r.Operation, r.Schedule, r.StartedBy, r.IdempotencyKey, r.RequestHash)
+		INSERT INTO runs (id, flow_id, kind, version, source, params, operation, schedule, started_by, idempotency_key, request_hash,
+			batch_id, watched, watch_asked, status)
+		VALUES ($1, $2, $3, $4, $5, coalesce($6::json, '{}'), $7, $8, $9, $10, $11, $12, $13, $14, 'queued')`,
+		r.ID, r.FlowID, r.Kind, r.Version, r.Source, r.Params, r.Operation, r.Schedule, r.StartedBy, r.IdempotencyKey, r.RequestHash, r.Batch, r.Watched, r.WatchAsked)
 }
 
 // Run returns the run with the id.
@@ -64,6 +76,37 @@ func (s *Store) Runs(ctx context.Context, flowID int64, before *string, limit in
 		WHERE flow_id = $1 AND r.id < coalesce($2::uuid, 'ffffffff-ffff-ffff-ffff-ffffffffffff') ORDER BY r.id DESC LIMIT $3`, flowID, before, limit)
 }
 
+// Replays lists the replays of an operation, newest first.
+func (s *Store) Replays(ctx context.Context, flowID int64, operation string) ([]Run, error) {
+	return all(ctx, s, scanRun, runColumns+`WHERE flow_id = $1 AND operation = $2 AND kind = 'replay' ORDER BY r.id DESC`, flowID, operation)
+}
+
+// SetDecision records the answer to a run's open question, or with nil, that there is none yet.
+func (s *Store) SetDecision(ctx context.Context, id, question string, decision *flow.Decision) error {
+	return s.change(ctx, `
+		UPDATE runs SET decision = $3, released = CASE WHEN $3 = 'release' THEN released || $2::uuid ELSE released END WHERE id = $1`, id, question, decision)
+}
+
+// Decision returns the answer to a run's latest question, or nil.
+func (s *Store) Decision(ctx context.Context, id string) (*flow.Decision, error) {
+	return one(ctx, s, pgx.RowTo[*flow.Decision], `SELECT decision FROM runs WHERE id = $1`, id)
+}
+
+// CheckAfter sets when the already_done check is next due for a run's unknown writes.
+func (s *Store) CheckAfter(ctx context.Context, id string, wait time.Duration) error {
+	return s.change(ctx, `UPDATE runs SET check_at = now() + $2::interval WHERE id = $1`, id, wait)
+}
+
+// CountCheck notes that a run's check is no longer due.
+func (s *Store) CountCheck(ctx context.Context, id string) error {
+	return s.change(ctx, `UPDATE runs SET check_at = NULL, checks = checks + 1 WHERE id = $1`, id)
+}
+
+// RunsToCheck returns the ids of runs whose check is due.
+func (s *Store) RunsToCheck(ctx context.Context) ([]string, error) {
+	return all(ctx, s, pgx.RowTo[string], `SELECT id FROM runs WHERE check_at <= now() LIMIT 100`)
+}
+
 // ScheduleBusy reports whether a run of the schedule has not finished.
 func (s *Store) ScheduleBusy(ctx context.Context, flowID int64, schedule string) (bool, error) {
 	return one(ctx, s, pgx.RowTo[bool], `
@@ -79,19 +122,22 @@ func (s *Store) Lease(ctx context.Context, id string, term time.Duration) (int, 
 // Renew extends a lease. It returns ErrNotFound if the run is no longer held under the fence.
 func (s *Store) Renew(ctx context.Context, id string, fence int, term time.Duration) error {
 	return s.change(ctx, `
-		UPDATE runs SET lease_until = now() + $3::interval WHERE id = $1 AND fence = $2 AND status = 'running'`, id, fence, term)
+		UPDATE runs SET lease_until = now() + $3::interval WHERE id = $1 AND fence = $2 AND status IN ('running', 'waiting')`, id, fence, term)
 }
 
 // ExpiredRuns returns the ids of running runs whose lease has run out.
 func (s *Store) ExpiredRuns(ctx context.Context) ([]string, error) {
 	return all(ctx, s, pgx.RowTo[string], `
-		SELECT id FROM runs WHERE finished_at IS NULL AND status = 'running' AND lease_until < now() LIMIT 100`)
+		SELECT id FROM runs WHERE finished_at IS NULL AND status IN ('running', 'waiting') AND lease_until < now() LIMIT 100`)
 }
 
 // Transition is the only way in which a run's status changes. It logs the
 // change, and updates all that follows from the log: the run's row, its flow's
 // standing and the counts. It needs a transaction that has locked the flow.
 func (s *Store) Transition(ctx context.Context, r flow.Run, flowID int64, message string) error {
+	if r.Status != flow.StatusWaiting {
+		r.WaitingFor = nil
+	}
 	event := flow.Event{Time: time.Now(), Type: flow.EventStatus, Outcome: string(r.Status), Message: message}
 	if r.Error != nil {
 		event.Detail = string(r.Error.Code)
@@ -100,16 +146,17 @@ func (s *Store) Transition(ctx context.Context, r flow.Run, flowID int64, messag
 		return err
 	}
 	err := s.change(ctx, `
-		UPDATE runs SET status = $2, version = $3, data = $4, error = $5,
-			started_at = CASE WHEN $2 = 'running' THEN now() ELSE started_at END, finished_at = CASE WHEN $6 THEN now() END
-		WHERE id = $1`, r.ID, r.Status, r.Version, []byte(r.Data), r.Error, r.Status.Finished())
+		UPDATE runs SET status = $2, version = $3, data = $4, error = $5, waiting_for = $7, coverage = $8, already_done = $9, proposed = $10,
+			started_at = CASE WHEN $2 = 'running' AND status = 'queued' THEN now() ELSE started_at END, finished_at = CASE WHEN $6 THEN now() END
+		WHERE id = $1`, r.ID, r.Status, r.Version, []byte(r.Data), r.Error, r.Status.Finished(), r.WaitingFor, r.Coverage, r.AlreadyDone, r.ProposedVersion)
 	if err != nil || !r.Status.Finished() {
 		return err
 	}
 	if r.Kind == flow.KindReplay && r.Status != flow.StatusCancelled {
-		err := s.change(ctx, `
+		// A watched run of another version says nothing about the one that is at work.
+		err := s.exec(ctx, `
 			UPDATE flows SET last_run_id = $2, last_error = $3, last_success_at = CASE WHEN $4 THEN now() ELSE last_success_at END
-			WHERE id = $1`, flowID, r.ID, r.Error, r.Status == flow.StatusSucceeded)
+			WHERE id = $1 AND (NOT $5 OR current_version = $6)`, flowID, r.ID, r.Error, r.Status == flow.StatusSucceeded, r.Watched, r.Version)
 		if err != nil {
 			return err
 		}

@@ -9,22 +9,33 @@ import (
 	"github.com/rote/rote/flow"
 )
 
+// unapproved is true of a schedule s of a flow f that writes, if no approver has made or approved it.
+const unapproved = `s.approved_by IS NULL AND EXISTS (SELECT FROM versions v WHERE v.flow_id = f.id AND v.digest = f.current_version AND v.writes)`
+
 // Schedules lists a flow's schedules by name.
 func (s *Store) Schedules(ctx context.Context, flowID int64) ([]flow.Schedule, error) {
 	return all(ctx, s, pgx.RowToStructByPos[flow.Schedule], `
-		SELECT name, cron, timezone, params, due_at FROM schedules WHERE flow_id = $1 ORDER BY name`, flowID)
+		SELECT s.name, cron, timezone, params, due_at, encode(sha256(convert_to(concat_ws(E'\n', s.name, cron, timezone, params), 'UTF8')), 'hex'), `+unapproved+`
+		FROM schedules s JOIN flows f ON f.id = flow_id WHERE flow_id = $1 ORDER BY s.name`, flowID)
 }
 
-// ReplaceSchedules sets a flow's schedules. One whose times are unchanged stays due when it was.
-func (s *Store) ReplaceSchedules(ctx context.Context, flowID int64, schedules []flow.Schedule) error {
+// ApproveSchedule notes who approved a schedule as it is now.
+func (s *Store) ApproveSchedule(ctx context.Context, flowID int64, name, by string) error {
+	return s.change(ctx, `UPDATE schedules SET approved_by = $3 WHERE flow_id = $1 AND name = $2`, flowID, name, by)
+}
+
+// ReplaceSchedules sets a flow's schedules. One whose times are unchanged stays due when
+// it was, and one that is new or changed is approved by approver, unless that is nil.
+func (s *Store) ReplaceSchedules(ctx context.Context, flowID int64, schedules []flow.Schedule, approver *string) error {
 	names := []string{}
 	for _, sched := range schedules {
 		names = append(names, sched.Name)
 		err := s.exec(ctx, `
-			INSERT INTO schedules AS old (flow_id, name, cron, timezone, params, due_at) VALUES ($1, $2, $3, $4, $5, $6)
+			INSERT INTO schedules AS old (flow_id, name, cron, timezone, params, due_at, approved_by) VALUES ($1, $2, $3, $4, $5, $6, $7)
 			ON CONFLICT (flow_id, name) DO UPDATE SET cron = $3, timezone = $4, params = $5,
-				due_at = CASE WHEN (old.cron, old.timezone) = ($3, $4) THEN old.due_at ELSE $6 END`,
-			flowID, sched.Name, sched.Cron, sched.Timezone, sched.Params, sched.NextRun)
+				due_at = CASE WHEN (old.cron, old.timezone) = ($3, $4) THEN old.due_at ELSE $6 END,
+				approved_by = CASE WHEN (old.cron, old.timezone, old.params::text) = ($3, $4, excluded.params::text) THEN old.approved_by ELSE $7 END`,
+			flowID, sched.Name, sched.Cron, sched.Timezone, sched.Params, sched.NextRun, approver)
 		if err != nil {
 			return err
 		}

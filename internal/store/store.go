@@ -23,6 +23,7 @@ var (
 
 type conn interface {
 	Begin(context.Context) (pgx.Tx, error)
+	CopyFrom(context.Context, pgx.Identifier, []string, pgx.CopyFromSource) (int64, error)
 	Exec(context.Context, string, ...any) (pgconn.CommandTag, error)
 	Query(context.Context, string, ...any) (pgx.Rows, error)
 }
@@ -65,11 +66,16 @@ func (s *Store) Ping(ctx context.Context) error { return s.pool.Ping(ctx) }
 
 // Tx runs do in a transaction, or within one in a savepoint, and commits unless do fails.
 func (s *Store) Tx(ctx context.Context, do func(*Store) error) error {
-	return pgx.BeginFunc(ctx, s.db, func(tx pgx.Tx) error {
+	within := func(tx pgx.Tx) error {
 		inner := *s
 		inner.db = tx
 		return do(&inner)
-	})
+	}
+	if _, nested := s.db.(pgx.Tx); nested {
+		return pgx.BeginFunc(ctx, s.db, within)
+	}
+	// A process that freezes in a transaction must not keep its locks from those who take over its runs.
+	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{BeginQuery: "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '10s'"}, within)
 }
 
 func (s *Store) exec(ctx context.Context, sql string, args ...any) error {

@@ -10,17 +10,19 @@ import (
 
 // InsertToken stores an API token's hash. It returns ErrDuplicate if the name is taken.
 func (s *Store) InsertToken(ctx context.Context, info flow.TokenInfo, hash []byte) error {
-	return s.exec(ctx, `INSERT INTO tokens VALUES ($1, $2, $3, $4)`, info.Name, hash, info.CreatedBy, info.CreatedAt)
+	return s.exec(ctx, `INSERT INTO tokens VALUES ($1, $2, $3, $4, $5)`, info.Name, hash, info.CreatedBy, info.CreatedAt, info.Role)
 }
 
-// TokenName returns the name of the token with the hash.
-func (s *Store) TokenName(ctx context.Context, hash []byte) (string, error) {
-	return one(ctx, s, pgx.RowTo[string], `SELECT name FROM tokens WHERE hash = $1`, hash)
+const tokenColumns = `SELECT name, '', role, created_by, created_at FROM tokens `
+
+// Token returns the token with the hash.
+func (s *Store) Token(ctx context.Context, hash []byte) (flow.TokenInfo, error) {
+	return one(ctx, s, pgx.RowToStructByPos[flow.TokenInfo], tokenColumns+`WHERE hash = $1`, hash)
 }
 
 // Tokens lists the API tokens by name.
 func (s *Store) Tokens(ctx context.Context) ([]flow.TokenInfo, error) {
-	return all(ctx, s, pgx.RowToStructByPos[flow.TokenInfo], `SELECT name, '', created_by, created_at FROM tokens ORDER BY name`)
+	return all(ctx, s, pgx.RowToStructByPos[flow.TokenInfo], tokenColumns+`ORDER BY name`)
 }
 
 // DeleteToken revokes an API token.

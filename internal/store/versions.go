@@ -11,8 +11,8 @@ import (
 // SaveVersion stores a version. Learning the same bytes again only points it to the newer run.
 func (s *Store) SaveVersion(ctx context.Context, flowID int64, v *flow.Version, runID string) error {
 	return s.exec(ctx, `
-		INSERT INTO versions (flow_id, digest, body, run_id) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (flow_id, digest) DO UPDATE SET run_id = $4, learned_at = now()`, flowID, v.Digest(), v.Bytes(), runID)
+		INSERT INTO versions (flow_id, digest, body, run_id, writes) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (flow_id, digest) DO UPDATE SET run_id = $4, learned_at = now()`, flowID, v.Digest(), v.Bytes(), runID, v.Writes())
 }
 
 // Version returns the flow's version with the digest, or with "" the one learned last.

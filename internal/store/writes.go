@@ -51,3 +51,17 @@ func (s *Store) SentWithLeaseBelow(ctx context.Context, flowID int64, exceptRun 
 			WHERE r.flow_id = $1 AND r.finished_at IS NULL AND r.id <> $2 AND w.state = 'sent' AND r.lease_until < now() + $3::interval)`,
 		flowID, exceptRun, left)
 }
+
+// OperationStands reports whether the site has, or may have, a write of the operation.
+func (s *Store) OperationStands(ctx context.Context, flowID int64, operation string) (bool, error) {
+	return one(ctx, s, pgx.RowTo[bool], `
+		SELECT EXISTS (SELECT FROM writes WHERE flow_id = $1 AND operation = $2 AND state NOT IN ('held', 'blocked', 'rejected'))`, flowID, operation)
+}
+
+// WritesSince counts a flow's released writes. A run that is under way counts for at least planned, since it will send that many.
+func (s *Store) WritesSince(ctx context.Context, flowID int64, since time.Time, planned int) (int, error) {
+	return one(ctx, s, pgx.RowTo[int], `
+		SELECT coalesce(sum(CASE WHEN EXISTS (SELECT FROM runs WHERE id = run_id AND finished_at IS NULL) THEN greatest(n, $3) ELSE n END), 0)::integer
+		FROM (SELECT run_id, count(*) AS n FROM writes
+			WHERE flow_id = $1 AND created_at >= $2 AND state NOT IN ('held', 'blocked') GROUP BY run_id) AS counted`, flowID, since, planned)
+}

@@ -14,7 +14,21 @@ async function refresh(): Promise<void> {
     const fresh = page.getElementById(part.id);
     // What a person is pressing, selecting or tabbing through must not move.
     const inUse = part.matches(":active, :has(:focus-visible)") || !(getSelection()?.isCollapsed ?? true);
-    if (fresh && !inUse && !fresh.isEqualNode(part)) part.replaceWith(fresh);
+    if (!fresh || inUse || fresh.isEqualNode(part)) continue;
+    if (questionOf(fresh) !== questionOf(part)) holdButtons(fresh);
+    part.replaceWith(fresh);
+  }
+}
+
+function questionOf(part: Element): string | undefined {
+  return part.querySelector<HTMLInputElement>("[name=question]")?.value;
+}
+
+/** A click that was aimed at the last question must not answer the one that has just taken its place. */
+function holdButtons(part: Element): void {
+  for (const button of part.querySelectorAll<HTMLButtonElement>(".question button")) {
+    button.disabled = true;
+    setTimeout(() => button.removeAttribute("disabled"), 800);
   }
 }
 

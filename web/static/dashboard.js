@@ -13,7 +13,18 @@
     for (const part of parts) {
       const fresh = page.getElementById(part.id);
       const inUse = part.matches(":active, :has(:focus-visible)") || !(getSelection()?.isCollapsed ?? true);
-      if (fresh && !inUse && !fresh.isEqualNode(part)) part.replaceWith(fresh);
+      if (!fresh || inUse || fresh.isEqualNode(part)) continue;
+      if (questionOf(fresh) !== questionOf(part)) holdButtons(fresh);
+      part.replaceWith(fresh);
+    }
+  }
+  function questionOf(part) {
+    return part.querySelector("[name=question]")?.value;
+  }
+  function holdButtons(part) {
+    for (const button of part.querySelectorAll(".question button")) {
+      button.disabled = true;
+      setTimeout(() => button.removeAttribute("disabled"), 800);
     }
   }
   async function keepLive() {

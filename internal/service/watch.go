@@ -1,0 +1,76 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/access"
+	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/words"
+)
+
+// Decide makes the run wait for an approver's answer to a question, until ctx ends.
+func (c *Claim) Decide(ctx context.Context, q flow.Question, picture []byte) (flow.Decision, error) {
+	err := c.held(ctx, func(tx *store.Store, f store.Flow, r store.Run) (err error) {
+		if picture != nil {
+			q.Picture, err = tx.PutBlob(ctx, r.ID, store.Blob{MediaType: "image/jpeg", Content: picture})
+		}
+		r.Status, r.WaitingFor = flow.StatusWaiting, &q
+		return cmp.Or(err, tx.SetDecision(ctx, r.ID, q.ID, nil),
+			tx.Transition(ctx, r.Run, f.ID, fmt.Sprintf("Waiting for a decision on %s %s.", q.Request.Method, q.Request.URL)))
+	})
+	if err != nil {
+		return "", err
+	}
+	c.svc.wakeWaiters()
+	for ctx.Err() == nil {
+		// The approver may be at another server. A failure here may pass, and the lease bounds it.
+		if decision, err := c.svc.store.Decision(ctx, c.Run.ID); err == nil && decision != nil {
+			return *decision, nil
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+	closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
+	// If this fails, the run's end closes the question.
+	_ = c.held(closing, func(tx *store.Store, f store.Flow, r store.Run) error {
+		r.Status = flow.StatusRunning
+		return tx.Transition(closing, r.Run, f.ID, "The question was closed, and the request was not sent.")
+	})
+	return "", ctx.Err()
+}
+
+var decided = map[flow.Decision]string{flow.DecisionRelease: "released it", flow.DecisionBlock: "blocked it", flow.DecisionRead: "marked it as a read"}
+
+// Decide answers the question at which a watched run waits. Naming the question ties the answer to the request that the approver saw.
+func (s *Service) Decide(ctx context.Context, actor access.Actor, runID, question string, decision flow.Decision) (flow.Run, error) {
+	if err := cmp.Or(actor.MustApprove("decide on a request"), checkID("run", runID)); err != nil {
+		return flow.Run{}, err
+	}
+	err := s.withRun(ctx, runID, func(tx *store.Store, f store.Flow, r store.Run) error {
+		q := r.WaitingFor
+		switch {
+		case q == nil || q.ID != question || time.Now().After(q.ExpiresAt) || r.Expired:
+			return flow.Errorf(flow.CodeConflict, "that question is no longer open, so nothing was decided. The run is %s.", r.Status)
+		case !slices.Contains(q.Choices, decision):
+			return flow.Errorf(flow.CodeInvalidRequest, "%q is not a choice for this request. Its choices are %v.", words.Clip(string(decision), 40), q.Choices)
+		}
+		r.Status = flow.StatusRunning
+		return cmp.Or(
+			tx.SetDecision(ctx, r.ID, q.ID, &decision),
+			tx.Transition(ctx, r.Run, f.ID, actor.Name+" "+decided[decision]+"."),
+			tx.Audit(ctx, actor.Name, "request."+string(decision), q.ID, q.Request.Method+" "+q.Request.URL),
+		)
+	})
+	if err != nil {
+		return flow.Run{}, err
+	}
+	return s.Run(ctx, runID)
+}

@@ -1,0 +1,99 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rote/rote/flow"
+)
+
+// Row is a stored row of a batch.
+type Row struct {
+	flow.BatchRow
+	Digest []byte
+	// Taken is true while the row is being run, and once the site may have any of it.
+	Taken    bool
+	Attempts int
+}
+
+const rowColumns = `
+	SELECT number, line, b.params, b.status, duplicate, note, run_id, r.error, r.data::text, digest, taken, attempts
+	FROM batch_rows b LEFT JOIN runs r ON r.id = run_id `
+
+func scanRow(row pgx.CollectableRow) (r Row, err error) {
+	var data *string
+	if err = row.Scan(&r.Number, &r.Line, &r.Params, &r.Status, &r.Duplicate, &r.Note, &r.Run, &r.Error, &data, &r.Digest, &r.Taken, &r.Attempts); data != nil {
+		r.Data = json.RawMessage(*data)
+	}
+	return r, err
+}
+
+// InsertRows stores a new batch's rows.
+func (s *Store) InsertRows(ctx context.Context, batchID string, rows []Row) error {
+	_, err := s.db.CopyFrom(ctx, pgx.Identifier{"batch_rows"}, []string{"batch_id", "number", "line", "params", "digest", "status", "duplicate"},
+		pgx.CopyFromSlice(len(rows), func(i int) ([]any, error) {
+			r := rows[i]
+			return []any{batchID, r.Number, r.Line, r.Params, r.Digest, r.Status, r.Duplicate}, nil
+		}))
+	return err
+}
+
+// UpdateRow stores what changes of a row.
+func (s *Store) UpdateRow(ctx context.Context, batchID string, r Row) error {
+	return s.change(ctx, `UPDATE batch_rows SET status = $3, duplicate = $4, note = $5, taken = $6, attempts = $7, run_id = $8 WHERE batch_id = $1 AND number = $2`,
+		batchID, r.Number, r.Status, r.Duplicate, r.Note, r.Taken, r.Attempts, r.Run)
+}
+
+// Rows lists a batch's rows after the one numbered after. Status, unless empty, picks among them.
+func (s *Store) Rows(ctx context.Context, batchID string, status flow.RowStatus, after, limit int) ([]Row, error) {
+	if status == "" {
+		return all(ctx, s, scanRow, rowColumns+`WHERE b.batch_id = $1 AND number > $2 ORDER BY number LIMIT $3`, batchID, after, limit)
+	}
+	return all(ctx, s, scanRow, rowColumns+`WHERE b.batch_id = $1 AND number > $2 AND b.status = $4 ORDER BY number LIMIT $3`, batchID, after, limit, status)
+}
+
+// RowOfRun returns the row whose latest run this is.
+func (s *Store) RowOfRun(ctx context.Context, runID string) (Row, error) {
+	return one(ctx, s, scanRow, rowColumns+`WHERE run_id = $1`, runID)
+}
+
+// RowCounts counts a batch's rows by status.
+func (s *Store) RowCounts(ctx context.Context, batchID string) (map[flow.RowStatus]int, error) {
+	counts := map[flow.RowStatus]int{}
+	for _, status := range flow.RowStatuses() {
+		counts[status] = 0
+	}
+	_, err := all(ctx, s, func(row pgx.CollectableRow) (n int, err error) {
+		var status flow.RowStatus
+		err = row.Scan(&status, &n)
+		counts[status] = n
+		return n, err
+	}, `SELECT status, count(*) FROM batch_rows WHERE batch_id = $1 GROUP BY status`, batchID)
+	return counts, err
+}
+
+// Twin is a row that has been taken, in any batch.
+type Twin struct {
+	Digest      []byte
+	Batch, File string
+	Line        int
+}
+
+// Twins returns a taken row for each of the digests that has one.
+func (s *Store) Twins(ctx context.Context, digests [][]byte) ([]Twin, error) {
+	return all(ctx, s, pgx.RowToStructByPos[Twin], `
+		SELECT DISTINCT ON (r.digest) r.digest, b.id, b.file, r.line FROM batch_rows r JOIN batches b ON b.id = batch_id
+		WHERE r.taken AND r.digest IN (SELECT unnest($1::bytea[])) ORDER BY r.digest, b.id DESC`, digests)
+}
+
+// SkipDuplicates skips the rows that a batch's plan found to be duplicates.
+func (s *Store) SkipDuplicates(ctx context.Context, batchID string) error {
+	return s.exec(ctx, `UPDATE batch_rows SET status = 'skipped' WHERE batch_id = $1 AND duplicate <> ''`, batchID)
+}
+
+// RetryRows makes a batch's failed rows pending again, other than those of which the site has a part.
+func (s *Store) RetryRows(ctx context.Context, batchID string) error {
+	return s.exec(ctx, `UPDATE batch_rows SET status = 'pending', note = '', attempts = 0 WHERE batch_id = $1 AND status = 'failed' AND NOT taken`, batchID)
+}

@@ -1,0 +1,50 @@
+package web
+
+import (
+	"net/http"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/rote/rote/flow"
+)
+
+func (s *server) settle(w http.ResponseWriter, r *http.Request) error {
+	answer := r.PostFormValue("landed")
+	if answer != "yes" && answer != "no" {
+		return flow.Errorf(flow.CodeInvalidRequest, "say whether the write landed.")
+	}
+	write, err := s.svc.SettleWrite(r.Context(), actorOf(r), chi.URLParam(r, "id"), answer == "yes")
+	if err != nil {
+		return err
+	}
+	return redirect(w, r, runURL(write.Run))
+}
+
+func (s *server) answer(w http.ResponseWriter, r *http.Request) error {
+	run, err := s.svc.Decide(r.Context(), actorOf(r), chi.URLParam(r, "id"), r.PostFormValue("question"), flow.Decision(r.PostFormValue("decision")))
+	return redirectUnless(err, w, r, runURL(run.ID))
+}
+
+func (s *server) stopWrites(w http.ResponseWriter, r *http.Request) error {
+	_, err := s.svc.StopWrites(r.Context(), actorOf(r), r.PostFormValue("reason"))
+	return redirectUnless(err, w, r, "/")
+}
+
+func (s *server) resumeWrites(w http.ResponseWriter, r *http.Request) error {
+	_, err := s.svc.ResumeWrites(r.Context(), actorOf(r))
+	return redirectUnless(err, w, r, "/")
+}
+
+func (s *server) pin(w http.ResponseWriter, r *http.Request) error {
+	digest := chi.URLParam(r, "digest")
+	pinned, err := s.svc.Pin(r.Context(), actorOf(r), chi.URLParam(r, "name"), digest, r.PostFormValue("field"), r.PostFormValue("pattern"))
+	if err != nil {
+		return s.showReview(w, r, digest, err)
+	}
+	return redirect(w, r, versionURL(pinned.Flow, pinned.Digest))
+}
+
+func (s *server) approveSchedule(w http.ResponseWriter, r *http.Request) error {
+	f, err := s.svc.ApproveSchedule(r.Context(), actorOf(r), chi.URLParam(r, "name"), chi.URLParam(r, "schedule"), r.PostFormValue("digest"))
+	return redirectUnless(err, w, r, flowURL(f.Name))
+}
