@@ -5,7 +5,7 @@ GOLANGCI := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rote/golangci-lint-$(GOLANGCI
 # The tests mostly wait for browsers and timers, so more run at once than there are cores.
 TEST := go test -count=1 -p 2 -parallel 6 -timeout 20m
 
-.PHONY: demo run build setup test race lint lint-scripts generate verify bench-apps
+.PHONY: demo run build setup test race lint lint-scripts generate verify fuzz bench-apps bench-faults
 
 demo: setup ## Serve Rote and a sample portal, with three flows to review
 	bin/rote-server --demo
@@ -38,8 +38,15 @@ generate: ## Rebuild the page scripts, the dashboard's templates and the setting
 verify: ## Fail if generated files or go.mod are out of date
 	@scripts/verify.sh
 
+fuzz: ## Fuzz the write shapes and the reader of batch files, a minute each
+	go test ./engine/internal/shape -run '^$$' -fuzz . -fuzztime 1m
+	go test ./internal/sheet -run '^$$' -fuzz . -fuzztime 1m
+
 bench-apps: setup ## Learn, approve and replay flows on real applications
 	go run ./bench/apps
+
+bench-faults: setup ## Send 500 writes while killing workers and browsers and resetting connections
+	go run ./bench/faults
 
 $(GOLANGCI):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)

@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 	roots.AddCert(sample.Certificate())
 	sample.Close()
 	var err error
-	if shared, err = engine.New(context.Background(), engine.Options{RootCAs: roots, StepTimeout: 2 * time.Minute}); err != nil {
+	if shared, err = engine.New(context.Background(), engine.Options{RootCAs: roots, StepTimeout: 2 * time.Minute, WatchTimeout: time.Minute}); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -47,6 +47,9 @@ type rig struct {
 	pictures [][]byte
 	journal  []flow.Write
 	refuse   error
+	// answers are what the approver says next, and asked what it has been asked. With none left, it says nothing.
+	answers []flow.Decision
+	asked   []flow.Question
 }
 
 func newRig(t *testing.T) *rig { return rigOn(t, testkit.NewSite) }
@@ -79,7 +82,7 @@ func (r *rig) states() string {
 }
 
 func (r *rig) input(params flow.Params) engine.Input {
-	return engine.Input{Params: params, Secrets: r.secrets, Journal: r, Observe: func(e flow.Event, picture []byte) {
+	return engine.Input{Params: params, Secrets: r.secrets, Journal: r, Approver: r, Observe: func(e flow.Event, picture []byte) {
 		r.events = append(r.events, e)
 		if picture != nil {
 			r.pictures = append(r.pictures, picture)
@@ -119,6 +122,61 @@ func (r *rig) replay(params flow.Params) engine.Result {
 		r.t.Fatalf("replay: %s: %v", flow.CodeOf(err), err)
 	}
 	return result
+}
+
+func (r *rig) dryRun(params flow.Params) engine.Result {
+	r.t.Helper()
+	result, err := r.engine.DryRun(r.t.Context(), r.version, r.input(params))
+	if err != nil {
+		r.t.Fatalf("dry run: %s: %v", flow.CodeOf(err), err)
+	}
+	return result
+}
+
+func (r *rig) Decide(ctx context.Context, q flow.Question, _ []byte) (flow.Decision, error) {
+	r.mu.Lock()
+	r.asked = append(r.asked, q)
+	if len(r.answers) == 0 {
+		r.mu.Unlock()
+		<-ctx.Done()
+		return "", ctx.Err()
+	}
+	defer r.mu.Unlock()
+	answer := r.answers[0]
+	r.answers = r.answers[1:]
+	return answer, nil
+}
+
+func (r *rig) tryWatch(params flow.Params, answers ...flow.Decision) (engine.Result, error) {
+	r.answers, r.asked = answers, nil
+	return r.engine.Watch(r.t.Context(), r.version, r.input(params))
+}
+
+// watch makes a watched run, which must ask for exactly these answers.
+func (r *rig) watch(params flow.Params, answers ...flow.Decision) engine.Result {
+	r.t.Helper()
+	result, err := r.tryWatch(params, answers...)
+	if err != nil || len(r.asked) != len(answers) {
+		r.t.Fatalf("watch: %s: %v; it asked %+v", flow.CodeOf(err), err, r.asked)
+	}
+	return result
+}
+
+// adopt approves the version that a watched run proposes.
+func (r *rig) adopt(result engine.Result) {
+	r.t.Helper()
+	if r.version = result.Version; r.version == nil {
+		r.t.Fatal("no version is proposed")
+	}
+}
+
+// sources lists a write's fields as name=source.
+func sources(w flow.Write) string {
+	var all []string
+	for _, f := range w.Fields {
+		all = append(all, f.Name+"="+f.Source)
+	}
+	return strings.Join(all, " ")
 }
 
 // fails checks that a run returned no data, and an error with the code and each of the texts.

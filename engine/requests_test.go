@@ -1,7 +1,9 @@
 package engine_test
 
 import (
+	"fmt"
 	"net/netip"
+	"slices"
 	"strings"
 	"testing"
 
@@ -125,4 +127,51 @@ func TestARequestToAnotherSiteThatTheGateBlocksIsNotMissingData(t *testing.T) {
 	if len(stats.Received("/hit"))+len(stats.Received("/flags")) > 0 {
 		t.Error("a blocked request arrived")
 	}
+}
+
+func TestASiteWithOneAddressForReadsAndWrites(t *testing.T) {
+	r := newRig(t)
+	page := func(onSave string) {
+		r.Page("/", scripted(`call(`+onSave+`).then(saved)`)+`<a href=/history>Payment history</a>
+			<script>const call = body => fetch('/api', {method: 'POST', body: new URLSearchParams(body)}); a.oninput = () => call('action=suggest')</script>`)
+	}
+	page(`'action=pay&amount=' + a.value`)
+	r.Page("/api", "")
+	r.fails(flow.CodeUnclassifiedRequest, "`reads: [POST /api where action=suggest]`")(r.tryLearn(saveFlow))
+	r.learn(saveFlow + "reads: [POST /api where action=suggest]")
+	r.replay(ten)
+	for _, body := range []string{`'action=pay&amount=99'`, `'action=suggest&action=pay&amount=10'`} {
+		page(body)
+		r.fails(flow.CodeUnapprovedWrite)(r.tryReplay(ten))
+	}
+	if got := slices.DeleteFunc(r.Unsafe(), func(req testkit.Request) bool { return req.Body == "action=suggest" }); fmt.Sprint(got) != "[{POST /api  action=pay&amount=10}]" {
+		t.Errorf("the site got %v", got)
+	}
+}
+
+func TestALinksWordsDoNotMakeAWrite(t *testing.T) {
+	r := newRig(t)
+	r.Page("/", `<a href=/history>Payment history</a>`)
+	r.Page("/history", `<p>Paid: <span id=n></span></p><script>fetch('/graphql', {method: 'POST', body: '{"query": "query { paid }"}'}).then(r => r.json()).then(d => n.textContent = d.paid)</script>`)
+	r.JSON("/graphql", func() string { return `{"paid": 12}` })
+	r.learn("steps: [click \"Payment history\"]\nextract: {paid: {label: Paid}}")
+	if r.wantData(r.replay(nil), `{"paid":"12"}`); r.version.Writes() || r.states() != "" {
+		t.Error("it was taken for a write flow")
+	}
+}
+
+func TestAPinNarrowsAnOpaqueField(t *testing.T) {
+	r := newRig(t)
+	page := func(prefix string) {
+		r.Page("/", scripted(`fetch('/save', {method: 'POST', body: JSON.stringify({ref: '`+prefix+`' + Math.random()})}).then(saved)`))
+	}
+	page("WEB-")
+	r.Page("/save", "")
+	r.learn(saveFlow)
+	r.version = testkit.Must(r.version.Pin("ref", "WEB-*"))
+	r.replay(ten)
+	page("ADMIN-")
+	r.fails(flow.CodeUnapprovedWrite, `ref: expected "WEB-*", as pinned`)(r.tryReplay(ten))
+	r.fails(flow.CodeNotProved, "as pinned")(r.tryLearn(saveFlow + "pins: {ref: WEB-*}"))
+	r.wantReceived("/save", 1)
 }

@@ -233,7 +233,7 @@ func (p *pass) closeWrites(ctx context.Context, failure *flow.Error) *flow.Error
 		if failure.Code != flow.CodeWriteUnconfirmed {
 			failure.Code = flow.CodeWriteUnknown
 		}
-		failure.Message += " Check on the site whether the write landed. Rote will not send it again."
+		failure.Message += fmt.Sprintf(" Check on the site whether the write of step %d landed. Rote will not send it again.", last.Step)
 	case flow.WriteConfirmed:
 		failure.Message += fmt.Sprintf(" The write of step %d had been confirmed: do not enter it again.", last.Step)
 	default:

@@ -10,9 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gobwas/ws"
-	"github.com/gobwas/ws/wsutil"
-
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/testkit"
 )
@@ -33,79 +30,6 @@ func scripted(onSave string) string {
 	return `<label>Amount <input id=a></label><button id=b>Save</button><p id=m></p><script>
 		const saved = () => m.textContent = 'Invoice saved', body = () => JSON.stringify({amount: Number(a.value)});
 		b.onclick = () => { ` + onSave + ` }</script>`
-}
-
-func TestAWriteLeavesOnlyInAReplayAndOnlyOnce(t *testing.T) {
-	t.Parallel()
-	const post = `fetch('/save', {method: 'POST', body: body()})`
-	for name, page := range map[string]string{
-		"form":           saveForm,
-		"multipart":      strings.Replace(saveForm, "method=post", "method=post enctype=multipart/form-data", 1),
-		"GET form":       strings.Replace(saveForm, "method=post", "", 1),
-		"into a frame":   strings.Replace(saveForm, "method=post", "method=post target=f", 1) + `<iframe name=f></iframe>`,
-		"fetch":          scripted(post + `.then(saved)`),
-		"late fetch":     scripted(`setTimeout(() => ` + post + `.then(saved), 450)`),
-		"then blocks":    scripted(post + `.then(saved); for (const end = Date.now() + 1100; Date.now() < end;);`),
-		"then navigates": scripted(`fetch('/save', {method: 'POST', body: body(), keepalive: true}); location = '/after'`),
-		"brief message":  scripted(post + `.then(() => { saved(); setTimeout(() => m.textContent = '') })`),
-		"alert":          scripted(post + `.then(() => alert('Invoice saved'))`),
-		"sync XHR":       scripted(`const x = new XMLHttpRequest(); x.open('PUT', '/save', false); x.send(body()); saved()`),
-		"beacon":         scripted(`navigator.sendBeacon('/save', body()); saved()`),
-		"shared worker":  scripted(`const w = new SharedWorker('/worker.js'); w.port.onmessage = saved; w.port.postMessage(body())`),
-	} {
-		for scheme, site := range map[string]func(testing.TB) *testkit.Site{"http": testkit.NewSite, "https": testkit.NewTLSSite} {
-			if scheme == "https" && name != "form" && name != "shared worker" {
-				continue
-			}
-			t.Run(name+" over "+scheme, func(t *testing.T) {
-				r := rigOn(t, site)
-				r.Page("/", page)
-				r.Page("/save", "Invoice saved")
-				r.Page("/after", "Invoice saved")
-				r.Handle("/worker.js", func(w http.ResponseWriter, _ *http.Request) {
-					w.Header().Set("Content-Type", "text/javascript")
-					_, _ = w.Write([]byte(`onconnect = c => c.ports[0].onmessage = e => fetch('/save', {method: 'POST', body: e.data}).then(() => c.ports[0].postMessage(1))`))
-				})
-				learned := r.learn(saveFlow)
-				dry, err := shared.DryRun(t.Context(), r.version, r.input(ten))
-				for _, writes := range [][]flow.Write{learned.Writes, dry.Writes} {
-					if err != nil || len(writes) != 1 || writes[0].State != flow.WriteHeld || writes[0].Step != 2 || writes[0].Fields[0].Source != "parameter" {
-						t.Fatalf("want one held write with a parameter, got %+v, %v", writes, err)
-					}
-				}
-				r.wantReceived("/save", 0)
-				r.wantJournal("")
-
-				r.replay(ten)
-				if got := r.wantReceived("/save", 1)[0]; !strings.Contains(got.Body+got.Query, "10") {
-					t.Errorf("the site got %+v", got)
-				}
-				r.wantJournal("sent confirmed")
-			})
-		}
-	}
-}
-
-func TestAWriteOverASocket(t *testing.T) {
-	r := newRig(t)
-	messages := make(chan string, 10)
-	r.Page("/", scripted(`s.send(body())`)+`<script>const s = new WebSocket(location.origin.replace('http', 'ws') + '/ws'); s.onmessage = saved</script>`)
-	r.Handle("/ws", func(w http.ResponseWriter, req *http.Request) {
-		conn, _, _, err := ws.UpgradeHTTP(req, w)
-		for err == nil {
-			var message []byte
-			if message, err = wsutil.ReadClientText(conn); err == nil {
-				messages <- string(message)
-				err = wsutil.WriteServerText(conn, []byte("ok"))
-			}
-		}
-		_ = conn.Close()
-	})
-	r.learn(saveFlow)
-	r.replay(ten)
-	if len(messages) != 1 || <-messages != `{"amount":10}` {
-		t.Error("want exactly the replay's message")
-	}
 }
 
 func TestFieldsAreCheckedAgainstTheirSources(t *testing.T) {
@@ -200,6 +124,7 @@ func TestTheOutcomeOfAWrite(t *testing.T) {
 		"redirected by 307": {saveForm, func(w http.ResponseWriter, r *http.Request) {
 			http.Redirect(w, r, "/pay", http.StatusTemporaryRedirect)
 		}, flow.CodeWriteUnconfirmed, "sent unknown"},
+		"login expired":     {saveForm, answer(200, `<label>Password <input type=password></label>`), flow.CodeWriteUnconfirmed, "sent unknown"},
 		"next page drifted": {saveForm, answer(200, "Invoice saved"), flow.CodeDrift, "sent confirmed"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -266,14 +191,6 @@ func TestConfirmGone(t *testing.T) {
 	r.Page("/", `<p>Draft 8</p><form method=post action=/delete><button>Delete</button></form>`)
 	r.fails(flow.CodeDrift, "not on the page before")(r.tryReplay(nil))
 	r.wantReceived("/delete", 2)
-}
-
-func TestASecondWriteCannotBeReplayedUnseen(t *testing.T) {
-	r := newRig(t)
-	r.Page("/", saveForm)
-	r.learn(saveFlow + "  - click \"Pay\"\n  - confirm \"Paid\"")
-	r.fails(flow.CodeNotApproved, "step 5", "watched run")(r.tryReplay(ten))
-	r.wantReceived("/save", 0)
 }
 
 func TestAPageThatReloadsDoesNotRepeatAGetWrite(t *testing.T) {

@@ -54,6 +54,10 @@ func TestEveryChangeShowsInTheDiff(t *testing.T) {
 		`"timezone":"UTC"`:     `"timezone":"Asia/Tokyo"`,
 		`"label":"Reference"`:  `"label":"Total"`,
 		`"on_drift":"propose"`: `"on_drift":"propose","varies":["currency"]`,
+		`"name":"Save"}`:       `"name":"Save","row":"7"}`,
+		`"on_drift":`:          `"max_writes_per_day":5,"on_drift":`,
+		`"on_drift"`:           `"watch":{"when":[{"param":"amount","op":">","value":"9"}]},"on_drift"`,
+		`,"on_drift"`:          `,"pins":[{"field":"currency","value":"E*"}],"on_drift"`,
 		`"origins":[`:          `"reads":[{"method":"POST","origin":"http://b","path":"/"}],"origins":[`,
 	} {
 		v, err := open(t, old, changed)

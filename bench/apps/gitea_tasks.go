@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -36,43 +37,63 @@ func (g *gitea) tasks(ctx context.Context, rote *client.Client) ([]task, error) 
 		{file: "gitea/issue-details.yaml", round: g.changeIssue},
 		{file: "gitea/users.yaml", round: g.addUsers},
 		{file: "gitea/create-issue.yaml", round: newIssue},
+		{file: "gitea/comment.yaml", round: newComment},
+		{file: "gitea/close-issue.yaml", round: g.closeIssue},
 	} {
-		t.placeholder, t.url, t.stored = "http://gitea.example", g.url, g.issues
-		tasks = append(tasks, t)
+		tasks = append(tasks, g.own(t))
 	}
 	return tasks, err
 }
 
-type issue struct {
-	Number      int
-	Title, Body string
-	Milestone   struct{ Title string }
-	Labels      []struct{ Name string }
-	Assignees   []struct{ Login string }
-	DueDate     string `json:"due_date"`
+func (g *gitea) own(t task) task {
+	t.placeholder, t.url, t.stored = "http://gitea.example", g.url, g.records
+	return t
 }
 
-func (g *gitea) issues(ctx context.Context) ([]string, error) {
-	var issues []issue
-	err := g.call(ctx, "GET", repo+"/issues?state=all&limit=50", nil, &issues)
-	slices.SortFunc(issues, func(a, b issue) int { return a.Number - b.Number })
+type issue struct {
+	Number             int
+	Title, Body, State string
+	Milestone          struct{ Title string }
+	Labels             []struct{ Name string }
+	Assignees          []struct{ Login string }
+	DueDate            string `json:"due_date"`
+}
+
+// records lists the repository's issues, with their states, and its comments.
+func (g *gitea) records(ctx context.Context) ([]string, error) {
 	var records []string
-	for _, i := range issues {
-		records = append(records, i.Title+": "+strings.ReplaceAll(i.Body, "\r\n", "\n"))
+	for page, more := 1, true; more; page++ {
+		var issues []issue
+		if err := g.call(ctx, "GET", fmt.Sprint(repo, "/issues?state=all&limit=50&page=", page), nil, &issues); err != nil {
+			return nil, err
+		}
+		for _, i := range issues {
+			records = append(records, i.State+" "+i.Title+": "+strings.ReplaceAll(i.Body, "\r\n", "\n"))
+		}
+		more = len(issues) > 0
 	}
+	var comments []struct {
+		Body  string
+		Issue string `json:"issue_url"`
+	}
+	err := g.call(ctx, "GET", repo+"/issues/comments?limit=50", nil, &comments)
+	for _, c := range comments {
+		records = append(records, "comment on "+path.Base(c.Issue)+": "+c.Body)
+	}
+	slices.Sort(records)
 	return records, err
 }
 
 func (g *gitea) changeIssue(ctx context.Context, n int) (expectation, error) {
 	number, assignee := 1+n%2, fmt.Sprint("helper", n)
-	path := fmt.Sprint(repo, "/issues/", number)
+	address := fmt.Sprint(repo, "/issues/", number)
 	var now issue
 	err := errors.Join(
 		g.addUser(ctx, assignee),
 		g.call(ctx, "PUT", repo+"/collaborators/"+assignee, fields{"permission": "write"}, nil),
-		g.call(ctx, "PATCH", path, fields{"milestone": n + 2, "assignees": []string{assignee}, "due_date": fmt.Sprintf("2027-0%d-1%dT12:00:00Z", n+5, n)}, nil),
-		g.call(ctx, "PUT", path+"/labels", fields{"labels": []int{n + 2}}, nil),
-		g.call(ctx, "GET", path, nil, &now),
+		g.call(ctx, "PATCH", address, fields{"milestone": n + 2, "assignees": []string{assignee}, "due_date": fmt.Sprintf("2027-0%d-1%dT12:00:00Z", n+5, n)}, nil),
+		g.call(ctx, "PUT", address+"/labels", fields{"labels": []int{n + 2}}, nil),
+		g.call(ctx, "GET", address, nil, &now),
 	)
 	if err != nil {
 		return expectation{}, err
@@ -114,5 +135,20 @@ func (g *gitea) addUsers(ctx context.Context, n int) (expectation, error) {
 func newIssue(_ context.Context, n int) (expectation, error) {
 	title := []string{"Invoice 1042 is overdue", `Größe "A" & <b>B</b> = 100%`, "Not paid: see * and {{this}}"}[n]
 	body := []string{"One line.", "Two lines,\nwith a + and an &.", ""}[n]
-	return expectation{params: flow.Params{"title": title, "body": body}, adds: []string{title + ": " + body}}, nil
+	return expectation{params: flow.Params{"title": title, "body": body}, adds: []string{"open " + title + ": " + body}}, nil
+}
+
+func newComment(_ context.Context, n int) (expectation, error) {
+	number, text := 2+n, []string{"Paid in full", "Zurückgestellt & geprüft", "Called them on 4 March"}[n]
+	return expectation{params: flow.Params{"number": number, "text": text}, adds: []string{fmt.Sprint("comment on ", number, ": ", text)}}, nil
+}
+
+// closeIssue puts the issue between two whose titles start and end with its own.
+func (g *gitea) closeIssue(ctx context.Context, n int) (expectation, error) {
+	title := fmt.Sprint("Order ", 104+n)
+	var err error
+	for _, t := range []string{title + "2", title, "Re" + strings.ToLower(title)} {
+		err = errors.Join(err, g.call(ctx, "POST", repo+"/issues", fields{"title": t}, nil))
+	}
+	return expectation{params: flow.Params{"title": title}, removes: []string{"open " + title + ": "}, adds: []string{"closed " + title + ": "}}, err
 }

@@ -43,7 +43,7 @@ func bench(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer server.Stop(syscall.SIGTERM)
+	defer func() { server.Stop(syscall.SIGTERM) }()
 	rote := client.New(server.URL, testkit.Token)
 
 	fmt.Fprintln(os.Stderr, "Starting Gitea (the first time, it is installed)")
@@ -68,6 +68,16 @@ func bench(ctx context.Context) error {
 		rows = append(rows, fmt.Sprintf("%s\t%d/%d\t%d\t%d\t%d\t%.1f s\t%.1f s", t.file, s.right, replays, s.refused, s.wrong, s.modelCalls, s.learn.Seconds(), s.median().Seconds()))
 		faults = errors.Join(faults, errors.Join(s.faults...))
 	}
+	fmt.Fprintln(os.Stderr, "Running a batch")
+	line, err := killedBatch(ctx, app.own(task{file: "gitea/import-issue.yaml"}), rote, func() (*client.Client, error) {
+		server.Stop(syscall.SIGKILL)
+		again, err := testkit.Launch(ctx, binary, dataDir)
+		if err == nil {
+			server = again
+		}
+		return client.New(server.URL, testkit.Token), err
+	})
+	rows, faults = append(rows, "", line), errors.Join(faults, err)
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	_, err = fmt.Fprintln(table, strings.Join(rows, "\n"))
 	return errors.Join(err, table.Flush(), faults)

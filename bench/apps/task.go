@@ -21,7 +21,7 @@ const replays = 3
 type task struct {
 	// file is the flow's, in which placeholder stands for url.
 	file, placeholder, url string
-	// stored returns the records that the flow could change.
+	// stored returns the records that the flow could change, in order.
 	stored func(context.Context) ([]string, error)
 	// round changes the application's data, and says what replay n should then do.
 	round func(ctx context.Context, n int) (expectation, error)
@@ -29,9 +29,15 @@ type task struct {
 
 type expectation struct {
 	params flow.Params
-	// data is what the run must return, and adds the records that it must add.
-	data any
-	adds []string
+	// data is what the run must return. It must add and remove exactly these records.
+	data          any
+	adds, removes []string
+}
+
+// applied returns the records that there should be after the run, in order.
+func (e expectation) applied(before []string) []string {
+	kept := slices.DeleteFunc(slices.Clone(before), func(record string) bool { return slices.Contains(e.removes, record) })
+	return slices.Sorted(slices.Values(append(kept, e.adds...)))
 }
 
 // score keeps loud failures apart from silent ones.
@@ -51,38 +57,17 @@ func (s *score) median() time.Duration {
 
 // run returns an error only for a fault of the benchmark itself.
 func (t task) run(ctx context.Context, rote *client.Client) (*score, error) {
-	source, err := os.ReadFile(filepath.Join("bench/apps", t.file))
-	if err != nil {
-		return nil, err
-	}
-	source = bytes.ReplaceAll(source, []byte(t.placeholder), []byte(t.url))
-	f, err := flow.Parse(source)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := rote.SaveFlow(ctx, f.Name(), source); err != nil {
-		return nil, err
-	}
 	s := &score{}
-	var run flow.Run
-	for _, kind := range []flow.Kind{flow.KindLearn, flow.KindDryRun} {
-		var right bool
-		if run, right, err = t.judge(ctx, rote, s, f.Name(), kind, expectation{}); err != nil || !right {
-			return s, err
-		}
-		if kind == flow.KindLearn {
-			s.learn = run.FinishedAt.Sub(run.CreatedAt)
-		}
-	}
-	if _, err := rote.Approve(ctx, f.Name(), *run.Version); err != nil {
-		return nil, err
+	name, err := t.approve(ctx, rote, s)
+	if err != nil || name == "" {
+		return s, err
 	}
 	for n := range replays {
 		want, err := t.round(ctx, n)
 		if err != nil {
 			return nil, err
 		}
-		run, right, err := t.judge(ctx, rote, s, f.Name(), flow.KindReplay, want)
+		run, right, err := t.judge(ctx, rote, s, name, flow.KindReplay, want)
 		if err != nil {
 			return nil, err
 		}
@@ -92,6 +77,34 @@ func (t task) run(ctx context.Context, rote *client.Client) (*score, error) {
 		}
 	}
 	return s, nil
+}
+
+// approve learns, dry-runs and approves the flow. It returns the name, or "" if a run was not right.
+func (t task) approve(ctx context.Context, rote *client.Client, s *score) (string, error) {
+	source, err := os.ReadFile(filepath.Join("bench/apps", t.file))
+	if err != nil {
+		return "", err
+	}
+	source = bytes.ReplaceAll(source, []byte(t.placeholder), []byte(t.url))
+	f, err := flow.Parse(source)
+	if err != nil {
+		return "", err
+	}
+	if _, err := rote.SaveFlow(ctx, f.Name(), source); err != nil {
+		return "", err
+	}
+	var run flow.Run
+	for _, kind := range []flow.Kind{flow.KindLearn, flow.KindDryRun} {
+		var right bool
+		if run, right, err = t.judge(ctx, rote, s, f.Name(), kind, expectation{}); err != nil || !right {
+			return "", err
+		}
+		if kind == flow.KindLearn {
+			s.learn = run.FinishedAt.Sub(run.CreatedAt)
+		}
+	}
+	_, err = rote.Approve(ctx, f.Name(), *run.Version)
+	return f.Name(), err
 }
 
 // judge makes one run, and compares its data and the application's records with what was expected.
@@ -111,7 +124,7 @@ func (t task) judge(ctx context.Context, rote *client.Client, s *score, name str
 		return run, false, err
 	}
 	s.modelCalls += run.ModelCalls
-	asExpected := slices.Equal(after, append(slices.Clone(before), want.adds...))
+	asExpected := slices.Equal(after, want.applied(before))
 	var fault string
 	switch {
 	case !asExpected && (run.Error == nil || !slices.Equal(after, before)):

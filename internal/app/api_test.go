@@ -53,7 +53,7 @@ func TestTheAPIKeepsItsContract(t *testing.T) {
 		{"POST " + path + "/runs", `{"params": [1]}`, 422, `"invalid_params"`},
 		{"POST " + path + "/runs", `{"knid": "dry_run"}`, 422, `knid`},
 		{"POST " + path + "/runs", `{"kind": `, 400, `"invalid_request"`},
-		{"POST " + path + "/runs", `{"kind": "` + strings.Repeat("x", 1<<20) + `"}`, 413, `"too_large"`},
+		{"POST " + path + "/runs", `{"kind": "` + strings.Repeat("x", 2*flow.MaxUploadBytes) + `"}`, 413, `"too_large"`},
 		{"POST " + path + "/runs?wait=-1", ten, 422, `wait`},
 		{"PUT " + path, source + "stpes: []", 422, `"problems":[{"line":`},
 		{"PUT " + path, source + strings.Repeat("#", flow.MaxFileBytes), 422, `larger than 256 KiB`},

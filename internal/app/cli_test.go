@@ -10,11 +10,9 @@ import (
 	"github.com/rote/rote/internal/testkit"
 )
 
-func TestTheLoopFromTheCommandLine(t *testing.T) {
-	t.Parallel()
-	s := launch(t, t.TempDir())
-	env := map[string]string{"ROTE_DATA_DIR": s.dir}
-	rote := func(exit int, line, stdin string, says ...string) string {
+// commandLine returns a function that runs rote, checks its exit code and what it says, and returns its result.
+func commandLine(t *testing.T, env map[string]string) func(exit int, line, stdin string, says ...string) string {
+	return func(exit int, line, stdin string, says ...string) string {
 		t.Helper()
 		var out, progress strings.Builder
 		code := cli.Main(t.Context(), strings.Fields(line), cli.Env{
@@ -27,6 +25,13 @@ func TestTheLoopFromTheCommandLine(t *testing.T) {
 		}
 		return out.String()
 	}
+}
+
+func TestTheLoopFromTheCommandLine(t *testing.T) {
+	t.Parallel()
+	s := launch(t, t.TempDir())
+	env := map[string]string{"ROTE_DATA_DIR": s.dir}
+	rote := commandLine(t, env)
 	site := testkit.NewSite(t)
 	const form = `<form method=post action=/pay><label>PIN <input type=password name=pin></label><label>Amount <input name=amount></label><button>Pay</button></form>`
 	site.Page("/", form)

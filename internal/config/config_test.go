@@ -28,10 +28,23 @@ func TestABadSettingIsNamed(t *testing.T) {
 	for name, value := range map[string]string{
 		"ROTE_LISTEN": "8080", "ROTE_WORKERS": "-1", "ROTE_ROLES": "wroker", "ROTE_SECRET_KEY": "c2hvcnQ=",
 		"ROTE_STEP_TIMEOUT": "30", "ROTE_PUBLIC_URL": "rote.example.com", "ROTE_DATABASE_URL_FILE": "/no/such/file",
+		"ROTE_CA_FILE": "config.go", "ROTE_UPSTREAM_PROXY": "socks5://u:c2hvcnQ@proxy.example",
 	} {
 		_, err := load("", map[string]string{name: value})
 		if err == nil || !strings.Contains(err.Error(), strings.TrimSuffix(name, "_FILE")) || strings.Contains(err.Error(), "c2hvcnQ") {
 			t.Errorf("%s=%s: got %v", name, value, err)
+		}
+	}
+}
+
+func TestSomeHostsAreReachedWithoutTheProxy(t *testing.T) {
+	c, err := load("--upstream-proxy u:p@proxy.example:3128 --no-proxy .corp.example,10.0.0.0/8", map[string]string{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for address, proxied := range map[string]bool{"portal.example:80": true, "erp.corp.example:443": false, "10.1.2.3:443": false, "127.0.0.1:8081": false} {
+		if got := c.ProxyFor()(address); got != nil != proxied || proxied && got.String() != "http://u:p@proxy.example:3128" {
+			t.Errorf("%s goes through %v", address, got)
 		}
 	}
 }

@@ -68,8 +68,8 @@ func (f *fleet) learn(body string) string {
 	source := []byte("name: f\nurl: https://x.example/\n" + body)
 	testkit.Must(f.SaveFlow(f.t.Context(), admin, "f", source))
 	file, _ := flowfile.Parse(source)
-	if file.Recipe.HasWrites() {
-		file.Recipe.Steps[0].Writes = []recipe.Shape{{Method: "POST", Origin: "https://x.example", Count: 1}}
+	for _, step := range file.Recipe.WriteSteps() {
+		file.Recipe.Steps[step-1].Writes = []recipe.Shape{{Method: "POST", Origin: "https://x.example", Count: 1}}
 	}
 	v := testkit.Must(flow.OpenVersion(testkit.Must(file.Recipe.Encode())))
 	f.ok(f.claim(flow.KindLearn).Finish(f.t.Context(), service.Outcome{Version: v}))

@@ -77,9 +77,16 @@ func Launch(ctx context.Context, binary, dataDir string, env ...string) (*Proces
 	}
 }
 
+// Pid returns the server's process id.
+func (p *Process) Pid() int { return p.cmd.Process.Pid }
+
+// Signal signals the server, unless it has ended.
+func (p *Process) Signal(signal syscall.Signal) { _ = p.cmd.Process.Signal(signal) }
+
 // Stop signals the server, waits for it to end, and returns its exit code.
 func (p *Process) Stop(signal syscall.Signal) int {
-	_ = p.cmd.Process.Signal(signal) // it may have ended already
+	p.Signal(signal)
+	p.Signal(syscall.SIGCONT) // it may be frozen
 	<-p.exited
 	return p.cmd.ProcessState.ExitCode()
 }

@@ -29,6 +29,14 @@ type Request struct {
 	Method, Path, Query, Body string
 }
 
+// JSON makes a path answer any request with what body returns then.
+func (s *Site) JSON(path string, body func() string) {
+	s.Handle(path, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = io.WriteString(w, body())
+	})
+}
+
 // Form returns the fields of a form's body.
 func (r Request) Form() url.Values {
 	values, _ := url.ParseQuery(r.Body)

@@ -48,7 +48,7 @@ func (l learner) entered(a, b Value) []recipe.Field {
 			continue
 		}
 		// A short value that did not vary proves nothing about a field that has a control of its own.
-		if a.Text == b.Text && (a.Text == "" || len(a.Text) < 4 && elsewhere[p.Name] && len(l.facts[0].Page[a.Name]) > 0) {
+		if a.Text == b.Text && (a.Text == "" || len(a.Text) < 4 && (elsewhere[p.Name] || l.steered) && len(l.facts[0].Page[a.Name]) > 0) {
 			continue
 		}
 		other = append(other, l.spellings(recipe.Ref(p.Name))...)

@@ -109,13 +109,11 @@ func (l learner) learnFetched(bodies [2][]Value) (*recipe.Fetched, [2][]Value) {
 		score := maxFields
 		for i, body := range bodies {
 			d := l.facts[i].fetched(f)
-			if 4*len(d.missing(body)) > len(d.fields) {
-				score = 0
+			same := len(slices.DeleteFunc(slices.Clone(body), func(v Value) bool { return !d.repeats(v) }))
+			if 4*len(d.missing(body)) > len(d.fields) || 2*same < len(d.fields) {
+				same = 0
 			}
-			score = min(score, len(slices.DeleteFunc(slices.Clone(body), func(v Value) bool { return !d.repeats(v) })))
-			if 2*score < len(d.fields) && score < 8 {
-				score = 0
-			}
+			score = min(score, same)
 		}
 		if score > top {
 			best, top = &f, score

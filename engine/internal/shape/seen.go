@@ -109,7 +109,8 @@ func (l learner) inResponses(a Value, moves bool) []recipe.Field {
 		d, tries := r.document(), 0
 		for _, v := range d.fields {
 			sameName := a.Name != "" && snakeCase(lastName(v.Name)) == snakeCase(lastName(a.Name))
-			if v.Text != a.Text || tries > 20 || !sameName && (!particular(a, a) && !moves || v.Kind != "" && v.Kind != "number") {
+			issued := r.ToWrite && (len(a.Text) > 1 || namesRecord.MatchString(snakeCase(v.Name)))
+			if v.Text != a.Text || tries > 20 || !sameName && (!particular(a, a) && !moves && !issued || v.Kind != "" && v.Kind != "number") {
 				continue
 			}
 			tries++

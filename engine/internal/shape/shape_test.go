@@ -2,21 +2,17 @@ package shape
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
+	"html"
 	"maps"
 	"net/url"
 	"strings"
 	"testing"
 	"time"
 
-	"pgregory.net/rapid"
-
 	"github.com/rote/rote/engine/internal/redact"
 	"github.com/rote/rote/internal/recipe"
 )
-
-func init() { _ = flag.Set("rapid.seed", "1") }
 
 var (
 	noSecrets = redact.New(nil)
@@ -59,45 +55,6 @@ func TestAShapeFollowsThePagesFormats(t *testing.T) {
 	}
 }
 
-func TestOnlyTheApprovedFieldsMatch(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		constants := rapid.MapOfN(rapid.StringMatching(`[a-d.\[&=]{1,3}`), rapid.StringMatching(`[a-z{}&=% ]{0,6}`), 1, 5).Draw(t, "constants")
-		asJSON := rapid.Bool().Draw(t, "JSON")
-		send := func(param string, edit func(map[string]string)) Sample {
-			fields := maps.Clone(constants)
-			fields["param"] = param
-			edit(fields)
-			form := url.Values{}
-			for name, v := range fields {
-				form.Set(name, v)
-			}
-			if body, _ := json.Marshal(fields); asJSON {
-				return sample("application/json", string(body), recipe.Values{"s": param}, day)
-			}
-			return sample("application/x-www-form-urlencoded", form.Encode(), recipe.Values{"s": param}, day)
-		}
-		same := func(map[string]string) {}
-		s, err := Learn(flowWith, send("FIRST", same), send("SECOND", same), noSecrets)
-		param := rapid.StringMatching(`[\PC\n]{0,12}`).Draw(t, "param")
-		if n := differences(s, send(param, same)); err != nil || n != 0 {
-			t.Fatalf("a good write has %d differences: %v", n, err)
-		}
-		edits := map[string]func(map[string]string){
-			"added":       func(f map[string]string) { f["extra"] = "" },
-			"other param": func(f map[string]string) { f["param"] += "x" },
-		}
-		for name := range constants {
-			edits[fmt.Sprint("dropped ", name)] = func(f map[string]string) { delete(f, name) }
-			edits[fmt.Sprint("changed ", name)] = func(f map[string]string) { f[name] += " " }
-		}
-		for what, edit := range edits {
-			if differences(s, send(param, edit)) == 0 {
-				t.Fatalf("%s: the write still matches", what)
-			}
-		}
-	})
-}
-
 func TestWhatTwoRunsAgreeOnIsPinnedWithoutStoringSecrets(t *testing.T) {
 	const key = "k9f8e7d6c5b4a39281706f5e4d3c2b1a0zz"
 	redactor := redact.New(map[string]string{"user": "Jane@acme.example"})
@@ -119,5 +76,59 @@ func TestWhatTwoRunsAgreeOnIsPinnedWithoutStoringSecrets(t *testing.T) {
 	}
 	if n := differences(s, send("GB29NWBK60161331926810", "1.2", key+"x", "3")); n != 3 {
 		t.Errorf("another account, rate and key make %d differences", n)
+	}
+}
+
+func TestOtherKindsOfBody(t *testing.T) {
+	const odd = `A & <B> "C"`
+	runs := []recipe.Values{{"s": "Acme", "n": "5", "d": "2026-04-13"}, {"s": "Acmf", "n": "6", "d": "2026-04-14"}, {"s": odd, "n": "7.5", "d": "2026-05-01"}}
+	inJSON := func(s string) string { data, _ := json.Marshal(s); return string(data) }
+	const form = "application/x-www-form-urlencoded"
+	for name, c := range map[string]struct {
+		contentType, encoding string
+		body                  func(v recipe.Values) string
+		// The good body with old replaced by bad must not match.
+		old, bad string
+	}{
+		"XML": {"text/xml", "xml", func(v recipe.Values) string {
+			return `<?xml version="1.0" encoding="ISO-8859-1"?><s:Envelope xmlns:s="urn:a"><pay sum="` + v["n"] + `"><to>` + html.EscapeString(v["s"]) + `</to><to/></pay></s:Envelope>`
+		}, "urn:a", "urn:b"},
+		"GraphQL variables": {"application/json", "graphql", func(v recipe.Values) string {
+			return `{"query": "mutation M($to: String!) { pay(to: $to) { id } }", "variables": {"to": ` + inJSON(v["s"]) + `}}`
+		}, "pay(", "refund("},
+		"GraphQL literals": {"application/graphql", "graphql", func(v recipe.Values) string {
+			return `mutation { pay(input: {to: ` + inJSON(v["s"]) + `, sum: ` + v["n"] + `, speed: SLOW}) { id } }`
+		}, "SLOW", "FAST"},
+		"JSON in a form": {form, "form", func(v recipe.Values) string {
+			return "data=" + url.QueryEscape(`{"to": `+inJSON(v["s"])+`, "fee": 0}`)
+		}, "0%7D", "9%7D"},
+		"HTML in a form": {form, "form", func(v recipe.Values) string { return "text=" + url.QueryEscape("<p>"+html.EscapeString(v["s"])+"</p>") }, "%3Cp", "%3Cb"},
+		"plain":          {"text/plain", "text", func(v recipe.Values) string { return "PAY " + v["s"] + "\r\nEND" }, "END", "ALL"},
+		"capitals":       {form, "form", func(v recipe.Values) string { return "to=" + url.QueryEscape(strings.ToUpper(v["s"])) }, "A", "Z"},
+		"midnight":       {"text/plain", "json", func(v recipe.Values) string { return `{"due": "` + v["d"] + `T00:00:00.000Z"}` }, "05-01", "05-02"},
+	} {
+		send := func(run int, body string) Sample { return sample(c.contentType, body, runs[run], day) }
+		s, err := Learn(flowWith, send(0, c.body(runs[0])), send(1, c.body(runs[1])), noSecrets)
+		good := c.body(runs[2])
+		if err != nil || s.Encoding != c.encoding || differences(s, send(2, good)) > 0 || strings.Contains(fmt.Sprint(s), "opaque") {
+			t.Errorf("%s: %v; %+v does not explain %s", name, err, s, good)
+		}
+		if differences(s, send(2, strings.Replace(good, c.old, c.bad, 1))) == 0 || differences(s, send(2, c.body(runs[0]))) == 0 {
+			t.Errorf("%s: another write matches %+v", name, s)
+		}
+	}
+}
+
+func TestAValueThatLooksLikeADocumentIsStillAValue(t *testing.T) {
+	for contentType, body := range map[string]func(string) string{
+		"text/plain":                        func(s string) string { return s },
+		"application/x-www-form-urlencoded": func(s string) string { return "a=" + url.QueryEscape(s) },
+	} {
+		send := func(s string) Sample { return sample(contentType, body(s), recipe.Values{"s": s}, day) }
+		for _, texts := range [][3]string{{"first", "second", `{"a": 1}`}, {`{"a": 1}`, `{"a": 2}`, "<b>x</b>"}} {
+			if s, err := Learn(flowWith, send(texts[0]), send(texts[1]), noSecrets); err != nil || differences(s, send(texts[2])) > 0 {
+				t.Errorf("%s: %v; %+v refuses %s", contentType, err, s, texts[2])
+			}
+		}
 	}
 }

@@ -646,7 +646,7 @@
     const idOf = (el) => ids.get(el) ?? ids.set(el, ids.size + 1).size;
     return holders(key).flatMap(({ holder, sections }) => {
       const record = recordOf(holder, inside);
-      if (!record) return [];
+      if (!record || isHead(record)) return [];
       const own = parts(record).flatMap((part) => inside.get(part) ?? []).filter(({ el }) => !inOtherRecord(el, record, holder));
       const around = neighbours(record).filter((other) => inside.has(other));
       const texts = textsOf(record);
@@ -669,7 +669,7 @@
         sections,
         refs: own.map(({ ref }) => ref),
         doubt: record.matches(item) || around.length > 0 ? "" : "it has no neighbours",
-        outline: own[0] ? `${path(record, holder)} | ${path(record, own[0].el)}` : ""
+        outline: own[0] ? outline(holder, own[0].el) : ""
       };
     });
   }
@@ -730,6 +730,9 @@
   function isListed(el) {
     return isRecordLike(el) || firstClass(el) !== "" && !/^(row|col)\b/.test(firstClass(el)) && textsOf(el).length > 1;
   }
+  function isHead(el) {
+    return el.matches(tableRow) && el.querySelector("th, [role=columnheader]") !== null && isHeaderRow(el);
+  }
   function firstClass(el) {
     return [...el.classList].find((name) => !/\d|odd|even|active|selected/.test(name)) ?? "";
   }
@@ -738,7 +741,7 @@
     for (const way of ["nextElementSibling", "previousElementSibling"]) {
       let other = el[way];
       for (let tries = 0; other && tries < 12; tries++, other = other[way]) {
-        if (other.localName === el.localName && (el.matches(item) || firstClass(other) === firstClass(el)))
+        if (other.localName === el.localName && !isHead(other) && (el.matches(item) || firstClass(other) === firstClass(el)))
           alike2.push(other);
       }
     }
@@ -771,6 +774,11 @@
     visit(record);
     return texts;
   }
+  function outline(holder, control) {
+    let around = holder;
+    while (around && !contains(around, control)) around = parent(around);
+    return around ? `${path(around, holder)} | ${path(around, control)}` : "";
+  }
   function path(from, to) {
     const tags = [];
     for (let at = to; at && at !== from; at = parent(at)) tags.unshift(at.localName);
@@ -785,7 +793,7 @@
       entry.still = () => contains(record2, holder) && holder.isConnected && shown2(holder) === text2;
     }
     const record = chosen?.record ?? closest(entry.el, item) ?? entry.el;
-    const neighbour = neighbours(record).find((other) => !other.querySelector("th:not([scope=row])"));
+    const neighbour = neighbours(record)[0];
     return { own: parts(record).flatMap(valuesOf), neighbour: neighbour ? valuesOf(neighbour) : null };
   }
   var telling = /^(data-|hx-(post|put|patch|delete|vals)|(id|href|action|formaction|onclick|row-id|value)$)/;

@@ -1,7 +1,7 @@
 // Finds where a key stands on the page, and which controls share a record with it. The engine judges the keys.
 import { listed } from "./controls";
 import { children, closest, contains, is, isElement, parent } from "./dom";
-import { headerOf } from "./tables";
+import { headerOf, isHeaderRow } from "./tables";
 import { concealed, line, shownValue } from "./text";
 import { walk } from "./walk";
 
@@ -48,7 +48,7 @@ export function keyed(key: string, refs: number[]): Keyed[] {
 
   return holders(key).flatMap(({ holder, sections }) => {
     const record = recordOf(holder, inside);
-    if (!record) return [];
+    if (!record || isHead(record)) return [];
     const own = parts(record)
       .flatMap((part) => inside.get(part) ?? [])
       .filter(({ el }) => !inOtherRecord(el, record, holder));
@@ -73,7 +73,7 @@ export function keyed(key: string, refs: number[]): Keyed[] {
       sections,
       refs: own.map(({ ref }) => ref),
       doubt: record.matches(item) || around.length > 0 ? "" : "it has no neighbours",
-      outline: own[0] ? `${path(record, holder)} | ${path(record, own[0].el)}` : "",
+      outline: own[0] ? outline(holder, own[0].el) : "",
     };
   });
 }
@@ -153,6 +153,11 @@ function isListed(el: HTMLElement): boolean {
   return isRecordLike(el) || (firstClass(el) !== "" && !/^(row|col)\b/.test(firstClass(el)) && textsOf(el).length > 1);
 }
 
+/** A table's header is no record, although it may have a checkbox. */
+function isHead(el: Element): boolean {
+  return el.matches(tableRow) && el.querySelector("th, [role=columnheader]") !== null && isHeaderRow(el as HTMLElement);
+}
+
 function firstClass(el: Element): string {
   return [...el.classList].find((name) => !/\d|odd|even|active|selected/.test(name)) ?? "";
 }
@@ -163,7 +168,11 @@ function neighbours(el: HTMLElement): HTMLElement[] {
   for (const way of ["nextElementSibling", "previousElementSibling"] as const) {
     let other = el[way];
     for (let tries = 0; other && tries < 12; tries++, other = other[way]) {
-      if (other.localName === el.localName && (el.matches(item) || firstClass(other) === firstClass(el)))
+      if (
+        other.localName === el.localName &&
+        !isHead(other) &&
+        (el.matches(item) || firstClass(other) === firstClass(el))
+      )
         alike.push(other as HTMLElement);
     }
   }
@@ -204,6 +213,13 @@ function textsOf(record: HTMLElement): HTMLElement[] {
   return texts;
 }
 
+/** The tags down to a key and to its control, from the smallest block around both. */
+function outline(holder: HTMLElement, control: HTMLElement): string {
+  let around: HTMLElement | null = holder;
+  while (around && !contains(around, control)) around = parent(around);
+  return around ? `${path(around, holder)} | ${path(around, control)}` : "";
+}
+
 function path(from: HTMLElement, to: HTMLElement): string {
   const tags: string[] = [];
   for (let at: HTMLElement | null = to; at && at !== from; at = parent(at)) tags.unshift(at.localName);
@@ -227,7 +243,7 @@ export function choose(index: number, ref: number): Held | null {
     entry.still = () => contains(record, holder) && holder.isConnected && shown(holder) === text;
   }
   const record = chosen?.record ?? closest(entry.el, item) ?? entry.el;
-  const neighbour = neighbours(record).find((other) => !other.querySelector("th:not([scope=row])"));
+  const neighbour = neighbours(record)[0];
   return { own: parts(record).flatMap(valuesOf), neighbour: neighbour ? valuesOf(neighbour) : null };
 }
 

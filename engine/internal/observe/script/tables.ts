@@ -77,7 +77,7 @@ function cellsOf(row: HTMLElement): HTMLElement[] {
   return cells.filter((cell) => cell.checkVisibility());
 }
 
-function isHeaderRow(row: HTMLElement): boolean {
+export function isHeaderRow(row: HTMLElement): boolean {
   const heads = (cell: HTMLElement): boolean => cell.matches("th:not([scope=row]), [role=columnheader]");
   return row.parentElement?.localName === "thead" || cellsOf(row).every(heads);
 }

@@ -1,0 +1,167 @@
+package service_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/service"
+	"github.com/rote/rote/internal/testkit"
+)
+
+const payments = "params: {to: {example: Acme}, amount: {type: number, max: 5000, example: 1}}\n" + writes
+
+func (f *fleet) plan(content string) (flow.Batch, error) {
+	return f.PlanBatch(f.t.Context(), author, "f", flow.BatchFile{Name: `C:\Users\x\rows.csv`, Content: []byte(content)})
+}
+
+// start commits a batch with a row for each name.
+func (f *fleet) start(o flow.BatchOptions, names ...string) string {
+	o.MaxRows = len(names)
+	id := testkit.Must(f.plan("to,amount\n" + strings.Join(names, ",1\n") + ",1\n")).ID
+	return testkit.Must(f.CommitBatch(f.t.Context(), author, id, o)).ID
+}
+
+// batch sums a batch up as its status and those of its rows.
+func (f *fleet) batch(id string) string {
+	s := string(testkit.Must(f.Batch(f.t.Context(), id)).Status) + ":"
+	for _, row := range testkit.Must(f.BatchRows(f.t.Context(), id, "", 0, 100)) {
+		s += " " + string(row.Status)
+	}
+	return s
+}
+
+func TestABatchIsCheckedAndPlannedBeforeAnythingRuns(t *testing.T) {
+	f := newFleet(t)
+	ctx := t.Context()
+	f.learn(payments)
+	f.want(code(f.plan("to,amount\nA,1\n")), "not_approved")
+	f.approved(payments)
+	_, err := f.plan("to,amount\nA,1\nB,6000\nC,ten\n")
+	failure, _ := errors.AsType[*flow.Error](err)
+	f.want(fmt.Sprintln(failure.Code, failure.Problems[0].Line, failure.Problems[1].Line), "invalid_params 3 4\n")
+
+	b := testkit.Must(f.plan("\ufeffMarch payments\r\n\r\nTo;Amount\r\nAcme;1.200,50\r\n=Birch;0,25\r\n;\r\nACME ;1200,5\r\n"))
+	f.want(fmt.Sprintln(b.File, b.Plan.Totals, b.Plan.FirstDuplicates[0].Line, b.Plan.FirstDuplicates[0].Duplicate), "rows.csv [{amount 2401.25 1200.75}] 7 line 4\n")
+	for _, o := range []flow.BatchOptions{{Duplicates: "skip"}, {MaxRows: 3}, {MaxRows: 2, Duplicates: "send"}, {MaxRows: 3, Duplicates: "yes"}} {
+		f.want(code(f.CommitBatch(ctx, author, b.ID, o)), "invalid_request")
+	}
+	f.ok(f.Recover(ctx))
+	f.want(f.sql("SELECT count(*) FROM runs WHERE kind = 'replay'"), "0")
+	for range 2 {
+		testkit.Must(f.CommitBatch(ctx, author, b.ID, flow.BatchOptions{MaxRows: 2, Duplicates: "skip"}))
+	}
+	f.want(f.batch(b.ID), "running: running pending skipped")
+	first := f.next()
+	f.want(first.Params, "map[amount:1200.50 to:Acme]")
+	f.send(first, flow.WriteConfirmed)
+	f.send(f.next(), flow.WriteConfirmed)
+	f.want(f.batch(b.ID), "finished: succeeded succeeded skipped")
+	var results strings.Builder
+	f.ok(testkit.Must(f.BatchResults(ctx, b.ID))(&results))
+	for _, want := range []string{"Acme,1200.50,4,succeeded,,," + first.Run.ID, "'=Birch,0.25,5", "7,skipped,,It repeats line 4."} {
+		f.want(strings.Contains(results.String(), want), "true")
+	}
+}
+
+func TestARowIsSentOnceWhateverBatchesHoldIt(t *testing.T) {
+	f := newFleet(t)
+	f.approved(payments)
+	planned := testkit.Must(f.plan("to,amount\nA,1\nB,1\n")).ID
+	id := f.start(flow.BatchOptions{}, "A", "B")
+	f.want(testkit.Must(f.plan("amount;to\n1,00;A\n1;B\n")).ID, id)
+	f.send(f.next(), flow.WriteConfirmed)
+	testkit.Must(f.CommitBatch(t.Context(), author, planned, flow.BatchOptions{MaxRows: 2}))
+	f.want(f.batch(planned), "finished: skipped skipped")
+	f.send(f.next(), flow.WriteRejected)
+	f.want(testkit.Must(f.plan("to,amount\nA,1\nB,1\nC,1\n")).Plan.Duplicates, "1")
+}
+
+func TestABatchStopsOrGoesOnAfterAnError(t *testing.T) {
+	f := newFleet(t)
+	ctx := t.Context()
+	f.approved(payments)
+	fail := func(c flow.Code) { f.ok(f.next().Finish(ctx, service.Outcome{Failure: flow.Errorf(c, "no")})) }
+	id := f.start(flow.BatchOptions{}, "A", "B", "C")
+	f.send(f.next(), flow.WriteRejected)
+	f.ok(f.Recover(ctx))
+	f.want(f.batch(id), "stopped: failed pending pending")
+	testkit.Must(f.ResumeBatch(ctx, author, id, false))
+	written := f.next()
+	w := newWrite()
+	f.ok(written.Release(ctx, w))
+	w.State = flow.WriteConfirmed
+	f.ok(written.Finish(ctx, service.Outcome{Writes: []flow.Write{w}, Failure: flow.Errorf(flow.CodeDrift, "the next page")}))
+	testkit.Must(f.ResumeBatch(ctx, author, id, true))
+	f.want(f.batch(id), "running: running failed pending")
+	f.send(f.next(), flow.WriteConfirmed)
+	f.send(f.next(), flow.WriteConfirmed)
+	f.want(f.batch(id), "finished: succeeded failed succeeded")
+
+	id = f.start(flow.BatchOptions{OnError: "continue"}, "D", "E", "F", "G")
+	fail(flow.CodeRecordNotFound)
+	for range 3 {
+		fail(flow.CodeBrowserFailed)
+	}
+	fail(flow.CodeAuthFailed)
+	f.want(f.batch(id), "stopped: failed failed failed pending")
+}
+
+func TestABatchGoesOnAfterACrashWithNoRowSentTwice(t *testing.T) {
+	f := newFleet(t)
+	ctx := t.Context()
+	f.approved(payments)
+	id := f.start(flow.BatchOptions{Parallel: 3}, "A", "B", "C", "D")
+	landed, lost := newWrite(), newWrite()
+	a, b := f.next(), f.next()
+	f.next()
+	f.ok(a.Release(ctx, landed))
+	f.sql("UPDATE runs SET lease_until = now() + interval '1 hour'")
+	f.ok(b.Release(ctx, lost))
+	f.killWorkers()
+	if c := f.sql("SELECT id::text FROM runs WHERE status = 'queued'"); c != "" {
+		testkit.Must(f.Claim(ctx, c))
+	}
+	f.want(f.batch(id), "waiting: unknown unknown pending pending")
+	testkit.Must(f.SettleWrite(ctx, admin, landed.ID, true))
+	testkit.Must(f.SettleWrite(ctx, admin, lost.ID, false))
+	var sent []any
+	for range 3 {
+		c := f.next()
+		sent = append(sent, c.Params["to"], c.Run.Operation == b.Run.Operation)
+		f.send(c, flow.WriteConfirmed)
+	}
+	f.want(sent, "[B true C false D false]")
+	f.want(f.batch(id), "finished: succeeded succeeded succeeded succeeded")
+}
+
+func TestABatchWaitsForTheBrakesAndStopsWithItsApproval(t *testing.T) {
+	f := newFleet(t)
+	ctx := t.Context()
+	digest := f.approved(payments + "max_writes_per_day: 1")
+	id := f.start(flow.BatchOptions{}, "A", "B", "C")
+	f.send(f.next(), flow.WriteConfirmed)
+	f.want(f.batch(id), "waiting: succeeded pending pending")
+	f.sql("UPDATE writes SET created_at = now() - interval '25 hours'")
+	f.ok(f.Recover(ctx))
+	testkit.Must(f.Revoke(ctx, admin, "f", digest))
+	f.next()
+	f.want(f.batch(id), "stopped: succeeded pending pending")
+	f.want(code(f.ResumeBatch(ctx, author, id, false)), "not_approved")
+}
+
+func TestTheLargestBatch(t *testing.T) {
+	f := newFleet(t)
+	f.approved(payments)
+	var rows strings.Builder
+	rows.WriteString("to,amount\n")
+	for i := range flow.MaxBatchRows {
+		fmt.Fprintf(&rows, "V%d,0.01\n", i)
+	}
+	b := testkit.Must(f.plan(rows.String()))
+	b = testkit.Must(f.CommitBatch(t.Context(), author, b.ID, flow.BatchOptions{MaxRows: flow.MaxBatchRows, Parallel: 2}))
+	f.want(fmt.Sprintln(b.Plan.Totals[0].Sum, b.Counts[flow.RowPending], f.sql("SELECT count(*) FROM runs WHERE kind = 'replay'")), "1000.00 99998 2\n")
+	f.want(code(f.plan(rows.String()+"one more,1\n")), "invalid_params")
+}
