@@ -208,7 +208,10 @@ func TestTheManualsFlowsAreValid(t *testing.T) {
 	found := 0
 	for _, page := range append(pages, "../README.md") {
 		text, _ := os.ReadFile(page)
-		for _, m := range regexp.MustCompile("(?s)```yaml\n(name:.*?)```").FindAllSubmatch(text, -1) {
+		for _, m := range regexp.MustCompile("(?s)```yaml\n((name|reads):.*?)```").FindAllSubmatch(text, -1) {
+			if string(m[2]) == "reads" {
+				m[1] = append([]byte("name: a\nurl: https://x.example/\nsteps: [click \"A\", confirm \"B\"]\n"), m[1]...)
+			}
 			if _, err := flow.Parse(m[1]); err != nil {
 				t.Errorf("%s: %v", page, err)
 			}

@@ -123,8 +123,8 @@ func (s *Service) heedCheck(ctx context.Context, tx *store.Store, f store.Flow, 
 		return err
 	case check.Error != nil && check.Error.Retryable && r.Checks < maxChecks:
 		return tx.CheckAfter(ctx, r.ID, time.Second<<(2*r.Checks))
-	case check.Error != nil:
-		return nil
+	case check.AlreadyDone == nil:
+		return nil // it failed, so the write is a person's to settle
 	case *check.AlreadyDone:
 		return s.settle(ctx, tx, f, r, checker.Name, true, unknown...)
 	}

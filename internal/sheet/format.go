@@ -73,7 +73,7 @@ func parseFormat(code string, from1904 bool) *format {
 		case strings.HasPrefix(token, "[$"):
 			symbol, _, _ := strings.Cut(strings.Trim(token, "[]")[1:], "-")
 			literals += " " + symbol + " "
-		case strings.Contains(",?/@.", token) || lower == "general" || lower == "e+" || lower == "e-" || token[0] == '[' && strings.ContainsAny(token, "<>="):
+		case len(token) == 1 && strings.ContainsAny(token, ",?/@.") || lower == "general" || lower == "e+" || lower == "e-" || token[0] == '[' && strings.ContainsAny(token, "<>="):
 			f.opaque = true
 		case token[0] != '[' && token[0] != '_' && token[0] != '*':
 			literal := strings.Trim(strings.TrimPrefix(token, `\`), `"`)

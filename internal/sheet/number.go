@@ -162,7 +162,7 @@ func withMark(sign, digits, mark string) string {
 	}
 	if i := strings.IndexFunc(whole, func(r rune) bool { return !isDigit(r) }); i >= 0 {
 		separator := whole[i : i+1]
-		if !strings.Contains("., '", separator) || strings.Contains(whole, "_") || !groupedWhole.MatchString(strings.ReplaceAll(whole, separator, "_")) {
+		if !strings.ContainsAny(separator, "., '") || strings.Contains(whole, "_") || !groupedWhole.MatchString(strings.ReplaceAll(whole, separator, "_")) {
 			return ""
 		}
 		whole = strings.ReplaceAll(whole, separator, "")

@@ -126,7 +126,8 @@ var framed = regexp.MustCompile(`(?s)^(\d*)([\[{].*[\]}])(\x1e?)$`)
 func (m *Message) splitFramed() {
 	if parts := framed.FindSubmatch(m.raw); parts != nil {
 		if encoding, fields := document(parts[2]); encoding != "" {
-			m.Encoding, m.Body = encoding, append(fields, Value{Name: "(frame)", Text: string(parts[1]) + "…" + string(parts[3])})
+			fields = append(fields, Value{Name: "(frame)", Text: string(parts[1]) + "…" + string(parts[3])})
+			m.Encoding, m.Body = encoding, fields
 		}
 	}
 }
