@@ -175,3 +175,24 @@ func TestAPinNarrowsAnOpaqueField(t *testing.T) {
 	r.fails(flow.CodeNotProved, "as pinned")(r.tryLearn(saveFlow + "pins: {ref: WEB-*}"))
 	r.wantReceived("/save", 1)
 }
+
+func TestAWriteInDisguiseIsBlocked(t *testing.T) {
+	t.Parallel()
+	post := func(header, value string) string {
+		return scripted(`fetch('/save', {method: 'POST', headers: {'` + header + `': '` + value + `'}}).then(saved)`)
+	}
+	for name, pages := range map[string][2]string{
+		"another override":     {post("X-HTTP-Method-Override", "PUT"), post("X-HTTP-Method-Override", "DELETE")},
+		"another SOAP action":  {post("SOAPAction", "Save"), post("SOAPAction", "Delete")},
+		"a GET write by fetch": {scripted(`location = '/save?id=7'`), scripted(`fetch('/save?id=7&all=1').then(saved)`)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.Page("/", pages[0])
+			r.learn(saveFlow)
+			r.Page("/", pages[1])
+			r.fails(flow.CodeUnapprovedWrite)(r.tryReplay(ten))
+			r.wantReceived("/save", 0)
+		})
+	}
+}

@@ -14,7 +14,7 @@ import (
 // findInRow finds the record that has the step's key, and only then the control in it.
 func (p *pass) findInRow(ctx context.Context, at *place, q match.Query, controls []observe.Control) (observe.Control, *recipe.RowEvidence, error) {
 	key := at.step.Target.Row
-	row := match.Row{Key: key.Expand(p.values), Section: q.Section, Evidence: at.step.Row}
+	row := match.Row{Key: key.Expand(p.values), Section: q.Section, Evidence: at.step.Row, Exact: at.step.Row == nil && !p.attended()}
 	q.Section = "" // it names the list
 	named := match.Named(q, controls)
 	refs := make([]int, len(named))
@@ -39,8 +39,11 @@ func (p *pass) findInRow(ctx context.Context, at *place, q match.Query, controls
 	if evidence.Whole && at.phase == flow.PhaseSteps {
 		p.otherKeys[at.number] = keyed[index].Others
 	}
-	if evidence.Column = p.redactor.Text(evidence.Column); evidence.Lead != nil && p.redactor.Text(*evidence.Lead) != *evidence.Lead {
-		evidence.Lead = nil
+	evidence.Column = p.redactor.Text(evidence.Column)
+	for _, word := range []**string{&evidence.Lead, &evidence.Trail} {
+		if *word != nil && p.redactor.Text(**word) != **word {
+			*word = nil
+		}
 	}
 	return control, &evidence, p.noteRecord(ctx, at, key, index, control)
 }
@@ -61,7 +64,7 @@ func (p *pass) noteRecord(ctx context.Context, at *place, key recipe.Text, index
 	}
 	t := at.step.Target
 	p.records[at.number] = shape.Record{
-		Key: key, Values: places(held.Own), Common: places(held.Neighbour), Alone: held.Neighbour == nil,
+		Key: key, Values: places(held.Own), Common: places(held.Neighbour),
 		Checked: at.step.Verb == recipe.Check && t.Name == "" && t.CSS == "",
 	}
 	return nil

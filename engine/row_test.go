@@ -88,6 +88,49 @@ func TestTheRecordIsFoundByItsKey(t *testing.T) {
 	}
 }
 
+func TestAKeyIsNotAPartOfAnotherRecord(t *testing.T) {
+	t.Parallel()
+	const button = `<button onclick="cancel(ID)">Cancel</button>`
+	for name, c := range map[string]struct {
+		layout
+		key, other string
+		impostor   order
+	}{
+		"a longer name":   {layout{`<table><tr><th>Vendor<th>`, `<tr><td>NUMBER <small>(DE)</small><td>` + button, `</table>`}, "Acme", "Birch", order{Number: "Acme Holdings"}},
+		"in one text":     {layout{`<ul>`, `<li>NUMBER (DE) ` + button, `</ul>`}, "Acme", "Birch", order{Number: "Acme Holdings"}},
+		"a stressed part": {layout{`<ul>`, `<li><p>NUMBER</p>` + button, `</ul>`}, "Acme", "Birch", order{Number: "<em>Acme</em> Holdings"}},
+		"one more badge":  {layout{`<ul>`, `<li><span>NUMBER</span> <span>ITEMS</span> ` + button, `</ul>`}, "104", "105", order{Number: "200", Items: "104</span> <span class=badge>Urgent"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.Page("/cancel", "")
+			r.Page("/", c.draw("", order{11, c.key, "1", false}, order{12, c.other, "2", false}))
+			r.learn(strings.Replace(cancelFlow, "104", c.key, 1))
+			r.Page("/", c.draw("", c.impostor, order{12, c.other, "2</span> <span class=badge>Urgent", false}))
+			r.fails(flow.CodeRecordNotFound)(r.tryReplay(flow.Params{"n": c.key}))
+			r.replay(flow.Params{"n": c.other})
+			r.wantReceived("/cancel", 1)
+		})
+	}
+}
+
+func TestARowsFormMayNotChangeWhatItDoes(t *testing.T) {
+	r := newRig(t)
+	page := func(hidden string) {
+		l := layouts["table"]
+		l.row = strings.Replace(l.row, "<button>", strings.NewReplacer("(", "<input type=hidden name=", ":", " value=", ")", ">").Replace(hidden)+"<button>", 1)
+		r.Page("/", l.draw("", order{10, "103", "1", true}, order{11, "104", "1", false}, order{12, "105", "1", false}))
+	}
+	page("(action:cancel)(fee:0)(vendor_id:7)")
+	r.Page("/cancel", "Done")
+	r.learn(cancelFlow)
+	page("(action:delete)(fee:50)(vendor_id:7)")
+	r.fails(flow.CodeUnapprovedWrite, `action: expected "cancel"`, `fee: expected "0"`)(r.tryReplay(flow.Params{"n": "104"}))
+	page("(action:cancel)(fee:0)(vendor_id:8)")
+	r.replay(flow.Params{"n": "105"})
+	r.wantReceived("/cancel", 1)
+}
+
 func TestAWriteForAnotherRecordIsBlocked(t *testing.T) {
 	r := newRig(t)
 	l := layouts["bare blocks"]

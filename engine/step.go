@@ -157,7 +157,7 @@ func (p *pass) begin(ctx context.Context, at *place) (err error) {
 	}
 	w.Facts = shape.Facts{Values: p.values, Files: p.files, Entries: maps.Clone(p.entries), Records: maps.Clone(p.records), Pins: p.recipe.Pins, Start: p.start}
 	if w.Write || w.Upload != nil || len(w.Shapes)+len(p.recipe.Writes) > 0 || p.watched() {
-		if w.Facts.Page, err = p.pageValues(ctx); err != nil {
+		if w.Facts.Page, w.Facts.Hidden, err = p.pageValues(ctx); err != nil {
 			return err
 		}
 	}
@@ -175,8 +175,9 @@ func (p *pass) begin(ctx context.Context, at *place) (err error) {
 }
 
 // pageValues returns what the page holds. Its addresses, whose names are in brackets, are also taken apart.
-func (p *pass) pageValues(ctx context.Context) (map[string][]string, error) {
-	values, err := observe.Values(ctx, p.page)
+func (p *pass) pageValues(ctx context.Context) (values map[string][]string, hidden []string, err error) {
+	held, err := observe.Values(ctx, p.page)
+	values = held.Values
 	for _, place := range slices.Collect(maps.Keys(values)) {
 		for _, text := range values[place] {
 			if strings.HasPrefix(place, "(") {
@@ -184,7 +185,7 @@ func (p *pass) pageValues(ctx context.Context) (map[string][]string, error) {
 			}
 		}
 	}
-	return values, err
+	return values, held.Hidden, err
 }
 
 // look takes a step that only reads the page.

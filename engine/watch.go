@@ -51,6 +51,10 @@ func (p *pass) propose(v *flow.Version) *flow.Version {
 	r, decided := p.recipe, p.policy.Decided()
 	changed := len(decided.Reads)+len(decided.Ignore) > 0
 	r.Reads, r.Ignore = withRules(r.Reads, decided.Reads), withRules(r.Ignore, decided.Ignore)
+	if i := slices.IndexFunc(r.Reads, p.policy.CoversRelease); i >= 0 {
+		p.log.warn("No version is proposed", "the reads rule "+r.Line(r.Reads[i])+" also covers a write. Put a narrower one in the flow, with `where`, and learn it again")
+		return nil
+	}
 	shapes := make([][]recipe.Shape, len(r.Steps))
 	for _, release := range p.policy.Releases() {
 		s, step := release.Shape, release.Write.Step-1

@@ -52,11 +52,11 @@ func TestAWatchedRunLearnsEachOfSeveralWrites(t *testing.T) {
 
 func TestAFileThatIsSentAtOnceIsAWriteOfItsOwn(t *testing.T) {
 	r := newRig(t)
-	r.Page("/", scripted(`fetch('/save', {method: 'POST', body: JSON.stringify({attachment})}).then(saved)`)+`<label>Scan <input id=f type=file></label><script>
+	r.Page("/", scripted(`fetch('/save', {method: 'POST', body: JSON.stringify({attachment})}).then(r => r.ok ? saved() : m.textContent = 'Refused')`)+`<label>Scan <input id=f type=file></label><script>
 		let attachment; f.onchange = async () => { const d = new FormData(); d.append('file', f.files[0]); attachment = (await (await fetch('/upload', {method: 'POST', body: d})).json()).ticket }</script>`)
 	r.JSON("/upload", func() string { return fmt.Sprintf(`{"ticket": "T%d"}`, len(r.Received("/upload"))) })
 	r.Page("/save", "")
-	r.learn("params: {doc: {type: file, example: scan.png}}\n" + `steps: ['upload {{doc}} to "Scan"', click "Save", confirm "Invoice saved"]`)
+	r.learn("params: {doc: {type: file, example: scan.png}}\n" + `steps: ['upload {{doc}} to "Scan"', click "Save", confirm "Invoice saved", fail on "Refused"]`)
 	params := flow.Params{"doc": flow.Upload{Name: "a.txt", Content: []byte("private")}}
 	if dry := r.dryRun(params); len(dry.Writes) != 1 || dry.Writes[0].Files[0].Name != "a.txt" || len(r.Unsafe()) > 0 {
 		t.Fatalf("the dry run held %+v, and the site got %v", dry.Writes, r.Unsafe())
@@ -67,9 +67,14 @@ func TestAFileThatIsSentAtOnceIsAWriteOfItsOwn(t *testing.T) {
 		t.Errorf("the form has %s, and the site got %v", got, r.Unsafe())
 	}
 
+	r.journal = nil
+	r.Handle("/save", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusConflict) })
+	r.fails(flow.CodeWriteRejected, "step 1 had been confirmed")(r.tryReplay(params))
+	r.wantJournal("sent sent confirmed rejected")
+
 	r.Handle("/upload", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
 	r.fails(flow.CodeWriteUnconfirmed, "step 1 with status 502")(r.tryReplay(params))
-	r.wantReceived("/save", 2)
+	r.wantReceived("/save", 3)
 }
 
 func TestDecisionsOnNewRequestsBecomeTheNextVersion(t *testing.T) {
@@ -219,4 +224,17 @@ func TestWorkThatIsAlreadyDoneIsSkipped(t *testing.T) {
 	r.Handle("/rows", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
 	r.fails(flow.CodeSiteUnavailable)(r.tryReplay(seven))
 	r.wantReceived("/save", 1)
+}
+
+func TestNoVersionIsProposedInWhichAWritePassesAsARead(t *testing.T) {
+	r := newRig(t)
+	r.Page("/", scripted(`fetch('/save', {method: 'POST'}).then(() => call('list')).then(saved)`)+
+		`<button onclick="call('pay').then(() => m.textContent = 'Paid')">Pay</button>
+		<script>const call = name => fetch('/orders/17/rpc', {method: 'POST', body: JSON.stringify({action: 'call', name})})</script>`)
+	r.Page("/save", "")
+	r.Page("/orders/17/rpc", "")
+	r.learn(saveFlow + "  - click \"Pay\"\n  - confirm \"Paid\"")
+	if result := r.watch(ten, release, read, release); result.Version != nil || r.asked[1].Rule != "POST /orders/#/rpc where action=call" {
+		t.Errorf("a version was proposed with the rule %s", r.asked[1].Rule)
+	}
 }

@@ -139,6 +139,9 @@ func (p *pass) decide(ctx context.Context, at *place, late bool) (decided bool, 
 		return true, flow.Errorf(flow.CodeWriteUnknown, "the site answered the write with status %d.", g.faulty.Answer.Status)
 	case refusal != "" && (g.own > 1 || at.outcome.confirming()):
 		return true, flow.Errorf(flow.CodeWriteUnconfirmed, "the page says %s, but some or all of the write may have been taken.", p.quote(refusal))
+	case refusal != "" && g.own == 0:
+		p.settleWrites(ctx, flow.WriteRejected)
+		return true, p.nothingSent(g, refusal)
 	case refusal != "":
 		p.settleWrites(ctx, flow.WriteRejected)
 		return true, flow.Errorf(flow.CodeWriteRejected, "the site refused the write. It says %s.", p.quote(refusal))
@@ -184,7 +187,12 @@ func (p *pass) settleWrites(ctx context.Context, state flow.WriteState) {
 		if !r.Sent || p.settled[r.Write.ID] != "" {
 			continue
 		}
-		r.Write.State, p.settled[r.Write.ID] = state, state
+		r.Write.State = state
+		// A refusal is of the step's own write. What prepared for it was accepted, so no retry may send that again.
+		if state == flow.WriteRejected && r.Write.Step != p.reached && r.Answer != nil && r.Answer.Status < http.StatusBadRequest {
+			r.Write.State = flow.WriteConfirmed
+		}
+		p.settled[r.Write.ID] = r.Write.State
 		if err := p.in.Journal.Settle(ctx, r.Write); err != nil {
 			// The result still carries the state, for the caller to record.
 			p.in.Logger.WarnContext(ctx, "the journal did not take a write's outcome", "cause", err)

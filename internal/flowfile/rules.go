@@ -15,7 +15,7 @@ var (
 	fieldTest = regexp.MustCompile(`^([^\s=]+)\s*=\s*`)
 )
 
-var methods = []string{"GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE", recipe.Socket}
+var methods = []string{"GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE", "MERGE", recipe.Socket}
 
 func (r *reader) rules(n *node, what string) []recipe.Rule {
 	var rules []recipe.Rule

@@ -15,7 +15,7 @@ import (
 const Socket = "WS"
 
 // Rule selects requests. In Path and in the values of Query, `*` matches any
-// run of characters within one segment or value.
+// run of characters within one segment or value. A segment that is `#` matches a number.
 type Rule struct {
 	Method string `json:"method"`
 	Origin string `json:"origin"`
@@ -57,7 +57,7 @@ func (r Rule) Matches(method string, u *url.URL) bool {
 	if method != r.Method || Origin(u) != r.Origin {
 		return false
 	}
-	if !slices.EqualFunc(Segments(r.Path), Segments(u.EscapedPath()), Glob) {
+	if !slices.EqualFunc(Segments(r.Path), Segments(u.EscapedPath()), fitsSegment) {
 		return false
 	}
 	want, _ := url.ParseQuery(r.Query) // checked when the flow was read
@@ -68,6 +68,30 @@ func (r Rule) Matches(method string, u *url.URL) bool {
 		}
 	}
 	return true
+}
+
+// Excludes reports whether the rule asks for a field or a value that a write of the shape never has.
+func (r Rule) Excludes(s Shape) bool {
+	for _, part := range []struct {
+		tests  string
+		fields []Field
+	}{{r.Query, s.Query}, {r.Where, s.Body}} {
+		want, _ := url.ParseQuery(part.tests)
+		for name, patterns := range want {
+			named := slices.DeleteFunc(slices.Clone(part.fields), func(f Field) bool { return !Glob(name, f.Name) })
+			differs := func(f Field) bool {
+				return f.Source == Constant && f.Format == "" && !Glob(patterns[0], f.Value.Expand(nil))
+			}
+			if len(named) == 0 && s.Fetched == nil || slices.ContainsFunc(named, differs) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func fitsSegment(pattern, segment string) bool {
+	return Glob(pattern, segment) || pattern == "#" && segment != "" && strings.Trim(segment, "0123456789") == ""
 }
 
 // Exact reports whether the rule has no wildcard in its address.

@@ -176,7 +176,13 @@ func (f Field) Expects() string {
 func PathName(index int) string { return fmt.Sprintf("path segment %d", index+1) }
 
 // QueryName is the name shown for a field of the query.
-func QueryName(name string) string { return "?" + name }
+// A header that is checked along with it has its name in brackets.
+func QueryName(name string) string {
+	if strings.HasPrefix(name, "(") {
+		return name
+	}
+	return "?" + name
+}
 
 // Fields yields every field by the name shown for it, except the path's constants.
 func (s Shape) Fields() iter.Seq2[string, Field] {

@@ -54,9 +54,12 @@ type RowEvidence struct {
 	Column string `json:"column,omitempty"`
 	Slot   int    `json:"slot,omitempty"`
 	Slots  int    `json:"slots,omitempty"`
-	// Whole is true if the key stands alone. If not, Lead is the word that records have before it.
+	// Kin is the tag and class of that text, and its place among those that have them.
+	Kin string `json:"kin,omitempty"`
+	// Whole is true if the key stands alone. If not, Lead and Trail are the words that records have before and after it.
 	Whole bool    `json:"whole,omitempty"`
 	Lead  *string `json:"lead,omitempty"`
+	Trail *string `json:"trail,omitempty"`
 	// Outline is the nesting of the key and the control, by which a record is known when it has no neighbours.
 	Outline string `json:"outline,omitempty"`
 }
@@ -69,10 +72,13 @@ func (e RowEvidence) String() string {
 	if e.Column != "" {
 		s += " the column " + Quote(e.Column)
 	} else {
-		s += fmt.Sprintf(" text %d of %d", e.Slot, e.Slots)
+		s += fmt.Sprintf(" text %d of %d (%s)", e.Slot, e.Slots, e.Kin)
 	}
 	if e.Lead != nil {
 		s += ", after " + Quote(*e.Lead)
+	}
+	if e.Trail != nil {
+		s += ", before " + Quote(*e.Trail)
 	}
 	if e.Outline != "" {
 		s += ", nested as " + e.Outline

@@ -118,6 +118,9 @@ func rowDigest(r *recipe.Recipe, params flow.Params) []byte {
 	var parts []string
 	for _, p := range r.Params {
 		text := fmt.Sprint(params[p.Name])
+		if text == "" || p.Default != nil && p.Compare(text, *p.Default) == 0 {
+			continue // so that a flow can gain an optional parameter
+		}
 		if p.Type == recipe.TypeNumber {
 			text = recipe.Number(text).String()
 		}

@@ -91,6 +91,9 @@ func (s *Service) startRow(ctx context.Context, tx *store.Store, f store.Flow, b
 		twins, err := tx.Twins(ctx, [][]byte{row.Digest})
 		if err != nil {
 			return false, err
+		} else if len(twins) > 0 && (twins[0].Status == flow.RowRunning || twins[0].Status == flow.RowUnknown) {
+			b.Status, b.Reason = flow.BatchWaiting, fmt.Sprintf("line %d repeats %s, whose outcome is not known yet.", row.Line, twinName(twins[0]))
+			return false, nil
 		} else if len(twins) > 0 {
 			row.Status, row.Duplicate = flow.RowSkipped, twinName(twins[0])
 			return false, tx.UpdateRow(ctx, b.ID, row)
@@ -102,7 +105,7 @@ func (s *Service) startRow(ctx context.Context, tx *store.Store, f store.Flow, b
 	})
 	switch refusal, refused := errors.AsType[*flow.Error](err); {
 	case err == nil:
-		row.Status, row.Run, row.Taken, row.Note = flow.RowRunning, &id, true, ""
+		row.Status, row.Run, row.Taken, row.Note, row.Duplicate = flow.RowRunning, &id, true, "", ""
 	case !refused:
 		return false, err
 	case slices.Contains(waitedOut, refusal.Code):
@@ -140,6 +143,8 @@ func (s *Service) closeRow(ctx context.Context, tx *store.Store, f store.Flow, r
 	b, row := stored, judgeRow(row, r.Run, writes, recipeOf(v).PlannedWrites())
 	if row.Status == flow.RowFailed {
 		stopOnError(&b, row, r.Error)
+	} else if row.Status == flow.RowPending && slices.Contains(ofTheFlow, r.Error.Code) {
+		b.Status, b.Reason = flow.BatchStopped, r.Error.Message
 	}
 	if err := tx.UpdateRow(ctx, b.ID, row); err != nil {
 		return err
@@ -163,6 +168,8 @@ func judgeRow(row store.Row, r flow.Run, writes []flow.Write, planned int) store
 		row.Status = flow.RowUnknown
 	case confirmed >= planned && confirmed > 0 && wasUnknown:
 		row.Status, row.Note = flow.RowSucceeded, "Its write was found to have landed. No data was read."
+	case confirmed >= planned && confirmed > 0 && (r.Error.Code == flow.CodeInterrupted || r.Error.Code == flow.CodeBrowserFailed):
+		row.Status, row.Note = flow.RowSucceeded, "Its write was confirmed, and then its run was cut off. No data was read."
 	case confirmed > 0:
 		row.Status, row.Note = flow.RowFailed, fmt.Sprintf("%d of its %d writes landed, so it is not run again.", confirmed, planned)
 	case states[flow.WriteRejected] == 0 && r.Error.Code != flow.CodeAuthFailed && slices.Contains(slices.Concat(waitedOut, ofTheFlow), r.Error.Code):

@@ -74,9 +74,16 @@ func TestARowIsSentOnceWhateverBatchesHoldIt(t *testing.T) {
 	f.want(testkit.Must(f.plan("amount;to\n1,00;A\n1;B\n")).ID, id)
 	f.send(f.next(), flow.WriteConfirmed)
 	testkit.Must(f.CommitBatch(t.Context(), author, planned, flow.BatchOptions{MaxRows: 2}))
-	f.want(f.batch(planned), "finished: skipped skipped")
+	later := f.start(flow.BatchOptions{Duplicates: "skip"}, "B", "A", "A")
+	f.want(f.batch(planned), "waiting: skipped pending")
+	f.want(f.batch(later), "waiting: pending skipped skipped")
 	f.send(f.next(), flow.WriteRejected)
-	f.want(testkit.Must(f.plan("to,amount\nA,1\nB,1\nC,1\n")).Plan.Duplicates, "1")
+	f.ok(f.Recover(t.Context()))
+	f.send(f.next(), flow.WriteConfirmed)
+	f.ok(f.Recover(t.Context()))
+	f.want(f.sql("SELECT count(*) FROM writes WHERE state = 'confirmed'")+f.sql("SELECT status FROM batches WHERE status <> 'finished'"), "2stopped")
+	testkit.Must(f.ResumeBatch(t.Context(), author, id, true))
+	f.want(f.batch(id), "finished: succeeded skipped")
 }
 
 func TestABatchStopsOrGoesOnAfterAnError(t *testing.T) {
@@ -164,4 +171,21 @@ func TestTheLargestBatch(t *testing.T) {
 	b = testkit.Must(f.CommitBatch(t.Context(), author, b.ID, flow.BatchOptions{MaxRows: flow.MaxBatchRows, Parallel: 2}))
 	f.want(fmt.Sprintln(b.Plan.Totals[0].Sum, b.Counts[flow.RowPending], f.sql("SELECT count(*) FROM runs WHERE kind = 'replay'")), "1000.00 99998 2\n")
 	f.want(code(f.plan(rows.String()+"one more,1\n")), "invalid_params")
+}
+
+func TestARowIsNotLostOrLoopedAtTheEdges(t *testing.T) {
+	f := newFleet(t)
+	ctx := t.Context()
+	f.approved(payments)
+	id := f.start(flow.BatchOptions{OnError: "continue"}, "A", "B")
+	cutOff, w := f.next(), newWrite()
+	f.ok(cutOff.Release(ctx, w))
+	w.State = flow.WriteConfirmed
+	f.ok(cutOff.Settle(ctx, w))
+	f.killWorkers()
+	f.ok(f.next().Finish(ctx, service.Outcome{Failure: flow.Errorf(flow.CodeSecretUnavailable, "another origin")}))
+	f.want(f.batch(id), "stopped: succeeded pending")
+
+	f.approved(strings.Replace(payments, "params: {", "params: {memo: {default: none}, ", 1))
+	f.want(testkit.Must(f.plan("to,amount\nA,1\nC,1\n")).Plan.Duplicates, "1")
 }

@@ -141,15 +141,9 @@ func (s *Service) heedCheck(ctx context.Context, tx *store.Store, f store.Flow, 
 	return s.settle(ctx, tx, f, r, checker.Name, false, unknown...)
 }
 
-// lastAndOnly reports whether "not done" means that the writes did not land. It does
-// not if the flow has more to write after them, or they are parts of one step's write.
+// lastAndOnly reports whether "not done" means that the writes did not land. It
+// speaks only of the flow's last write: one before it, or beside it, may have.
 func lastAndOnly(r *recipe.Recipe, writes []flow.Write) bool {
-	steps := append([]int{0}, r.WriteSteps()...)
-	last, own := steps[len(steps)-1], 0
-	for _, w := range writes {
-		if w.Step == last {
-			own++
-		}
-	}
-	return writes[0].Step > steps[len(steps)-2] && own <= 1 && recipe.CountOf(r.Steps[last-1].Writes) == 1
+	last := slices.Max(append(r.WriteSteps(), 0))
+	return len(writes) == 1 && writes[0].Step == last && recipe.CountOf(r.Steps[last-1].Writes) == 1
 }

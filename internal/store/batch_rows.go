@@ -79,18 +79,23 @@ type Twin struct {
 	Digest      []byte
 	Batch, File string
 	Line        int
+	Status      flow.RowStatus
 }
 
 // Twins returns a taken row for each of the digests that has one.
 func (s *Store) Twins(ctx context.Context, digests [][]byte) ([]Twin, error) {
 	return all(ctx, s, pgx.RowToStructByPos[Twin], `
-		SELECT DISTINCT ON (r.digest) r.digest, b.id, b.file, r.line FROM batch_rows r JOIN batches b ON b.id = batch_id
+		SELECT DISTINCT ON (r.digest) r.digest, b.id, b.file, r.line, r.status FROM batch_rows r JOIN batches b ON b.id = batch_id
 		WHERE r.taken AND r.digest IN (SELECT unnest($1::bytea[])) ORDER BY r.digest, b.id DESC`, digests)
 }
 
-// SkipDuplicates skips the rows that a batch's plan found to be duplicates.
+// SkipDuplicates skips a batch's rows that repeat an earlier one of its own, or one of another batch that is no longer in doubt.
 func (s *Store) SkipDuplicates(ctx context.Context, batchID string) error {
-	return s.exec(ctx, `UPDATE batch_rows SET status = 'skipped' WHERE batch_id = $1 AND duplicate <> ''`, batchID)
+	return s.exec(ctx, `
+		UPDATE batch_rows r SET status = 'skipped'
+		FROM (SELECT number, row_number() OVER (PARTITION BY digest ORDER BY number) AS nth FROM batch_rows WHERE batch_id = $1 AND duplicate <> '') d
+		WHERE r.batch_id = $1 AND r.number = d.number AND (
+			d.nth > 1 OR NOT EXISTS (SELECT FROM batch_rows t WHERE t.taken AND t.digest = r.digest AND t.status IN ('running', 'unknown')))`, batchID)
 }
 
 // RetryRows makes a batch's failed rows pending again, other than those of which the site has a part.

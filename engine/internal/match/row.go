@@ -16,20 +16,22 @@ type Row struct {
 	Key, Section string
 	// Evidence is where learning found the key, or nil.
 	Evidence *recipe.RowEvidence
+	// Exact asks for a key that stands alone. It is for a step that nobody has seen taken.
+	Exact bool
 }
 
 // sighting is a text that has the key as whole words.
 type sighting struct {
 	observe.Keyed
-	index int
-	whole bool
-	lead  string
+	index       int
+	whole       bool
+	lead, trail string
 }
 
 // FindRow returns the index in keyed of the one record that has the key, and what is worth recording of it.
 func FindRow(row Row, keyed []observe.Keyed) (int, recipe.RowEvidence, error) {
 	all := sightings(row, keyed)
-	fitting := slices.DeleteFunc(slices.Clone(all), func(s sighting) bool { return !s.fits(row.Evidence) })
+	fitting := slices.DeleteFunc(slices.Clone(all), func(s sighting) bool { return !s.fits(row.Evidence) || row.Exact && !s.whole })
 	// In one list, a record whose key is the text beats any that mention it, whether or not it has the control.
 	fitting = slices.DeleteFunc(slices.Clone(fitting), func(s sighting) bool {
 		return !s.whole && slices.ContainsFunc(fitting, func(o sighting) bool { return o.whole && o.Group == s.Group })
@@ -59,7 +61,10 @@ func sightings(row Row, keyed []observe.Keyed) []sighting {
 	for i, k := range keyed {
 		text, key := words.Fold(k.Text), words.Fold(row.Key)
 		if at := words.IndexKey(text, key); at >= 0 && InSection(k.Sections, row.Section) {
-			all = append(all, sighting{Keyed: k, index: i, whole: text == key || words.Label(text) == key, lead: lead(text[:at])})
+			// A badge or a note may follow the key, in an element of its own.
+			runs := slices.DeleteFunc(slices.Clone(k.Runs), func(run string) bool { return words.Fold(run) == "" })
+			whole := text == key || words.Label(text) == key || at == 0 && len(runs) == 1 && words.Fold(runs[0]) == key
+			all = append(all, sighting{Keyed: k, index: i, whole: whole, lead: lead(text[:at]), trail: trail(text[at+len(key):])})
 		}
 	}
 	return all
@@ -70,40 +75,52 @@ var lastWord = regexp.MustCompile(`\S* ?$`)
 // lead returns the word before a key, such as "order " or "#".
 func lead(before string) string { return digits.ReplaceAllString(lastWord.FindString(before), "#") }
 
+var firstWord = regexp.MustCompile(`^ ?([\pL\pN]+|.)?`)
+
+// trail returns the word or mark after a key, such as " with" or " (".
+func trail(after string) string { return digits.ReplaceAllString(firstWord.FindString(after), "#") }
+
 // fits reports whether the key stands where learning found one.
 func (s sighting) fits(e *recipe.RowEvidence) bool {
 	switch {
 	case e == nil:
 		return true
-	case e.Whole && !s.whole, e.Lead != nil && *e.Lead != s.lead, s.Doubt != "" && len(s.Refs) > 0 && s.Outline != e.Outline:
+	case e.Whole && !s.whole, e.Lead != nil && *e.Lead != s.lead, e.Trail != nil && *e.Trail != s.trail && s.trail != "",
+		s.Doubt != "" && len(s.Refs) > 0 && s.Outline != e.Outline:
 		return false
 	case e.Column != "":
 		return SameLabel(s.Column, e.Column) || SameLabel(e.Column, s.Column)
 	}
-	return s.Slots != e.Slots || s.Slot == e.Slot
+	return s.Slots == e.Slots && s.Slot == e.Slot || s.Kin == e.Kin
 }
 
 func (s sighting) evidence() recipe.RowEvidence {
 	e := recipe.RowEvidence{Column: s.Column, Whole: s.whole, Outline: s.Outline}
 	if s.Column == "" {
-		e.Slot, e.Slots = s.Slot, s.Slots
+		e.Slot, e.Slots, e.Kin = s.Slot, s.Slots, s.Kin
 	}
 	// A word that the neighbours lack is this record's own.
-	shared := !slices.ContainsFunc(s.Others, func(other string) bool {
-		other = digits.ReplaceAllString(words.Fold(other), "#")
-		return !strings.Contains(other, s.lead)
-	})
-	if !s.whole && shared {
-		e.Lead = &s.lead
+	shared := func(word string) *string {
+		if s.whole || slices.ContainsFunc(s.Others, func(other string) bool {
+			return !strings.Contains(digits.ReplaceAllString(words.Fold(other), "#"), word)
+		}) {
+			return nil
+		}
+		return &word
 	}
+	e.Lead, e.Trail = shared(s.lead), shared(s.trail)
 	return e
 }
 
 // SharedRow returns the evidence on which two sightings of a key agree.
 func SharedRow(a, b recipe.RowEvidence) recipe.RowEvidence {
-	if a.Whole = a.Whole && b.Whole; a.Lead != nil && (b.Lead == nil || *a.Lead != *b.Lead) {
-		a.Lead = nil
+	both := func(x, y *string) *string {
+		if x == nil || y == nil || *x != *y {
+			return nil
+		}
+		return x
 	}
+	a.Whole, a.Lead, a.Trail = a.Whole && b.Whole, both(a.Lead, b.Lead), both(a.Trail, b.Trail)
 	return a
 }
 
@@ -117,6 +134,9 @@ func noRow(row Row, all, fitting []sighting) error {
 			return flow.Errorf(flow.CodeDrift, "keys were learned to be in the column %s, and the table has %s.", recipe.Quote(e.Column), recipe.QuoteAll(s.Headers))
 		}
 		return flow.Errorf(flow.CodeRecordNotFound, "no row has the key %s. The page mentions it, but not as learned, where %s.", key, e)
+	}
+	if len(all) > 0 && row.Exact {
+		return flow.Errorf(flow.CodeRecordNotFound, "no row has exactly the key %s. A watched run can learn where rows show it within a text.", key)
 	}
 	return flow.Errorf(flow.CodeRecordNotFound, "no row on show has the key %s. If the list has several pages, search for the record first.", key)
 }

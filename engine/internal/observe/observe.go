@@ -83,9 +83,16 @@ func ActivityOf(ctx context.Context, page *browser.Page) (Activity, error) {
 	return call[Activity](ctx, page, "activity")
 }
 
-// Values returns what the page holds in fields and meta tags, by name.
-func Values(ctx context.Context, page *browser.Page) (map[string][]string, error) {
-	return call[map[string][]string](ctx, page, "pageValues")
+// Holdings are what the page holds in fields, meta tags and addresses, by name.
+type Holdings struct {
+	Values map[string][]string
+	// Hidden names the fields whose values a person does not see.
+	Hidden []string
+}
+
+// Values returns what the page holds.
+func Values(ctx context.Context, page *browser.Page) (Holdings, error) {
+	return call[Holdings](ctx, page, "pageValues")
 }
 
 // Keyed is a text of the page that may be a record's key.
@@ -97,6 +104,9 @@ type Keyed struct {
 	Column      string
 	Headers     []string
 	Slot, Slots int
+	// Kin is its tag and class, and its place among the texts that have those. Runs are its text without the elements in it.
+	Kin  string
+	Runs []string
 	// Record and Group number the record and its list.
 	Record, Group int
 	Sections      []string

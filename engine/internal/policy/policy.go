@@ -178,7 +178,7 @@ func (p *Policy) judge(r request) ruling {
 	unsafe := r.unsafe()
 	timer := unsafe && p.onTimer(r) && (!writing || !r.targets(w.Shapes))
 	switch {
-	case writing && !timer && (unsafe || r.Navigation() && p.mayBeTheWrite(w)), !timer && p.uploads(r):
+	case writing && !timer && (unsafe || r.targets(w.Shapes) || r.Navigation() && p.mayBeTheWrite(w)), !timer && p.uploads(r):
 		return p.write(r, slot{w, -1})
 	case !unsafe && r.Navigation() && !r.ours:
 		p.note(r, "blocked", "pages open only on the flow's origins")
@@ -211,7 +211,7 @@ func (p *Policy) reads(r request, writing bool) bool {
 
 // tellsFromWrites reports whether a rule for r is one that a write, gone slightly wrong, would not pass under.
 func (p *Policy) tellsFromWrites(rule recipe.Rule, r request) bool {
-	return rule.Where != "" || rule.Query != "" || !r.targets(p.shapes)
+	return !slices.ContainsFunc(p.shapes, func(s recipe.Shape) bool { return r.targets([]recipe.Shape{s}) && !rule.Excludes(s) })
 }
 
 // uploads reports whether r is what a page sends as soon as it has been given a file.

@@ -27,15 +27,26 @@ type request struct {
 func (p *Policy) inspect(r *gate.Request) request {
 	method := r.Method
 	override := cmp.Or(r.Header.Get("X-HTTP-Method-Override"), r.Header.Get("X-HTTP-Method"), r.Header.Get("X-Method-Override"), r.URL.Query().Get("_method"))
-	if override != "" && safe(method) {
-		method = strings.ToUpper(override)
+	if override = strings.ToUpper(override); slices.Contains([]string{"POST", "PUT", "PATCH", "DELETE", "MERGE"}, override) {
+		method = override
 	}
 	return request{
 		Request: r, method: method, ours: p.cfg.Recipe.Allows(recipe.Origin(r.URL)),
 		graphQL: graphQL(method, r),
-		parsed:  sync.OnceValue(func() shape.Message { return shape.Parse(method, r.URL, r.Header.Get("Content-Type"), r.Body) }),
+		parsed: sync.OnceValue(func() shape.Message {
+			m := shape.Parse(method, r.URL, r.Header.Get("Content-Type"), r.Body)
+			for _, name := range actionHeaders {
+				if action := r.Header.Get(name); action != "" {
+					m.Query = append(m.Query, shape.Value{Name: "(" + name + ")", Text: action})
+				}
+			}
+			return m
+		}),
 	}
 }
+
+// actionHeaders say what a request does, as its address otherwise would. They are checked along with the query.
+var actionHeaders = []string{"SOAPAction", "X-Amz-Target"}
 
 func safe(method string) bool {
 	return method == http.MethodGet || method == http.MethodHead || method == http.MethodOptions
@@ -72,10 +83,8 @@ func (p *Policy) RuleFor(method string, u *url.URL) recipe.Rule {
 }
 
 var (
-	// namesAction matches the fields by which a site with one address tells its requests apart.
-	namesAction = regexp.MustCompile(`^(?i)(_?action|_?method|op|operation(name)?|cmd|command|do|task|fn|func(tion)?|event|target|__eventtarget)$`)
-	actionWord  = regexp.MustCompile(`^[A-Za-z_][\w./:$-]{0,60}$`)
-	soapCall    = regexp.MustCompile(`^([\w-]+:)?Envelope\.([\w-]+:)?Body\.[\w:-]+`)
+	actionWord = regexp.MustCompile(`^[A-Za-z_][\w./:$-]{0,60}$`)
+	soapCall   = regexp.MustCompile(`^([\w-]+:)?Envelope\.([\w-]+:)?Body\.[\w:-]+`)
 )
 
 // ruleOf is RuleFor, narrowed to the action that the request names, if it names one.
@@ -89,7 +98,7 @@ func (p *Policy) ruleOf(r request) recipe.Rule {
 			isWord := actionWord.MatchString(v.Text) || inSocket && len(v.Text) == 1
 			if call := soapCall.FindString(v.Name); call != "" && m.Encoding == "xml" {
 				found.Set(call+"*", "*")
-			} else if (inSocket || namesAction.MatchString(v.Name)) && isWord && p.cfg.Redactor.Field(v.Name, v.Text) == v.Text {
+			} else if (inSocket || shape.NamesAction(v.Name)) && isWord && !strings.HasPrefix(v.Name, "(") && p.cfg.Redactor.Field(v.Name, v.Text) == v.Text {
 				found.Set(v.Name, v.Text)
 			}
 		}

@@ -40,7 +40,7 @@ func (w *Window) standsInFor(r request) int {
 	for i, s := range w.Shapes {
 		otherAction := slices.ContainsFunc(slices.Concat(s.Query, s.Body), func(f recipe.Field) bool {
 			m := r.parsed()
-			return namesAction.MatchString(f.Name) && f.Source == recipe.Constant &&
+			return shape.NamesAction(f.Name) && f.Source == recipe.Constant &&
 				!slices.ContainsFunc(slices.Concat(m.Query, m.Body), func(v shape.Value) bool { return v.Name == f.Name && v.Text == f.Value.Expand(nil) })
 		})
 		if w.used[i] < s.Count && r.targets(w.Shapes[i:i+1]) && !otherAction {
@@ -96,7 +96,7 @@ func (p *Policy) pose(r request, q question) (flow.Question, recipe.Rule) {
 	rule := p.ruleOf(r)
 	segments := strings.Split(rule.Path, "/")
 	for i, segment := range segments {
-		segments[i] = number.ReplaceAllString(segment, "*")
+		segments[i] = number.ReplaceAllString(segment, "#")
 	}
 	rule.Path = strings.Join(segments, "/")
 
@@ -108,7 +108,9 @@ func (p *Policy) pose(r request, q question) (flow.Question, recipe.Rule) {
 	}
 	if !q.needed {
 		open.Rule = p.cfg.Recipe.Line(rule)
-		if r.graphQL != mutation && p.tellsFromWrites(rule, r) && !p.coversRelease(rule) && !r.coveredBy(p.cfg.Recipe.Writes) {
+		// Before a step's write, only an exact rule would let it pass in a replay.
+		usable := rule.Exact() || p.window == nil || !p.window.Write || p.sentAll(p.window)
+		if usable && r.graphQL != mutation && p.tellsFromWrites(rule, r) && !p.coversRelease(rule) && !r.coveredBy(p.cfg.Recipe.Writes) {
 			open.Choices = append(open.Choices, flow.DecisionRead)
 		}
 	}
@@ -133,6 +135,12 @@ func (p *Policy) pose(r request, q question) (flow.Question, recipe.Rule) {
 // coversRelease reports whether a rule would let a write that this run has sent pass as a read.
 func (p *Policy) coversRelease(rule recipe.Rule) bool {
 	return slices.ContainsFunc(p.releases, func(sent *Release) bool { return sent.request.coveredBy([]recipe.Rule{rule}) })
+}
+
+// CoversRelease is coversRelease for a run that has ended.
+func (p *Policy) CoversRelease(rule recipe.Rule) (covers bool) {
+	p.locked(func() { covers = p.coversRelease(rule) })
+	return covers
 }
 
 func (p *Policy) obey(r request, q question, w flow.Write, decision flow.Decision, rule recipe.Rule) ruling {

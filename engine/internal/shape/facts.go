@@ -25,6 +25,8 @@ type Facts struct {
 	Records map[int]Record
 	// Page is what the page held in fields, meta tags and addresses, by name.
 	Page map[string][]string
+	// Hidden names the fields among those that a person does not see.
+	Hidden []string
 	// Responses are the data that the site has sent, oldest first.
 	Responses []*Response
 	Pins      []recipe.Pin
@@ -69,8 +71,8 @@ type Record struct {
 	Key recipe.Text
 	// Values are what it holds, by place. Common are the values that its neighbour holds at the same place.
 	Values, Common map[string][]string
-	// Alone is true if it has no neighbour, and Checked if the step checked it.
-	Alone, Checked bool
+	// Checked is true if the step checked it.
+	Checked bool
 }
 
 // holds reports whether v is what the field's source gives in this run.

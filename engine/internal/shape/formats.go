@@ -16,12 +16,14 @@ import (
 // dateFormats are tried in order. Their names double as patterns.
 var dateFormats = []string{
 	"YYYY-MM-DD", "MM/DD/YYYY", "DD/MM/YYYY", "DD.MM.YYYY", "YYYY/MM/DD", "DD-MM-YYYY", "YYYYMMDD",
-	"M/D/YYYY", "D/M/YYYY", "D.M.YYYY", "MMM D, YYYY", "D MMM YYYY", "MMMM D, YYYY", "D MMMM YYYY",
+	"MMM D, YYYY", "D MMM YYYY", "DD MMM YYYY", "DD-MMM-YYYY",
 }
 
 var minuteFormats = []string{"YYYY-MM-DDThh:mm", "YYYY-MM-DD hh:mm", "YYYY-MM-DDThh:mm:ss", "YYYY-MM-DD hh:mm:ss"}
 
 var momentFormats = []string{recipe.AsTimestamp, recipe.AsSeconds, recipe.AsMillis}
+
+var clockFormats = slices.Concat(dateFormats, minuteFormats, momentFormats)
 
 var layout = strings.NewReplacer("YYYY", "2006", "MMMM", "January", "MMM", "Jan", "MM", "01", "DD", "02",
 	"M", "1", "D", "2", "hh", "15", "mm", "04", "ss", "05").Replace
@@ -33,14 +35,15 @@ func paramFormats(typ string) []string {
 	case recipe.TypeNumber, recipe.TypeInteger:
 		return []string{recipe.AsNumber, recipe.AsCommaNumber, recipe.AsHundredths}
 	case recipe.TypeDate:
-		return slices.Concat(dateFormats, minuteFormats, momentFormats)
+		return clockFormats
 	}
 	return []string{"", recipe.AsUpper, recipe.AsLower}
 }
 
 var (
-	pointNumber = regexp.MustCompile(`^-?(\d{1,40}|\d{1,3}(,\d{3}){1,12})(\.\d{1,40})?$`)
-	swapMarks   = strings.NewReplacer(",", ".", ".", ",").Replace
+	pointNumber  = regexp.MustCompile(`^-?(\d{1,40}|\d{1,3}(,\d{3}){1,12})(\.\d{1,40})?$`)
+	commaDecimal = regexp.MustCompile(`^-?\d{1,40},\d{1,2}$`)
+	swapMarks    = strings.NewReplacer(",", ".", ".", ",").Replace
 )
 
 // formatted reports whether got is want, written in the format.
@@ -56,16 +59,31 @@ func formatted(format, want, got string) bool {
 	case recipe.AsSHA256:
 		return hashed(got) == want
 	case recipe.AsCommaNumber:
-		return formatted(recipe.AsNumber, want, swapMarks(got))
+		return pointNumber.MatchString(swapMarks(got)) && formatted(recipe.AsNumber, want, swapMarks(got))
 	case recipe.AsNumber, recipe.AsHundredths:
 		n := recipe.Number(want)
 		if format == recipe.AsHundredths {
 			n.Mul(n, big.NewRat(100, 1))
 		}
+		if commaDecimal.MatchString(got) {
+			got = swapMarks(got) // an example with no fraction does not show the page's decimal mark
+		}
 		return pointNumber.MatchString(got) && recipe.Number(strings.ReplaceAll(got, ",", "")).Cmp(n) == 0
 	}
 	day, err := time.Parse(time.DateOnly, want)
-	return err == nil && got == day.Format(layout(format))
+	return err == nil && isDay(format, got, day)
+}
+
+var (
+	unpadded   = strings.NewReplacer("MMMM", "MMM", "MMM", "MMM", "MM", "M", "DD", "D").Replace
+	otherOrder = strings.NewReplacer("MM/DD/", "DD/MM/", "DD/MM/", "MM/DD/").Replace
+)
+
+// isDay reports whether got is the day, in the format. December 15 does not show
+// whether a page pads with zeros, nor May whether it shortens months.
+func isDay(format, got string, day time.Time) bool {
+	return got == day.Format(layout(format)) ||
+		format != "YYYYMMDD" && (got == day.Format(layout(unpadded(format))) || got == day.Format(layout(strings.Replace(unpadded(format), "MMM", "MMMM", 1))))
 }
 
 func hashed(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
@@ -76,7 +94,8 @@ const clockSlack = 5 * time.Minute
 // onClock reports whether got is a moment, or the day of a moment, between from and to.
 func onClock(format, got string, from, to time.Time) bool {
 	if !slices.Contains(momentFormats, format) && !strings.Contains(format, "hh") {
-		return got == from.Format(layout(format)) || got == to.Format(layout(format))
+		// Learned on the 5th of May, the order is a guess. Either way it is the page's own today.
+		return slices.ContainsFunc([]string{format, otherOrder(format)}, func(f string) bool { return isDay(f, got, from) || isDay(f, got, to) })
 	}
 	at, err := moment(format, got, from.Location())
 	return err == nil && at.After(from.Add(-clockSlack)) && at.Before(to.Add(clockSlack)) ||

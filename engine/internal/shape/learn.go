@@ -27,6 +27,8 @@ type learner struct {
 	// steered is true if another run may well be on another record's page. What the page
 	// holds is then no constant, even if two runs on one record agree on it.
 	steered bool
+	// twoRecords is true if the runs were on different records, so that what they agree on is probably no record's own.
+	twoRecords bool
 	// once is true if there is only one sample, which cannot show what changes.
 	once bool
 }
@@ -35,7 +37,11 @@ type learner struct {
 // Where the runs had different parameters, a coincidence cannot pass for a source.
 func Learn(r *recipe.Recipe, a, b Sample, redactor *redact.Redactor) (recipe.Shape, error) {
 	steered := len(r.SteeredBy(a.Step)) > 0 || len(a.Facts.Records) > 0
-	return learner{recipe: r, facts: [2]Facts{a.Facts, b.Facts}, redactor: redactor, steered: steered}.shape(a.Message, b.Message)
+	l := learner{recipe: r, facts: [2]Facts{a.Facts, b.Facts}, redactor: redactor, steered: steered}
+	for _, record := range a.Facts.Records {
+		l.twoRecords = l.twoRecords || record.Key.Expand(a.Facts.Values) != record.Key.Expand(b.Facts.Values)
+	}
+	return l.shape(a.Message, b.Message)
 }
 
 // LearnOne finds a shape for a write that an approver released. If it took the
@@ -184,6 +190,23 @@ func snakeCase(name string) string {
 // A constant this long that looks like a token may be a credential. Shorter ones are record ids and account numbers.
 const credentialLength = 32
 
+var actionName = regexp.MustCompile(`^(?i)(_?action|_?method|op|operation(name)?|cmd|command|do|task|fn|func(tion)?|event|target|__eventtarget|\(.*\))$`)
+
+// NamesAction reports whether a field is one by which a site says what is to be done.
+func NamesAction(name string) bool { return actionName.MatchString(name) }
+
+var keyword = regexp.MustCompile(`^(\d?|[a-z_.:-]+|[A-Z_]+)$`)
+
+// isSetting reports whether v is a hidden field that is likely the form's and not its record's, such as fee=0 or mode=final.
+func (l learner) isSetting(v Value) bool {
+	return slices.Contains(l.facts[0].Hidden, v.Name) && !namesRecord.MatchString(snakeCase(v.Name)) &&
+		(l.twoRecords || keyword.MatchString(v.Text)) && !l.isToday(v)
+}
+
+func (l learner) isToday(v Value) bool {
+	return slices.ContainsFunc(clockFormats, func(format string) bool { return onClock(format, v.Text, l.facts[0].Start, l.facts[0].Now) })
+}
+
 // candidates lists the sources that could explain a field, strictest first.
 func (l learner) candidates(a, b Value) []recipe.Field {
 	name := l.redactor.Text(a.Name)
@@ -197,14 +220,14 @@ func (l learner) candidates(a, b Value) []recipe.Field {
 	moves := unfixed || a.Text != b.Text || changing.MatchString(snakeCase(a.Name))
 
 	all := slices.Concat(l.files(), l.entered(a, b))
-	if l.typedAsIs(a) {
+	if l.typedAsIs(a) || !unfixed && (NamesAction(lastName(a.Name)) || l.isSetting(a) && !moves) {
 		all = append(all, constant)
 	}
 	all = append(all, l.inRecords(a, b)...)
 	if l.steered {
 		all = append(all, l.onPage(a, b, moves)...) // a record's own date may be today's
 	}
-	for _, format := range slices.Concat(dateFormats, minuteFormats, momentFormats) {
+	for _, format := range clockFormats {
 		all = append(all, recipe.Field{Source: recipe.Clock, Format: format})
 	}
 	if moves {

@@ -77,7 +77,9 @@ func (l learner) inRecords(a, b Value) []recipe.Field {
 			}
 		}
 		for _, place := range l.placesOf(record.Values, a, own) {
-			telling := a.Text != b.Text || !slices.Contains(record.Common[place], a.Text) && (!record.Alone || digit.MatchString(a.Text))
+			// A word that differs from the neighbour's may be a name, or what this row's control does. Two records would have shown a name.
+			beside, isWord := record.Common[place], !digit.MatchString(a.Text)
+			telling := a.Text != b.Text || !slices.Contains(beside, a.Text) && (!isWord || len(beside) > 0 && !l.twoRecords)
 			if telling && (place == own || particular(a, b)) {
 				fields = append(fields, recipe.Field{Source: recipe.Record, Step: step, Place: place})
 			}
@@ -93,7 +95,7 @@ func (l learner) onPage(a, b Value, moves bool) []recipe.Field {
 	for _, place := range l.placesOf(l.facts[0].Page, a, a.Name) {
 		// On a record's page, only an id in an address is taken for the record's. The words around it say what is done.
 		id := particular(a, b) && digit.MatchString(a.Text) && !versionSegment.MatchString(a.Text)
-		if place == a.Name && a.Name != "_method" || a.Text != b.Text || moves && len(a.Text) >= 8 || l.steered && id {
+		if place == a.Name || a.Text != b.Text || moves && len(a.Text) >= 8 || l.steered && id {
 			fields = append(fields, recipe.Field{Source: recipe.Page, Place: place})
 		}
 	}

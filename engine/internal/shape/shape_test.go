@@ -39,6 +39,8 @@ func TestAShapeFollowsThePagesFormats(t *testing.T) {
 		"decimal comma": {`{"a":"1.200,50"}`, `{"a":"1.201,50"}`, `{"a":"7,00"}`, `{"a":"7.000"}`},
 		"cents":         {`{"a":120050}`, `{"a":120150}`, `{"a":700}`, `{"a":7}`},
 		"date":          {`{"a":"13/04/2026"}`, `{"a":"14/04/2026"}`, `{"a":"01/05/2026"}`, `{"a":"05/01/2026"}`},
+		"unpadded date": {`{"a":"4/13/2026"}`, `{"a":"4/14/2026"}`, `{"a":"5/1/2026"}`, `{"a":"1/5/2026"}`},
+		"month's name":  {`{"a":"April 13, 2026"}`, `{"a":"April 14, 2026"}`, `{"a":"May 1, 2026"}`, `{"a":"May 2, 2026"}`},
 		"today":         {`{"a":"14.03.2026"}`, `{"a":"14.03.2026"}`, `{"a":"15.03.2026"}`, `{"a":"14.03.2026"}`},
 		"inside a text": {`<to>Acme</to>`, `<to>Acmf</to>`, `<to>Birch</to>`, `<to>Birch</to><cc/>`},
 		"nested":        {`{"a":{"b":"Acme"}}`, `{"a":{"b":"Acmf"}}`, `{"a":{"b":"Birch"}}`, `{"a.b":"Birch"}`},
@@ -130,5 +132,16 @@ func TestAValueThatLooksLikeADocumentIsStillAValue(t *testing.T) {
 				t.Errorf("%s: %v; %+v refuses %s", contentType, err, s, texts[2])
 			}
 		}
+	}
+}
+
+func TestAnExampleNeedNotShowEveryHabitOfAPage(t *testing.T) {
+	send := func(n, d, body string) Sample { return sample("text/plain", body, recipe.Values{"n": n, "d": d}, day) }
+	s, err := Learn(flowWith, send("100", "2026-12-15", `["100", "12/15/2026"]`), send("101", "2026-12-16", `["101", "12/16/2026"]`), noSecrets)
+	if n := differences(s, send("10.5", "2027-01-05", `["10,50", "1/5/2027"]`)); err != nil || n > 0 {
+		t.Errorf("%v; a good write has %d differences", err, n)
+	}
+	if n := differences(s, send("1.05", "2027-01-05", `["1,050", "5/1/2027"]`)); n != 2 {
+		t.Errorf("a wrong one has %d", n)
 	}
 }

@@ -664,6 +664,8 @@
         headers,
         slot: slot + 1,
         slots: texts.length,
+        kin: `${kind(holder)} ${texts.slice(0, slot + 1).filter((el) => kind(el) === kind(holder)).length}`,
+        runs: children(holder).flatMap((node) => isElement(node) ? [] : [node.nodeValue ?? ""]),
         record: idOf(record),
         group: idOf(parent(record)),
         sections,
@@ -699,7 +701,11 @@
     if (!outer || getComputedStyle(el).display !== "inline" || outer.matches(item)) return el;
     const [own, all] = [line(el), line(outer)];
     const joined = all !== own && !` ${all} `.includes(` ${own} `);
-    return joined || el.matches("mark") ? wholeWord(outer) : el;
+    return joined || all !== own && isEmphasis(el) ? wholeWord(outer) : el;
+  }
+  function isEmphasis(el) {
+    const words = (node) => !!node && !isElement(node) && letters2(node.nodeValue ?? "") !== "";
+    return el.matches("mark, em, b, strong, [class*=highlight]") && [el.previousSibling, el.nextSibling].some(words);
   }
   function isShown(el) {
     for (let at = el; at; at = parent(at)) if (concealed(at, getComputedStyle(at))) return false;
@@ -732,6 +738,9 @@
   }
   function isHead(el) {
     return el.matches(tableRow) && el.querySelector("th, [role=columnheader]") !== null && isHeaderRow(el);
+  }
+  function kind(el) {
+    return `${el.localName}.${firstClass(el)}`;
   }
   function firstClass(el) {
     return [...el.classList].find((name) => !/\d|odd|even|active|selected/.test(name)) ?? "";
@@ -948,7 +957,7 @@
     chosen.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))], name, { type }));
     el.files = chosen.files;
     const taken = el.files?.length === 1;
-    for (const kind of ["input", "change"]) el.dispatchEvent(new Event(kind, { bubbles: true, composed: true }));
+    for (const kind2 of ["input", "change"]) el.dispatchEvent(new Event(kind2, { bubbles: true, composed: true }));
     return taken;
   }
   function readBack() {
@@ -964,6 +973,7 @@
 
   // script/values.ts
   function pageValues() {
+    const hidden = /* @__PURE__ */ new Set();
     const subject = ticketElement() ?? focused();
     const form = subject && formOf(subject);
     const own = /* @__PURE__ */ new Map();
@@ -978,6 +988,7 @@
       if (is(node, "meta") && node.name) add(other, `meta ${node.name}`, node.content);
       if (is(node, "input") || is(node, "textarea") || is(node, "select")) {
         const name = node.name || node.id && `#${node.id}`;
+        if (node.matches("[type=hidden], [type=submit]")) hidden.add(name);
         const unsent = node.matches("[type=password], [type=checkbox]:not(:checked), [type=radio]:not(:checked)");
         const values = is(node, "select") && node.multiple ? [...node.selectedOptions].map((o) => o.value) : [node.value];
         if (name && !unsent) for (const value of values) add(form && node.form === form ? own : other, name, value);
@@ -991,8 +1002,11 @@
         if (/^(data-|hx-|(action|formaction|href|onclick|value)$)/.test(name)) add(own, `(${name})`, value);
       }
     }
-    if (subject && is(subject, "button") && subject.name) add(own, subject.name, subject.value);
-    return Object.fromEntries([...other, ...own]);
+    if (subject && is(subject, "button") && subject.name) {
+      add(own, subject.name, subject.value);
+      hidden.add(subject.name);
+    }
+    return { values: Object.fromEntries([...other, ...own]), hidden: [...hidden] };
   }
 
   // script/page.ts

@@ -14,6 +14,10 @@ export interface Keyed {
   headers: string[];
   slot: number;
   slots: number;
+  /** Its tag and class, and its place among the record's texts that have those. */
+  kin: string;
+  /** Its own runs of text, without the elements in it. */
+  runs: string[];
   /** Records in one list have the same group. */
   record: number;
   group: number;
@@ -68,6 +72,8 @@ export function keyed(key: string, refs: number[]): Keyed[] {
       headers,
       slot: slot + 1,
       slots: texts.length,
+      kin: `${kind(holder)} ${texts.slice(0, slot + 1).filter((el) => kind(el) === kind(holder)).length}`,
+      runs: children(holder).flatMap((node) => (isElement(node) ? [] : [node.nodeValue ?? ""])),
       record: idOf(record),
       group: idOf(parent(record)),
       sections,
@@ -114,7 +120,13 @@ function wholeWord(el: HTMLElement): HTMLElement {
   if (!outer || getComputedStyle(el).display !== "inline" || outer.matches(item)) return el;
   const [own, all] = [line(el), line(outer)];
   const joined = all !== own && !` ${all} `.includes(` ${own} `);
-  return joined || el.matches("mark") ? wholeWord(outer) : el;
+  return joined || (all !== own && isEmphasis(el)) ? wholeWord(outer) : el;
+}
+
+/** Whether el only stresses some of a text's words, as a search does with those that it found. */
+function isEmphasis(el: HTMLElement): boolean {
+  const words = (node: Node | null): boolean => !!node && !isElement(node) && letters(node.nodeValue ?? "") !== "";
+  return el.matches("mark, em, b, strong, [class*=highlight]") && [el.previousSibling, el.nextSibling].some(words);
 }
 
 function isShown(el: HTMLElement): boolean {
@@ -156,6 +168,10 @@ function isListed(el: HTMLElement): boolean {
 /** A table's header is no record, although it may have a checkbox. */
 function isHead(el: Element): boolean {
   return el.matches(tableRow) && el.querySelector("th, [role=columnheader]") !== null && isHeaderRow(el as HTMLElement);
+}
+
+function kind(el: HTMLElement): string {
+  return `${el.localName}.${firstClass(el)}`;
 }
 
 function firstClass(el: Element): string {

@@ -6,7 +6,8 @@ import { ticketElement } from "./ticket";
  * The values that the page holds in fields and meta tags, by name, and in
  * brackets those of its address and of the form and control in use. Where the form about to be sent has a name, other forms' values for it are left out.
  */
-export function pageValues(): Record<string, string[]> {
+export function pageValues(): { values: Record<string, string[]>; hidden: string[] } {
+  const hidden = new Set<string>();
   const subject = ticketElement() ?? focused();
   const form = subject && formOf(subject);
   const own = new Map<string, string[]>();
@@ -21,6 +22,7 @@ export function pageValues(): Record<string, string[]> {
     if (is(node, "meta") && node.name) add(other, `meta ${node.name}`, node.content);
     if (is(node, "input") || is(node, "textarea") || is(node, "select")) {
       const name = node.name || (node.id && `#${node.id}`);
+      if (node.matches("[type=hidden], [type=submit]")) hidden.add(name);
       const unsent = node.matches("[type=password], [type=checkbox]:not(:checked), [type=radio]:not(:checked)");
       const values = is(node, "select") && node.multiple ? [...node.selectedOptions].map((o) => o.value) : [node.value];
       if (name && !unsent) for (const value of values) add(form && node.form === form ? own : other, name, value);
@@ -34,6 +36,9 @@ export function pageValues(): Record<string, string[]> {
       if (/^(data-|hx-|(action|formaction|href|onclick|value)$)/.test(name)) add(own, `(${name})`, value);
     }
   }
-  if (subject && is(subject, "button") && subject.name) add(own, subject.name, subject.value);
-  return Object.fromEntries([...other, ...own]);
+  if (subject && is(subject, "button") && subject.name) {
+    add(own, subject.name, subject.value);
+    hidden.add(subject.name);
+  }
+  return { values: Object.fromEntries([...other, ...own]), hidden: [...hidden] };
 }
