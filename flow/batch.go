@@ -73,7 +73,9 @@ type Batch struct {
 	File    string      `json:"file"`
 	Status  BatchStatus `json:"status"`
 	// Reason says why it waits or has stopped.
-	Reason     string            `json:"reason,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// Idle is true if it waits, and no run or check is under way that could end the wait.
+	Idle       bool              `json:"idle"`
 	Plan       BatchPlan         `json:"plan"`
 	Options    BatchOptions      `json:"options"`
 	Counts     map[RowStatus]int `json:"counts"`

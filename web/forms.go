@@ -1,6 +1,10 @@
 package web
 
-import "github.com/rote/rote/flow"
+import (
+	"cmp"
+
+	"github.com/rote/rote/flow"
+)
 
 func choices(p flow.PlanParam) []string {
 	if p.Type == "boolean" {
@@ -21,7 +25,7 @@ func inputType(p flow.PlanParam) string {
 func placeholder(p flow.PlanParam) string {
 	switch {
 	case p.Default != nil:
-		return *p.Default + " (default)"
+		return cmp.Or(*p.Default, "empty") + " (default)"
 	case len(choices(p)) > 0:
 		return "Choose…"
 	case p.Example != nil:

@@ -70,6 +70,8 @@ func TestABatchSurvivesAKillThroughItsCheck(t *testing.T) {
 	if got := bodies(site); got != "amount=40 amount=10 amount=20 amount=30" {
 		t.Errorf("the site got %s", got)
 	}
+	rote(0, "writes stop", "")
+	rote(1, "batch pay - --commit --max-rows 1", "amount\n50\n", "waiting: 1 pending", "goes on by itself")
 	if got := string(testkit.Must(os.ReadFile(results))); !strings.Contains(got, "20,3,succeeded,,Its write was found to have landed") || !strings.Contains(got, "40,5,skipped,,It was already done") {
 		t.Errorf("the result file is %s", got)
 	}

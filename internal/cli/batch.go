@@ -148,12 +148,17 @@ func progressLine(b flow.Batch) string {
 // reconnectFor is how long a batch is followed through a server's restart.
 const reconnectFor = time.Minute
 
-// followBatch reports progress until the batch has finished or stopped, and then its result.
+// followBatch reports progress until the batch has finished, stopped or come to wait for a person, and then its result.
 func (c *cli) followBatch(ctx context.Context, b flow.Batch, f batchFlags) error {
 	c.ran = true
 	c.progress("Batch %s/batches/%s", c.url, b.ID)
+	// The server looks at a waiting batch every few seconds, so one is given up on only after longer.
+	busyAt := time.Now()
 	active := func() bool {
-		return b.Status == flow.BatchRunning || b.Status == flow.BatchWaiting || b.Counts[flow.RowRunning] > 0
+		if !b.Idle {
+			busyAt = time.Now()
+		}
+		return b.Status == flow.BatchRunning || b.Counts[flow.RowRunning] > 0 || b.Status == flow.BatchWaiting && time.Since(busyAt) < 4*time.Second
 	}
 	for said, heard := "", time.Now(); !f.noWait && active(); time.Sleep(500 * time.Millisecond) {
 		if line := strings.TrimSpace(progressLine(b) + ". " + b.Reason); line != said {
@@ -181,14 +186,16 @@ func (c *cli) followBatch(ctx context.Context, b flow.Batch, f batchFlags) error
 		for _, row := range failed {
 			p.line("  line %d: %s", row.Line, row.Remark())
 		}
-		if b.Status == flow.BatchStopped || len(failed) > 0 {
+		if b.Status == flow.BatchWaiting {
+			p.line("\nIt goes on by itself when that ends. Follow it with: rote batch show %s", b.ID)
+		} else if b.Status == flow.BatchStopped || len(failed) > 0 {
 			p.line("\nTo go on: rote batch resume %s [--retry-failed]", b.ID)
 		}
 		if f.results == "" {
 			p.line("\nThe result file: rote batch results %s", b.ID)
 		}
 	})
-	if err == nil && (b.Status == flow.BatchStopped || len(failed) > 0) {
+	if err == nil && (b.Status == flow.BatchStopped || b.Idle || len(failed) > 0) {
 		return errFailed
 	}
 	return err

@@ -25,6 +25,9 @@ func (s *Service) counted(ctx context.Context, b store.Batch, err error) (flow.B
 	if err == nil {
 		b.Counts, err = s.store.RowCounts(ctx, b.ID)
 	}
+	if err == nil && b.Status == flow.BatchWaiting {
+		b.Idle, err = s.store.FlowIdle(ctx, b.FlowID)
+	}
 	return b.Batch, err
 }
 

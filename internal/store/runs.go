@@ -81,30 +81,9 @@ func (s *Store) Replays(ctx context.Context, flowID int64, operation string) ([]
 	return all(ctx, s, scanRun, runColumns+`WHERE flow_id = $1 AND operation = $2 AND kind = 'replay' ORDER BY r.id DESC`, flowID, operation)
 }
 
-// SetDecision records the answer to a run's open question, or with nil, that there is none yet.
-func (s *Store) SetDecision(ctx context.Context, id, question string, decision *flow.Decision) error {
-	return s.change(ctx, `
-		UPDATE runs SET decision = $3, released = CASE WHEN $3 = 'release' THEN released || $2::uuid ELSE released END WHERE id = $1`, id, question, decision)
-}
-
-// Decision returns the answer to a run's latest question, or nil.
-func (s *Store) Decision(ctx context.Context, id string) (*flow.Decision, error) {
-	return one(ctx, s, pgx.RowTo[*flow.Decision], `SELECT decision FROM runs WHERE id = $1`, id)
-}
-
-// CheckAfter sets when the already_done check is next due for a run's unknown writes.
-func (s *Store) CheckAfter(ctx context.Context, id string, wait time.Duration) error {
-	return s.change(ctx, `UPDATE runs SET check_at = now() + $2::interval WHERE id = $1`, id, wait)
-}
-
-// CountCheck notes that a run's check is no longer due.
-func (s *Store) CountCheck(ctx context.Context, id string) error {
-	return s.change(ctx, `UPDATE runs SET check_at = NULL, checks = checks + 1 WHERE id = $1`, id)
-}
-
-// RunsToCheck returns the ids of runs whose check is due.
-func (s *Store) RunsToCheck(ctx context.Context) ([]string, error) {
-	return all(ctx, s, pgx.RowTo[string], `SELECT id FROM runs WHERE check_at <= now() LIMIT 100`)
+// FlowIdle reports whether none of a flow's runs is unfinished, and no check is to come.
+func (s *Store) FlowIdle(ctx context.Context, flowID int64) (bool, error) {
+	return one(ctx, s, pgx.RowTo[bool], `SELECT NOT EXISTS (SELECT FROM runs WHERE flow_id = $1 AND (finished_at IS NULL OR check_at IS NOT NULL))`, flowID)
 }
 
 // ScheduleBusy reports whether a run of the schedule has not finished.

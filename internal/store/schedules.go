@@ -10,7 +10,7 @@ import (
 )
 
 // unapproved is true of a schedule s of a flow f that writes, if no approver has made or approved it.
-const unapproved = `s.approved_by IS NULL AND EXISTS (SELECT FROM versions v WHERE v.flow_id = f.id AND v.digest = f.current_version AND v.writes)`
+const unapproved = `s.approved_by IS NULL AND EXISTS (SELECT FROM versions v WHERE v.flow_id = f.id AND v.digest = coalesce(f.current_version, f.pending_version) AND v.writes)`
 
 // Schedules lists a flow's schedules by name.
 func (s *Store) Schedules(ctx context.Context, flowID int64) ([]flow.Schedule, error) {

@@ -4,13 +4,12 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rote/rote/internal/recipe"
 	"github.com/rote/rote/internal/words"
 )
-
-// This file lists the sources that lie in what a run saw: its records, its page and the site's responses.
 
 var namesRecord = regexp.MustCompile(`(^|[^a-z])(ids?|uuid|guid|key|no|nr|num|number|ref|pk|index)([^a-z]|$)|id$`)
 
@@ -22,7 +21,7 @@ func particular(a, b Value) bool {
 var token = regexp.MustCompile(`[\pL\pN_]+(?:[-.][\pL\pN_]+)*`)
 
 // AddParts adds the words and numbers within a place's text as places of their own, so
-// that the 17 of /orders/17/edit, cancel(17) and row-17 can be a source.
+// that the 17 of /orders/17/edit, cancel(17) and row-17 can be a source. Versions store these names, so they must not change.
 func AddParts(places map[string][]string, place, text string) {
 	parts := token.FindAllString(text, 12)
 	for i, part := range parts {
@@ -30,7 +29,7 @@ func AddParts(places map[string][]string, place, text string) {
 		if i > 0 && !digit.MatchString(parts[0]) {
 			name += " " + parts[0]
 		}
-		name += ", part " + string(rune('a'+i))
+		name += ", part " + strconv.Itoa(i+1)
 		if part != text {
 			places[name] = append(places[name], part)
 		}
