@@ -218,3 +218,32 @@ func TestAnEditorMayPostWhatItFetched(t *testing.T) {
 	r.fails(flow.CodeUnapprovedWrite, `title: expected "Other", as fetched, got "Mine"`, "owner: expected")(r.tryReplay(flow.Params{"text": "three"}))
 	r.wantReceived("/save", 1)
 }
+
+func TestAShortKeyInALongTable(t *testing.T) {
+	r := newRig(t)
+	var orders []order
+	for n := 2500; n > 0; n-- {
+		orders = append(orders, order{ID: 9000 + n, Number: fmt.Sprint(n), Items: "11"})
+	}
+	l := layout{`<table><tr><th>Order<th>Items<th>`, `<tr><td>NUMBER<td>ITEMS<td><a href="/cancel?id=ID">Cancel</a>`, `</table>`}
+	r.Page("/", l.draw("", orders[:3]...))
+	r.Page("/cancel", "Done")
+	r.learn(strings.Replace(cancelFlow, "104", "2499", 1))
+	r.Page("/", l.draw("", orders...))
+	r.replay(flow.Params{"n": "1"})
+	if got := r.wantReceived("/cancel", 1)[0].Query; got != "id=9001" {
+		t.Errorf("the site got %s", got)
+	}
+}
+
+func TestARowThatChangesUnderThePointerIsNotClicked(t *testing.T) {
+	r := newRig(t)
+	l := layouts["bare blocks"]
+	page := l.draw("", order{11, "104", "1", false}, order{12, "105", "1", false})
+	r.Page("/", page)
+	r.learn(cancelFlow)
+	// As a list that reuses its elements does.
+	r.Page("/", page+`<script>onmousemove = () => document.querySelector('span').textContent = '106'</script>`)
+	r.fails(flow.CodeRecordNotFound)(r.tryReplay(flow.Params{"n": "104"}))
+	r.wantReceived("/cancel", 0)
+}

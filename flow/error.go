@@ -64,7 +64,7 @@ type Error struct {
 	Problems []Problem `json:"problems,omitempty"`
 }
 
-// Problem is one fault of a file.
+// Problem is one fault of a file. Line is 0 if it has no one place.
 type Problem struct {
 	Line       int    `json:"line"`
 	Cause      string `json:"cause"`
@@ -72,6 +72,9 @@ type Problem struct {
 }
 
 func (p Problem) String() string {
+	if p.Line == 0 {
+		return p.Cause + ". " + p.Suggestion
+	}
 	return fmt.Sprintf("line %d: %s. %s", p.Line, p.Cause, p.Suggestion)
 }
 

@@ -627,90 +627,11 @@
     return { column: column ?? "", headers: names };
   }
 
-  // script/rows.ts
+  // script/records.ts
   var tableRow = "tr, [role=row]";
   var item = `${tableRow}, li, article, [role=listitem], [role=article], [role=option], [role=treeitem]`;
   var cardClass = /(^|[\s_-])(card|item|tile|entry|record)(\s|$)/i;
   var interactive = "a, button, input, select, textarea, label, summary, [role=button], [role=menuitem], [onclick]";
-  var found = /* @__PURE__ */ new Map();
-  function keyed(key, refs) {
-    found.clear();
-    const controls2 = refs.flatMap((ref) => listed.has(ref) ? [{ ref, el: listed.get(ref)?.el }] : []);
-    const inside = /* @__PURE__ */ new Map();
-    for (const control of controls2) {
-      for (let at = control.el; at; at = parent(at)) {
-        if (inside.get(at)?.push(control) === void 0) inside.set(at, [control]);
-      }
-    }
-    const ids = /* @__PURE__ */ new Map();
-    const idOf = (el) => ids.get(el) ?? ids.set(el, ids.size + 1).size;
-    return holders(key).flatMap(({ holder, sections }) => {
-      const record = recordOf(holder, inside);
-      if (!record || isHead(record)) return [];
-      const own = parts(record).flatMap((part) => inside.get(part) ?? []).filter(({ el }) => !inOtherRecord(el, record, holder));
-      const around = neighbours(record).filter((other) => inside.has(other));
-      const texts = textsOf(record);
-      const slot = texts.findIndex((el) => contains(el, holder) || contains(holder, el));
-      const { column, headers } = headerOf(holder, record);
-      const sameSlot = (other) => {
-        const theirs = textsOf(other);
-        return theirs.length === texts.length && theirs[slot] ? shown2(theirs[slot]) : "";
-      };
-      found.set(found.size, { record, holder, text: shown2(holder) });
-      return {
-        text: shown2(holder),
-        others: around.slice(0, 5).map(sameSlot).filter(Boolean),
-        column,
-        headers,
-        slot: slot + 1,
-        slots: texts.length,
-        kin: `${kind(holder)} ${texts.slice(0, slot + 1).filter((el) => kind(el) === kind(holder)).length}`,
-        runs: children(holder).flatMap((node) => isElement(node) ? [] : [node.nodeValue ?? ""]),
-        record: idOf(record),
-        group: idOf(parent(record)),
-        sections,
-        refs: own.map(({ ref }) => ref),
-        doubt: record.matches(item) || around.length > 0 ? "" : "it has no neighbours",
-        outline: own[0] ? outline(holder, own[0].el) : ""
-      };
-    });
-  }
-  function shown2(el) {
-    return shownValue(el) ?? line(el, { skip: (part) => part !== el && part.matches("button, [role=button]") });
-  }
-  function letters2(words) {
-    return words.normalize("NFKC").toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-  }
-  function holders(key) {
-    const wanted = letters2(key);
-    const all = [];
-    const mentions = (node) => letters2(node.textContent ?? "").includes(wanted);
-    walk((el, sections) => {
-      const field = el.matches("input[type=text], input:not([type])") && closest(el, tableRow) !== null;
-      const own = children(el).some((child) => !isElement(child) && mentions(child));
-      const spread2 = () => el.childElementCount < 10 && mentions(el) && ![...el.children].some(mentions) && !el.matches(item);
-      if (!(field || own || spread2()) || el.matches("script, style, option, title")) return;
-      const holder = wholeWord(el);
-      if (letters2(shown2(holder)).includes(wanted) && isShown(holder) && all.length < 2e3)
-        all.push({ holder, sections: sections() });
-    });
-    return all;
-  }
-  function wholeWord(el) {
-    const outer = parent(el);
-    if (!outer || getComputedStyle(el).display !== "inline" || outer.matches(item)) return el;
-    const [own, all] = [line(el), line(outer)];
-    const joined = all !== own && !` ${all} `.includes(` ${own} `);
-    return joined || all !== own && isEmphasis(el) ? wholeWord(outer) : el;
-  }
-  function isEmphasis(el) {
-    const words = (node) => !!node && !isElement(node) && letters2(node.nodeValue ?? "") !== "";
-    return el.matches("mark, em, b, strong, [class*=highlight]") && [el.previousSibling, el.nextSibling].some(words);
-  }
-  function isShown(el) {
-    for (let at = el; at; at = parent(at)) if (concealed(at, getComputedStyle(at))) return false;
-    return getComputedStyle(el).visibility === "visible";
-  }
   function recordOf(holder, inside) {
     let without = null;
     for (let at = holder; at && !at.matches("body, main, html"); at = parent(at)) {
@@ -793,18 +714,6 @@
     for (let at = to; at && at !== from; at = parent(at)) tags.unshift(at.localName);
     return tags.join(">");
   }
-  function choose(index, ref) {
-    const entry = listed.get(ref);
-    if (!entry) return null;
-    const chosen = found.get(index);
-    if (chosen) {
-      const { record: record2, holder, text: text2 } = chosen;
-      entry.still = () => contains(record2, holder) && holder.isConnected && shown2(holder) === text2;
-    }
-    const record = chosen?.record ?? closest(entry.el, item) ?? entry.el;
-    const neighbour = neighbours(record)[0];
-    return { own: parts(record).flatMap(valuesOf), neighbour: neighbour ? valuesOf(neighbour) : null };
-  }
   var telling = /^(data-|hx-(post|put|patch|delete|vals)|(id|href|action|formaction|onclick|row-id|value)$)/;
   function valuesOf(record) {
     const values = [];
@@ -819,6 +728,100 @@
         values.push([`column ${headerOf(el, record).column}`, line(el)]);
     }
     return values;
+  }
+
+  // script/rows.ts
+  var found = /* @__PURE__ */ new Map();
+  function keyed(key, refs) {
+    found.clear();
+    const controls2 = refs.flatMap((ref) => listed.has(ref) ? [{ ref, el: listed.get(ref)?.el }] : []);
+    const inside = /* @__PURE__ */ new Map();
+    for (const control of controls2) {
+      for (let at = control.el; at; at = parent(at)) {
+        if (inside.get(at)?.push(control) === void 0) inside.set(at, [control]);
+      }
+    }
+    const ids = /* @__PURE__ */ new Map();
+    const idOf = (el) => ids.get(el) ?? ids.set(el, ids.size + 1).size;
+    return holders(key).flatMap(({ holder, sections }) => {
+      const record = recordOf(holder, inside);
+      if (!record || isHead(record)) return [];
+      const own = parts(record).flatMap((part) => inside.get(part) ?? []).filter(({ el }) => !inOtherRecord(el, record, holder));
+      const around = neighbours(record).filter((other) => inside.has(other));
+      const texts = textsOf(record);
+      const slot = texts.findIndex((el) => contains(el, holder) || contains(holder, el));
+      const { column, headers } = headerOf(holder, record);
+      const sameSlot = (other) => {
+        const theirs = textsOf(other);
+        return theirs.length === texts.length && theirs[slot] ? shown2(theirs[slot]) : "";
+      };
+      found.set(found.size, { record, holder, text: shown2(holder) });
+      return {
+        text: shown2(holder),
+        others: around.slice(0, 5).map(sameSlot).filter(Boolean),
+        column,
+        headers,
+        slot: slot + 1,
+        slots: texts.length,
+        kin: `${kind(holder)} ${texts.slice(0, slot + 1).filter((el) => kind(el) === kind(holder)).length}`,
+        runs: children(holder).flatMap((node) => isElement(node) ? [] : [node.nodeValue ?? ""]),
+        record: idOf(record),
+        group: idOf(parent(record)),
+        sections,
+        refs: own.map(({ ref }) => ref),
+        doubt: record.matches(item) || around.length > 0 ? "" : "it has no neighbours",
+        outline: own[0] ? outline(holder, own[0].el) : ""
+      };
+    });
+  }
+  function shown2(el) {
+    return shownValue(el) ?? line(el, { skip: (part) => part !== el && part.matches("button, [role=button]") });
+  }
+  function letters2(words) {
+    return words.normalize("NFKC").toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  }
+  function holders(key) {
+    const wanted = letters2(key);
+    const all = [];
+    const mentions = (node) => letters2(node.textContent ?? "").includes(wanted);
+    const numbers = (words) => words.normalize("NFKC").match(/\d+/g) ?? [];
+    const hasKey = (words) => letters2(words).includes(wanted) && numbers(key).every((n) => numbers(words).includes(n));
+    walk((el, sections) => {
+      const field = el.matches("input[type=text], input:not([type])") && closest(el, tableRow) !== null;
+      const own = children(el).some((child) => !isElement(child) && mentions(child));
+      const spread2 = () => el.childElementCount < 10 && mentions(el) && ![...el.children].some(mentions) && !el.matches(item);
+      if (!(field || own || spread2()) || el.matches("script, style, option, title")) return;
+      const holder = wholeWord(el);
+      if (hasKey(shown2(holder)) && isShown(holder)) all.push({ holder, sections: sections() });
+    });
+    return all;
+  }
+  function wholeWord(el) {
+    const outer = parent(el);
+    if (!outer || getComputedStyle(el).display !== "inline" || outer.matches(item)) return el;
+    const [own, all] = [line(el), line(outer)];
+    const joined = all !== own && !` ${all} `.includes(` ${own} `);
+    return joined || all !== own && isEmphasis(el) ? wholeWord(outer) : el;
+  }
+  function isEmphasis(el) {
+    const words = (node) => !!node && !isElement(node) && letters2(node.nodeValue ?? "") !== "";
+    return el.matches("mark, em, b, strong, [class*=highlight]") && [el.previousSibling, el.nextSibling].some(words);
+  }
+  function isShown(el) {
+    for (let at = el; at; at = parent(at)) if (concealed(at, getComputedStyle(at))) return false;
+    return getComputedStyle(el).visibility === "visible";
+  }
+  function choose(index, ref) {
+    const entry = listed.get(ref);
+    if (!entry) return null;
+    const chosen = found.get(index);
+    if (chosen) {
+      const { record: record2, holder, text: text2 } = chosen;
+      entry.still = () => contains(record2, holder) && holder.isConnected && shown2(holder) === text2;
+    }
+    const record = chosen?.record ?? closest(entry.el, item) ?? entry.el;
+    const neighbour = neighbours(record)[0];
+    return { own: parts(record).flatMap(valuesOf), neighbour: neighbour ? valuesOf(neighbour) : null };
   }
 
   // script/ticket.ts
