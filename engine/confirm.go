@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rote/rote/engine/internal/browser"
 	"github.com/rote/rote/engine/internal/observe"
@@ -18,6 +19,8 @@ type checks struct {
 	all             []*check
 	document        int
 	dialogs, popups int
+	// last is the page's text at the latest look.
+	last string
 }
 
 type check struct {
@@ -28,6 +31,9 @@ type check struct {
 	// seen is the first fresh line that matched, and present whether any line did at the last look.
 	seen    string
 	present bool
+	// seenAt is when the page itself showed that line, and replacedBy what the same page then put in its place.
+	seenAt     time.Time
+	replacedBy string
 }
 
 func (c *check) lines(text string) []string {
@@ -46,7 +52,7 @@ func (p *pass) listen(ctx context.Context, steps []recipe.Step) (*checks, error)
 		return nil, err
 	}
 	p.page.Reports()
-	w := &checks{document: p.page.Document(), dialogs: len(p.page.Dialogs()), popups: p.page.Popups()}
+	w := &checks{document: p.page.Document(), dialogs: len(p.page.Dialogs()), popups: p.page.Popups(), last: text}
 	for _, step := range steps {
 		c := &check{step: step, phrase: p.phrase(step.Value), present: true}
 		c.stale = c.lines(text)
@@ -67,6 +73,9 @@ func (p *pass) listen(ctx context.Context, steps []recipe.Step) (*checks, error)
 func (w *checks) see(report browser.Report) {
 	for _, c := range w.all {
 		lines := c.lines(report.Text)
+		if report.Document == w.document && c.seen != "" && c.present && len(lines) == 0 {
+			c.replacedBy = firstNewLine(w.last, report.Text)
+		}
 		if report.Document >= 0 || len(lines) > 0 {
 			c.present = len(lines) > 0
 		}
@@ -76,7 +85,7 @@ func (w *checks) see(report browser.Report) {
 			if i := slices.Index(stale, line); i >= 0 {
 				stale, stillThere = slices.Delete(stale, i, i+1), append(stillThere, line)
 			} else if c.seen == "" {
-				c.seen = line
+				c.seen, c.seenAt = line, report.At
 			}
 		}
 		// A line that goes and comes back is new. Not so across documents, which all start empty.
@@ -84,6 +93,32 @@ func (w *checks) see(report browser.Report) {
 			c.stale = stillThere
 		}
 	}
+	if report.Document >= 0 {
+		w.last = report.Text
+	}
+}
+
+func firstNewLine(before, after string) string {
+	old := map[string]bool{}
+	for line := range strings.SplitSeq(before, "\n") {
+		old[line] = true
+	}
+	for line := range strings.SplitSeq(after, "\n") {
+		if !old[line] {
+			return line
+		}
+	}
+	return ""
+}
+
+// retracted returns what took the place of a confirmation that the page showed before the site had answered, or "".
+func (w *checks) retracted(answered time.Time) string {
+	for _, c := range w.all {
+		if c.step.Verb == recipe.Confirm && !c.present && !c.seenAt.IsZero() && c.seenAt.Before(answered) && c.replacedBy != "" {
+			return c.replacedBy
+		}
+	}
+	return ""
 }
 
 // update takes in what the page has shown since the last call. It looks at the
@@ -110,7 +145,7 @@ func (p *pass) update(ctx context.Context, w *checks, settled bool) error {
 		w.see(report)
 	}
 	if look && err == nil {
-		w.see(browser.Report{Document: p.page.Document(), Text: text})
+		w.see(browser.Report{Document: p.page.Document(), Text: text, At: time.Now()})
 	}
 	if errors.Is(err, browser.ErrNavigated) {
 		return nil

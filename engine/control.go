@@ -146,8 +146,10 @@ func (p *pass) noteEntry(at *place, control observe.Control, ticket *act.Ticket,
 		}
 		entry.Option = &option.Value
 	}
-	if step.Verb == recipe.Check && len(step.Target.Name.Refs()) > 0 {
+	if step.Verb == recipe.Check && step.Target.Name != "" && step.Target.Row == "" {
 		entry.Text, entry.Option = step.Target.Name, &ticket.Value
+	} else if step.Verb == recipe.Uncheck && step.Target.Row == "" {
+		entry.Text, entry.Option = "unchecked", new("")
 	}
 	switch {
 	case at.phase == flow.PhaseLogin && step.Verb == recipe.Type:

@@ -128,6 +128,9 @@ func shareEvidence(steps, others []recipe.Step) {
 		if other := others[i].Evidence; step.Evidence != nil && other != nil {
 			steps[i].Evidence = new(match.Shared(*step.Evidence, *other))
 		}
+		if step.Echo != others[i].Echo {
+			steps[i].Echo = ""
+		}
 		if other := others[i].Row; step.Row != nil && other != nil {
 			steps[i].Row = new(match.SharedRow(*other, *step.Row))
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/rote/rote/engine/internal/shape"
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/words"
 )
 
 // findInRow finds the record that has the step's key, and only then the control in it.
@@ -66,6 +67,40 @@ func (p *pass) noteRecord(ctx context.Context, at *place, key recipe.Text, index
 	p.records[at.number] = shape.Record{
 		Key: key, Values: places(held.Own), Common: places(held.Neighbour),
 		Checked: at.step.Verb == recipe.Check && t.Name == "" && t.CSS == "",
+	}
+	return nil
+}
+
+// checkEcho makes sure that the form or dialog of a write step is that of the row which was
+// picked before it. A page whose row failed to open may still show another record's.
+func (p *pass) checkEcho(ctx context.Context, at *place) error {
+	row, learning := p.recipe.RowBefore(at.number), p.kind == flow.KindLearn || p.watched() && at.step.Evidence == nil
+	if row == 0 || p.records[row].Checked || !learning && at.step.Echo == "" {
+		return nil
+	}
+	around, err := observe.Surroundings(ctx, p.page)
+	if err != nil || around == nil {
+		return err
+	}
+	key := p.records[row].Key.Expand(p.values)
+	shows := func(place, key string) bool { return words.IndexKey(words.Fold(around[place]), words.Fold(key)) >= 0 }
+	if !learning {
+		if shows(at.step.Echo, key) {
+			return nil
+		}
+		return notYet{error: flow.Errorf(flow.CodeRecordNotFound, "the %s does not show %s, as it did when it was learned, so it may be another record's.", at.step.Echo, p.quote(key))}
+	}
+	at.step.Echo = ""
+	for _, place := range recipe.Echoes {
+		// A key of a digit or two is on any page by chance.
+		if shows(place, key) && len(key) > 2 {
+			at.step.Echo = place
+			return nil
+		}
+		other := slices.IndexFunc(p.otherKeys[row], func(other string) bool { return len(other) > 2 && shows(place, other) })
+		if other >= 0 && place != "heading" && !slices.ContainsFunc(recipe.Echoes, func(elsewhere string) bool { return shows(elsewhere, key) }) {
+			return notYet{error: flow.Errorf(flow.CodeRecordNotFound, "the row of %s opened the %s of %s.", p.quote(key), place, p.quote(p.otherKeys[row][other]))}
+		}
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -246,4 +247,75 @@ func TestARowThatChangesUnderThePointerIsNotClicked(t *testing.T) {
 	r.Page("/", page+`<script>onmousemove = () => document.querySelector('span').textContent = '106'</script>`)
 	r.fails(flow.CodeRecordNotFound)(r.tryReplay(flow.Params{"n": "104"}))
 	r.wantReceived("/cancel", 0)
+}
+
+func TestAFormThatShowsAnotherRecordIsNotSent(t *testing.T) {
+	r := newRig(t)
+	page := func(title, opens string) {
+		l := layout{`<table><tr><th>Order<th>`, `<tr><td>NUMBER<td><button onclick="edit(ITEMS)">Edit</button>`, `</table><form method=post action=/cancel>
+			<p id=t></p><input type=hidden name=id><button>Cancel</button></form><script>const all = [[11, 'SO-1'], [12, 'SO-2'], [13, 'SO-3']];
+			const edit = row => { const [id, key] = all[` + opens + `]; document.forms[0].id.value = id; t.textContent = ` + title + ` }</script>`}
+		r.Page("/", l.draw("", order{Number: "SO-1", Items: "0"}, order{Number: "SO-2", Items: "1"}, order{Number: "SO-3", Items: "2"}))
+	}
+	r.Page("/cancel", "Done")
+	const file = `params: {n: {example: SO-2}}
+steps: ['click "Edit" in the row {{n}}', click "Cancel", confirm "Done"]`
+	page("key", "0")
+	r.fails(flow.CodeRecordNotFound, `opened the form of "SO-1"`)(r.tryLearn(file))
+	page("'Order'", "row")
+	r.learn(file)
+	if got := fmt.Sprint(r.version.Plan().Warnings); !strings.Contains(got, "Nothing ties the write of step 2") {
+		t.Errorf("the warnings are %s", got)
+	}
+	page("key", "row")
+	r.learn(file)
+	r.replay(flow.Params{"n": "so-3"})
+	page("key", "0")
+	r.fails(flow.CodeRecordNotFound, "another record's")(r.tryReplay(flow.Params{"n": "SO-3"}))
+	if got := r.wantReceived("/cancel", 1)[0].Body; got != "id=13" || len(r.version.Plan().Warnings) > 0 {
+		t.Errorf("the site got %s, and the warnings are %v", got, r.version.Plan().Warnings)
+	}
+}
+
+func TestARecordsOwnBoxesAndListsAreSentAsTheyAre(t *testing.T) {
+	t.Parallel()
+	const file = `params: {n: {example: Acme}, limit: {type: number, example: 4321}}
+steps: ['click "Edit" in the row {{n}}', 'type {{limit}} into "Amount"', click "Save", confirm "Invoice saved"]
+`
+	l := layout{`<ul>`, `<li><span>NUMBER</span> <a href="ITEMS">Edit</a>`, `</ul>`}
+	t.Run("form", func(t *testing.T) {
+		r := newRig(t)
+		r.Page("/save", "Invoice saved")
+		r.Page("/", l.draw("", order{Number: "Acme", Items: "/a"}, order{Number: "Birch", Items: "/b"}, order{Number: "Cedar", Items: "/c"}, order{Number: "Elm", Items: "/e"}))
+		for path, v := range map[string][]string{"/a": {"Acme", "cat=1"}, "/b": {"Birch", "cat=1"}, "/c": {"Cedar", "cat=2", "cat=3"}, "/e": {"Elm", "vip=1"}} {
+			boxes := `<input name=name value=` + v[0] + `>`
+			for _, box := range []string{"cat=1", "cat=2", "cat=3", "vip=1"} {
+				boxes += `<input type=checkbox name=` + strings.Replace(box, "=", " value=", 1) + map[bool]string{true: " checked"}[slices.Contains(v, box)] + ">"
+			}
+			r.Page(path, strings.Replace(saveForm, "<label>", boxes+"<label>", 1))
+		}
+		r.learn(file)
+		r.replay(flow.Params{"n": "cedar", "limit": 5})
+		r.fails(flow.CodeUnapprovedWrite, "`varies: [vip]`")(r.tryReplay(flow.Params{"n": "Elm", "limit": 6}))
+		r.adopt(r.watch(flow.Params{"n": "Elm", "limit": 6}, release))
+		r.replay(flow.Params{"n": "Acme", "limit": 7})
+		if got := fmt.Sprint(r.Unsafe()); got != "[{POST /save  name=Cedar&cat=2&cat=3&amount=5} {POST /save  name=Elm&vip=1&amount=6} {POST /save  name=Acme&cat=1&amount=7}]" {
+			t.Errorf("the site got %s", got)
+		}
+	})
+	t.Run("JSON", func(t *testing.T) {
+		r := newRig(t)
+		r.Page("/save", "")
+		r.JSON("/all", func() string {
+			return `[{"id": 1, "name": "Acme", "cats": [1], "limit": 0}, {"id": 2, "name": "Birch", "cats": [1], "limit": 0}, {"id": 3, "name": "Cedar", "cats": [2, 3], "limit": 0}]`
+		})
+		r.Page("/", l.draw("", order{Number: "Acme", Items: "#0"}, order{Number: "Birch", Items: "#1"}, order{Number: "Cedar", Items: "#2"})+strings.Replace(
+			scripted(`fetch('/save', {method: 'PUT', body: JSON.stringify({...all[location.hash[1]], limit: +a.value})}).then(saved)`), "<p id=m></p>", "", 1)+
+			`<script>let all; fetch('/all').then(r => r.json()).then(got => all = got)</script>`)
+		r.learn(file)
+		r.replay(flow.Params{"n": "Cedar", "limit": 5})
+		if got := r.wantReceived("/save", 1)[0].Body; got != `{"id":3,"name":"Cedar","cats":[2,3],"limit":5}` {
+			t.Errorf("the site got %s", got)
+		}
+	})
 }

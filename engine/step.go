@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -141,6 +140,11 @@ func (p *pass) begin(ctx context.Context, at *place) (err error) {
 	if p.policy.Asking() {
 		return notYet{flow.Errorf(flow.CodeUndecided, "a request waits for a decision."), true}
 	}
+	if at.writes() {
+		if err := p.checkEcho(ctx, at); err != nil {
+			return err
+		}
+	}
 	clicks := at.step.Verb == recipe.Click || at.step.Verb == recipe.DoubleClick
 	if at.picture == nil && !at.unseen && (at.writes() || clicks && p.attended()) {
 		at.picture = p.picture(ctx, at.box)
@@ -157,7 +161,7 @@ func (p *pass) begin(ctx context.Context, at *place) (err error) {
 	}
 	w.Facts = shape.Facts{Values: p.values, Files: p.files, Entries: maps.Clone(p.entries), Records: maps.Clone(p.records), Pins: p.recipe.Pins, Start: p.start}
 	if w.Write || w.Upload != nil || len(w.Shapes)+len(p.recipe.Writes) > 0 || p.watched() {
-		if w.Facts.Page, w.Facts.Hidden, err = p.pageValues(ctx); err != nil {
+		if err := p.notePage(ctx, &w.Facts); err != nil {
 			return err
 		}
 	}
@@ -174,18 +178,18 @@ func (p *pass) begin(ctx context.Context, at *place) (err error) {
 	return nil
 }
 
-// pageValues returns what the page holds. Its addresses, whose names are in brackets, are also taken apart.
-func (p *pass) pageValues(ctx context.Context) (values map[string][]string, hidden []string, err error) {
+// notePage adds what the page holds to facts. Its addresses, whose names are in brackets, are also taken apart.
+func (p *pass) notePage(ctx context.Context, facts *shape.Facts) error {
 	held, err := observe.Values(ctx, p.page)
-	values = held.Values
-	for _, place := range slices.Collect(maps.Keys(values)) {
-		for _, text := range values[place] {
+	for place, texts := range maps.Clone(held.Values) {
+		for _, text := range texts {
 			if strings.HasPrefix(place, "(") {
-				shape.AddParts(values, place, text)
+				shape.AddParts(held.Values, place, text)
 			}
 		}
 	}
-	return values, held.Hidden, err
+	facts.Page, facts.Hidden, facts.Choices = held.Values, held.Hidden, held.Choices
+	return err
 }
 
 // look takes a step that only reads the page.

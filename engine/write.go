@@ -41,6 +41,8 @@ type progress struct {
 	expected, sent, answered int
 	// own counts those of the step that is being taken. The others prepared for it.
 	own int
+	// answeredAt is when the last answer came.
+	answeredAt time.Time
 	// faulty is the first release that the site did not accept.
 	faulty *policy.Release
 }
@@ -57,7 +59,9 @@ func (p *pass) progress() progress {
 			}
 		}
 		if r.Answer != nil {
-			g.answered++
+			if g.answered++; r.AnsweredAt.After(g.answeredAt) {
+				g.answeredAt = r.AnsweredAt
+			}
 			if g.faulty == nil && (r.Answer.Err != nil || r.Answer.Status >= http.StatusBadRequest) {
 				g.faulty = &r
 			}
@@ -151,6 +155,8 @@ func (p *pass) decide(ctx context.Context, at *place, late bool) (decided bool, 
 		return late, flow.Errorf(flow.CodeWriteUnconfirmed, "only %d of the %d writes that the confirm stands for were sent.", g.sent, max(g.expected, g.sent+1))
 	case at.outcome.unmet() != "":
 		return late, p.unconfirmed(at.outcome.unmet())
+	case at.outcome.retracted(g.answeredAt) != "":
+		return true, flow.Errorf(flow.CodeWriteUnconfirmed, "the page showed the confirmation before the site had answered, and then replaced it with %s.", p.quote(at.outcome.retracted(g.answeredAt)))
 	case at.outcome.reliesOnAbsence() && (p.pageFault() != nil || p.missingData(true) != nil || p.page.Shown().Status >= http.StatusBadRequest || p.signedOut(ctx)):
 		return true, flow.Errorf(flow.CodeWriteUnconfirmed, "the text is gone, but the page that followed the write failed to load or asks to sign in.")
 	}

@@ -120,6 +120,7 @@ func TestTheOutcomeOfAWrite(t *testing.T) {
 		"only in an input": {saveForm, answer(200, `<input value="Invoice saved"><p hidden>Invoice saved`), flow.CodeWriteUnconfirmed, "sent unknown"},
 		"stale message":    {stale + saveForm, answer(200, stale+saveForm), flow.CodeWriteUnconfirmed, "sent unknown"},
 		"optimistic page":  {scripted(`saved(); fetch('/save', {method: 'POST', body: body()})`), answer(422, ""), flow.CodeWriteUnconfirmed, "sent unknown"},
+		"retracted":        {scripted(`saved(); fetch('/save', {method: 'POST', body: body()}).then(() => m.textContent = 'Period is closed')`), slowly(time.Second, "{}"), flow.CodeWriteUnconfirmed, "sent unknown"},
 		"retrying page":    {scripted(`const go = () => fetch('/save', {method: 'POST', body: body()}); go().then(go).then(go)`), answer(503, ""), flow.CodeWriteUnknown, "sent unknown"},
 		"redirected by 307": {saveForm, func(w http.ResponseWriter, r *http.Request) {
 			http.Redirect(w, r, "/pay", http.StatusTemporaryRedirect)

@@ -153,6 +153,9 @@ func planSteps(r *recipe.Recipe, start recipe.Text, steps []recipe.Step, lastSee
 		if s.Row != nil {
 			step.Control += "; " + s.Row.String()
 		}
+		if s.Echo != "" {
+			step.Control += "; its " + s.Echo + " shows the row's key"
+		}
 		for _, shape := range s.Writes {
 			step.Writes = append(step.Writes, planWrite(r, shape))
 		}

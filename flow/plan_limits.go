@@ -88,6 +88,10 @@ func warnings(r *recipe.Recipe) []string {
 		}
 	}
 	for i, step := range r.Steps {
+		if r.Untied(i + 1) {
+			all = append(all, fmt.Sprintf("Nothing ties the write of step %d to the row of step %d: it carries no id that the row holds, and its page does not show the key. "+
+				"If the site opened another record, Rote would not notice. Put a `wait for` before it that only the right record meets.", i+1, r.RowBefore(i+1)))
+		}
 		for _, shape := range step.Writes {
 			if !r.Allows(shape.Origin) {
 				all = append(all, fmt.Sprintf("Step %d writes to %s, which is not one of the flow's origins.", i+1, shape.Origin))

@@ -123,6 +123,7 @@ func TestGoverningWritesFromTheCommandLine(t *testing.T) {
 	id := strings.TrimSpace(author(0, "watch file --no-wait -p doc=@"+save(t, "march.txt", "the real thing"), ""))
 	question := testkit.Must(s.api.Run(t.Context(), id, time.Minute)).WaitingFor
 	rote(1, "status", "", "waits for a decision")
+	rote(1, "logs "+id, "", "rote decide "+id+" "+question.ID, "march.txt")
 	author(2, fmt.Sprint("decide ", id, " ", question.ID, " release"), "", "only an approver")
 	author(0, "writes stop month end", "")
 	rote(0, fmt.Sprint("decide ", id, " ", question.ID, " release"), "")

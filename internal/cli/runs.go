@@ -31,6 +31,15 @@ func (c *cli) runCommands() []*cobra.Command {
 		}
 		return cmd
 	}
+	var noWait bool
+	retry := command("retry RUN", "Run a failed replay's operation again, if the site has none of its writes", 1, 1, func(ctx context.Context, args []string) error {
+		run, err := c.api.Retry(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		return c.see(ctx, run, noWait)
+	})
+	retry.Flags().BoolVar(&noWait, "no-wait", false, "queue the run and return")
 	var limit int
 	runs := command("runs FLOW", "List a flow's runs", 1, 1, func(ctx context.Context, args []string) error { return c.runs(ctx, args[0], limit) })
 	runs.Flags().IntVar(&limit, "limit", 20, "how many to list")
@@ -40,7 +49,7 @@ func (c *cli) runCommands() []*cobra.Command {
 		start("run FLOW", "Replay the approved version", flow.KindReplay),
 		start("watch FLOW", "Replay the newest version, asking before each write and each new request", flow.KindReplay),
 		start("already-done FLOW", "Take the approved version's already_done check, and nothing else", flow.KindCheck),
-		command("retry RUN", "Run a failed replay's operation again, if the site has none of its writes", 1, 1, c.retry),
+		retry,
 		runs,
 		command("logs RUN", "Show a run's log and result, following it until it ends", 1, 1, c.logs),
 	}
@@ -78,10 +87,7 @@ func (c *cli) start(ctx context.Context, kind flow.Kind, name string, flags runF
 	if err != nil {
 		return err
 	}
-	if flags.noWait {
-		return c.result(run, func(p *printer) { p.line("%s", run.ID) })
-	}
-	return c.see(ctx, run)
+	return c.see(ctx, run, flags.noWait)
 }
 
 // attachFiles replaces @PATH with the file, for the parameters that are files. For any other, it is text.
@@ -111,19 +117,13 @@ func (c *cli) attachFiles(ctx context.Context, name string, params flow.Params) 
 	return nil
 }
 
-func (c *cli) retry(ctx context.Context, args []string) error {
-	run, err := c.api.Retry(ctx, args[0])
-	if err != nil {
-		return err
-	}
-	return c.see(ctx, run)
-}
-
 // see follows a run that has just been started, and prints its result.
-func (c *cli) see(ctx context.Context, run flow.Run) (err error) {
-	c.ran = true
+func (c *cli) see(ctx context.Context, run flow.Run, noWait bool) (err error) {
+	if c.ran = true; noWait {
+		return c.result(run, func(p *printer) { p.line("%s", run.ID) })
+	}
 	c.progress("Run %s/runs/%s", c.url, run.ID)
-	if run, err = c.follow(ctx, run.ID, func(e flow.Event) {
+	if run, err = c.follow(ctx, run.ID, true, func(e flow.Event) {
 		if e.Type != flow.EventStatus {
 			c.progress("  %s", eventLine(e))
 		}
@@ -148,8 +148,8 @@ func outcome(run flow.Run, printErr error) error {
 	return printErr
 }
 
-// follow passes on a run's events until it has finished.
-func (c *cli) follow(ctx context.Context, id string, each func(flow.Event)) (flow.Run, error) {
+// follow passes on a run's events until it has finished, or unless patient, until it asks for a decision.
+func (c *cli) follow(ctx context.Context, id string, patient bool, each func(flow.Event)) (flow.Run, error) {
 	for seen, asked := 0, ""; ; {
 		run, err := c.api.Run(ctx, id, 300*time.Millisecond)
 		if err != nil {
@@ -165,7 +165,9 @@ func (c *cli) follow(ctx context.Context, id string, each func(flow.Event)) (flo
 		}
 		if q := run.WaitingFor; q != nil {
 			c.consult(ctx, run.ID, *q, q.ID != asked)
-			asked = q.ID
+			if asked = q.ID; !patient {
+				return run, nil
+			}
 		}
 	}
 }
@@ -187,7 +189,8 @@ func eventLine(e flow.Event) string {
 
 func (c *cli) logs(ctx context.Context, args []string) error {
 	events := []flow.Event{}
-	run, err := c.follow(ctx, args[0], func(e flow.Event) { events = append(events, e) })
+	_, canAnswer := c.terminal()
+	run, err := c.follow(ctx, args[0], canAnswer, func(e flow.Event) { events = append(events, e) })
 	if err != nil {
 		return err
 	}

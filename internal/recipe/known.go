@@ -41,7 +41,7 @@ func (r *Recipe) unknownWord() string {
 		}
 	}
 	for _, s := range r.allSteps() {
-		found = append(found, unless(verbs, s.Verb))
+		found = append(found, unless(verbs, s.Verb), unless(append([]string{""}, Echoes...), s.Echo))
 		for _, shape := range s.Writes {
 			for _, f := range slices.Concat(shape.Path, shape.Query, shape.Body) {
 				found = append(found, unless(sources, f.Source))

@@ -35,8 +35,10 @@ type Step struct {
 	// Evidence is nil until learning has found the control.
 	Evidence *Evidence `json:"evidence,omitempty"`
 	// Row is where learning found the key of a target that has one.
-	Row    *RowEvidence `json:"row,omitempty"`
-	Writes []Shape      `json:"writes,omitempty"`
+	Row *RowEvidence `json:"row,omitempty"`
+	// Echo is where a write step's page showed the key of the row that was picked before it: in its "form", "dialog" or "heading".
+	Echo   string  `json:"echo,omitempty"`
+	Writes []Shape `json:"writes,omitempty"`
 }
 
 // Target is the author's description of a control: by Name or by CSS.

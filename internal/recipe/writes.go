@@ -3,6 +3,7 @@ package recipe
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -163,6 +164,40 @@ func (r *Recipe) UnsentParams() []string {
 	return slices.DeleteFunc(slices.Compact(entered), func(name string) bool {
 		return slices.Contains(sent, name) || strings.HasPrefix(name, SecretPrefix)
 	})
+}
+
+// Echoes are the places in which a write step's page may repeat a key, nearest to the control first.
+var Echoes = []string{"form", "dialog", "heading"}
+
+// RowBefore returns the number of the last step, up to the given one and since the write before that, which used a control in a keyed row. It is 0 if none did.
+func (r *Recipe) RowBefore(number int) int {
+	for i := number - 1; i >= 0 && !r.Steps[i].Confirms(); i-- {
+		if t := r.Steps[i].Target; t != nil && t.Row != "" {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// Untied reports whether a step's write follows a keyed row, and nothing that is checked shows that it is for that row.
+func (r *Recipe) Untied(number int) bool {
+	row, step := r.RowBefore(number), r.Steps[number-1]
+	if row == 0 || row == number || step.Echo != "" || len(step.Writes) == 0 || !IsWrite(r.Steps, number-1) {
+		return false
+	}
+	key := r.Steps[row-1].Target.Row
+	byKey := "=" + strconv.Quote(string(key))
+	for _, s := range step.Writes {
+		if s.Fetched != nil && strings.Contains(s.Fetched.Root, byKey) {
+			return false
+		}
+		for _, f := range slices.Concat(s.Path, s.Query, s.Body) {
+			if f.Source == Record || f.Value == key || strings.Contains(f.Name+f.Place, byKey) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // SteeredBy lists the parameters that decide which page or control the flow reaches by the given step.

@@ -27,7 +27,7 @@ func (s *Service) BatchResults(ctx context.Context, id string) (func(io.Writer) 
 		return nil, err
 	}
 	// Rote's own columns have a prefix, which no parameter's name can.
-	header, data := slices.Concat(b.Plan.Params, []string{"rote.line", "rote.status", "rote.error", "rote.message", "rote.run"}), []string{}
+	header, data := slices.Concat(b.Plan.Params, []string{"rote.line", sheet.StatusColumn, "rote.error", "rote.message", "rote.run"}), []string{}
 	for _, e := range recipeOf(v).Extract {
 		header, data = append(header, "rote.data."+e.Name), append(data, e.Name)
 	}

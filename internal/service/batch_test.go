@@ -189,3 +189,17 @@ func TestARowIsNotLostOrLoopedAtTheEdges(t *testing.T) {
 	f.approved(strings.Replace(payments, "params: {", "params: {memo: {default: none}, ", 1))
 	f.want(testkit.Must(f.plan("to,amount\nA,1\nC,1\n")).Plan.Duplicates, "1")
 }
+
+func TestAResultFileCanBeGivenAgain(t *testing.T) {
+	f := newFleet(t)
+	f.approved(payments)
+	b := testkit.Must(f.plan(`{"rows": [{"to": "+4930", "amount": "$ -"}, {"to": "=K1", "amount": -2}]}`))
+	testkit.Must(f.CommitBatch(t.Context(), author, b.ID, flow.BatchOptions{MaxRows: 2}))
+	f.send(f.next(), flow.WriteConfirmed)
+	f.send(f.next(), flow.WriteRejected)
+	testkit.Must(f.ResumeBatch(t.Context(), author, b.ID, false))
+	var results strings.Builder
+	f.ok(testkit.Must(f.BatchResults(t.Context(), b.ID))(&results))
+	again := testkit.Must(f.plan(results.String())).Plan
+	f.want(fmt.Sprint(again.Duplicates, again.FirstRows[0].Params, again.FirstRows[1].Params), "1 map[amount:0 to:+4930] map[amount:-2 to:=K1]")
+}

@@ -32,7 +32,21 @@ type jsonReader struct {
 	line, counted int
 }
 
+// soleMember matches an array of objects that is the only member of an object, as in {"data": […]}.
+var soleMember = regexp.MustCompile(`^\s*\{\s*"[^"\\]*"\s*:\s*\[\s*\{`)
+
+// bareArray returns that array, on the lines that it had.
+func bareArray(text string) string {
+	var members map[string]json.RawMessage
+	if head := soleMember.FindString(text); head != "" && json.Unmarshal([]byte(text), &members) == nil && len(members) == 1 {
+		start := strings.LastIndexByte(head, '[')
+		return strings.Repeat("\n", strings.Count(head[:start], "\n")) + text[start:strings.LastIndexByte(text, '}')]
+	}
+	return text
+}
+
 func (r *reader) openJSON(text string) *grid {
+	text = bareArray(text)
 	j := &jsonReader{
 		reader: r, decoder: json.NewDecoder(strings.NewReader(text)), text: text, line: 1,
 		grid: &grid{source: fromJSON, records: []record{{}}}, columns: map[string]int32{},

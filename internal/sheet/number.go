@@ -74,6 +74,9 @@ func parseNumber(text string) number {
 		return number{}
 	}
 	text = plainText(text)
+	if accountingZero.MatchString(text) {
+		text = strings.Replace(text, "-", "0", 1)
+	}
 	first, last := strings.IndexFunc(text, isDigit), strings.LastIndexFunc(text, isDigit)
 	if first < 0 {
 		return number{}
@@ -92,6 +95,9 @@ func parseNumber(text string) number {
 	digits := text[first : last+1]
 	return number{withMark(sign, digits, "."), withMark(sign, digits, ","), code}
 }
+
+// accountingZero is how Excel's accounting format shows 0. A dash with no currency may as well mean "unknown".
+var accountingZero = regexp.MustCompile(`^(\p{Sc} *-|- *\p{Sc})$`)
 
 // parseExponent leaves out 1.23457E+11, whose last digits are lost.
 func parseExponent(text string) number {

@@ -111,6 +111,7 @@ func (r *reader) read(g *grid) []Row {
 	if r.failed() {
 		return nil
 	}
+	r.undoWriter(g)
 	records := g.body()
 	if g.source != fromJSON {
 		r.checkTitles(g, columns)

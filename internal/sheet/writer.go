@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -48,4 +49,21 @@ func (w *Writer) Flush() error {
 func startsFormula(text string) bool {
 	// Some spreadsheets trim a cell before they look at it.
 	return strings.IndexAny(text, "\t\r") == 0 || strings.IndexAny(trim(text), "=+-@") == 0 && !negative.MatchString(text)
+}
+
+// StatusColumn is in every result file, and by it one is known when it is given as a batch.
+const StatusColumn = "rote.status"
+
+// undoWriter takes away the apostrophes that a Writer put in. With them, rows that were sent would not be known as duplicates.
+func (r *reader) undoWriter(g *grid) {
+	if !slices.ContainsFunc(g.header().cells, func(c cell) bool { return c.text == StatusColumn }) {
+		return
+	}
+	for _, rec := range g.body() {
+		for i, c := range rec.cells {
+			if text, marked := strings.CutPrefix(c.text, "'"); marked && startsFormula(text) {
+				rec.cells[i].text = text
+			}
+		}
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/mxschmitt/playwright-go"
 )
@@ -66,6 +67,8 @@ type Report struct {
 	// Document counts the documents that the page has shown.
 	Document int
 	Text     string
+	// At is when it arrived, which is no earlier than when it was shown.
+	At time.Time
 }
 
 // Dialog is an alert, which was accepted, or a question, which was declined.
@@ -148,7 +151,7 @@ func (p *Page) onEvent(event map[string]any) {
 		p.contextID = ""
 	case "Runtime.bindingCalled":
 		if len(p.reports) < 1000 {
-			p.reports = append(p.reports, Report{p.document, get[string](params, "payload")})
+			p.reports = append(p.reports, Report{p.document, get[string](params, "payload"), time.Now()})
 		}
 	default:
 		p.record(method, params, p.mainFrame)

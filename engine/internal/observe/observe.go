@@ -86,47 +86,13 @@ func ActivityOf(ctx context.Context, page *browser.Page) (Activity, error) {
 // Holdings are what the page holds in fields, meta tags and addresses, by name.
 type Holdings struct {
 	Values map[string][]string
-	// Hidden names the fields whose values a person does not see.
-	Hidden []string
+	// Hidden names the fields whose values a person does not see, and Choices those that send any number of values.
+	Hidden, Choices []string
 }
 
 // Values returns what the page holds.
 func Values(ctx context.Context, page *browser.Page) (Holdings, error) {
 	return call[Holdings](ctx, page, "pageValues")
-}
-
-// Keyed is a text of the page that may be a record's key.
-type Keyed struct {
-	// Text holds the key. Others are the same text of neighbouring records that have such a control.
-	Text   string
-	Others []string
-	// Column is its header, of the table's Headers. Slot counts it among the record's Slots texts.
-	Column      string
-	Headers     []string
-	Slot, Slots int
-	// Kin is its tag and class, and its place among the texts that have those. Runs are its text without the elements in it.
-	Kin  string
-	Runs []string
-	// Record and Group number the record and its list.
-	Record, Group int
-	Sections      []string
-	// Refs are the asked-for controls that the record has.
-	Refs []int
-	// Doubt, unless empty, says why the block may be no record. Outline is the nesting of the key and the control in it.
-	Doubt, Outline string
-}
-
-// Keys lists the texts that have the letters of key, with the records that they share with the listed controls at refs.
-func Keys(ctx context.Context, page *browser.Page, key string, refs []int) ([]Keyed, error) {
-	return call[[]Keyed](ctx, page, "keyed", key, append([]int{}, refs...))
-}
-
-// Held is what a record holds, as pairs of a place and a text. Neighbour is nil if it has none.
-type Held struct{ Own, Neighbour [][2]string }
-
-// Choose ties a control's ticket to the record at an index of the latest Keys. With -1, the control is its own record.
-func Choose(ctx context.Context, page *browser.Page, index, ref int) (Held, error) {
-	return call[Held](ctx, page, "choose", index, ref)
 }
 
 // BoxesOf returns where the page shows any of the texts.

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -36,7 +37,8 @@ type Release struct {
 	// Sent is true once the journal has the write; from then on it may have arrived.
 	Sent bool
 	// Answer is nil until the request has ended.
-	Answer *gate.Answer
+	Answer     *gate.Answer
+	AnsweredAt time.Time
 	// Shape is the one that it has. If an approver released it with none, Sample
 	// is set, and Shape is the one that it stood in for, or nil.
 	Shape  *recipe.Shape
@@ -204,7 +206,9 @@ func (p *Policy) refuse(r request, at slot) {
 	hint := "If the site has changed, learn the flow again and review the difference."
 	for _, d := range w.Differences[:min(5, len(w.Differences))] {
 		parts = append(parts, d.String())
-		if len(at.window.Facts.Page[d.Field]) > 0 && d.Expected != "no such field" && d.Got != "no such field" && !strings.HasSuffix(d.Expected, "as pinned") {
+		if slices.Contains(at.window.Facts.Choices, d.Field) && len(at.window.Facts.Records)+len(p.cfg.Recipe.SteeredBy(at.window.Step)) > 0 {
+			hint = "If " + d.Field + " is ticked for some records and not for others, add `varies: [" + d.Field + "]` and learn the flow again."
+		} else if len(at.window.Facts.Page[d.Field]) > 0 && d.Expected != "no such field" && d.Got != "no such field" && !strings.HasSuffix(d.Expected, "as pinned") {
 			hint = "If the page fills " + d.Field + " differently on each run, add `varies: [" + d.Field + "]`. Either way, learn the flow again."
 		}
 	}
@@ -262,6 +266,6 @@ func (p *Policy) release(r request, at slot, w flow.Write) gate.Verdict {
 			})
 			return err
 		},
-		Done: func(a gate.Answer) { p.locked(func() { release.Answer = &a }) },
+		Done: func(a gate.Answer) { p.locked(func() { release.Answer, release.AnsweredAt = &a, time.Now() }) },
 	}
 }

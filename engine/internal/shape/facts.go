@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"html"
+	"maps"
 	"mime"
 	"net/url"
 	"path"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/words"
 )
 
 // Facts are what one run knew when it sent a write.
@@ -25,8 +27,8 @@ type Facts struct {
 	Records map[int]Record
 	// Page is what the page held in fields, meta tags and addresses, by name.
 	Page map[string][]string
-	// Hidden names the fields among those that a person does not see.
-	Hidden []string
+	// Hidden names the fields among those that a person does not see, and Choices those that send any number of values.
+	Hidden, Choices []string
 	// Responses are the data that the site has sent, oldest first.
 	Responses []*Response
 	Pins      []recipe.Pin
@@ -123,7 +125,9 @@ func isParameter(f recipe.Field, got string, facts Facts) bool {
 	case formatted(f.Format, want, got) || formatted(f.Format, strings.TrimSpace(want), got):
 		return true
 	case f.Value == recipe.Ref(f.Value.Refs()[0]):
-		return false
+		// A key finds its record in any letter case, and the page sends the record's own spelling.
+		return f.Format == "" && words.Fold(want) == words.Fold(got) &&
+			slices.ContainsFunc(slices.Collect(maps.Values(facts.Records)), func(r Record) bool { return r.Key == f.Value })
 	}
 	// Within a longer text a value may be escaped, which an example with no special characters does not show.
 	return slices.ContainsFunc(escapes, func(escape func(string) string) bool {

@@ -25,8 +25,9 @@ func (facts Facts) fetched(f recipe.Fetched) doc {
 		if !f.From.Matches(r.Method, r.URL) {
 			continue
 		}
+		root := dotted(r.document().resolve(strings.TrimPrefix(f.Root, "."), facts.Values))
 		for _, v := range r.document().fields {
-			if rest, ok := under(v.Name, f.Root); ok {
+			if rest, ok := under(v.Name, root); ok {
 				v.Name = strings.TrimPrefix(f.At+rest, ".")
 				fields = append(fields, v)
 			}
@@ -106,6 +107,10 @@ func (l learner) learnFetched(bodies [2][]Value) (*recipe.Fetched, [2][]Value) {
 	for _, r := range slices.Backward(l.facts[0].Responses) {
 		f := recipe.Fetched{From: l.ruleFor(r)}
 		f.Root, f.At = align(r.document(), bodies[0])
+		// The document may be one item of a list, if a key picks it.
+		if f.Root = dotted(r.document().general(strings.TrimPrefix(f.Root, "."), l.keys(), l.facts[0].Values)); index.MatchString(f.Root) {
+			continue
+		}
 		score := maxFields
 		for i, body := range bodies {
 			d := l.facts[i].fetched(f)
@@ -180,7 +185,7 @@ func (l learner) typedInto(v Value, run int) bool {
 func align(d doc, body []Value) (root, at string) {
 	byText := map[Value][]string{}
 	for _, v := range d.fields {
-		if key := (Value{anyItem(lastName(v.Name)), v.Text, v.Kind}); len(byText[key]) < 4 {
+		if key := (Value{anyItem(lastName(v.Name)), v.Text, v.Kind}); len(byText[key]) < 8 {
 			byText[key] = append(byText[key], dotted(v.Name))
 		}
 	}
@@ -195,7 +200,7 @@ func align(d doc, body []Value) (root, at string) {
 				}
 				x, y = x[:i], y[:j]
 			}
-			if !strings.Contains(x+y, "[") {
+			if !strings.Contains(y, "[") {
 				votes[[2]string{x, y}]++
 			}
 		}

@@ -31,6 +31,8 @@ type learner struct {
 	twoRecords bool
 	// once is true if there is only one sample, which cannot show what changes.
 	once bool
+	// known are the choices that an earlier shape left to the page.
+	known []string
 }
 
 // Learn finds the shape that explains the same write in two runs of a flow.
@@ -48,6 +50,13 @@ func Learn(r *recipe.Recipe, a, b Sample, redactor *redact.Redactor) (recipe.Sha
 // place of an earlier shape, the fields that still hold keep their sources.
 func LearnOne(r *recipe.Recipe, sample Sample, earlier *recipe.Shape, redactor *redact.Redactor) (recipe.Shape, error) {
 	l := learner{recipe: r, facts: [2]Facts{sample.Facts, sample.Facts}, redactor: redactor, steered: true, once: true}
+	if earlier != nil {
+		for _, f := range earlier.Body {
+			if isChoices(f) {
+				l.known = append(l.known, f.Name)
+			}
+		}
+	}
 	s, err := l.shape(sample.Message, sample.Message)
 	if err != nil || earlier == nil {
 		return s, err
@@ -56,7 +65,10 @@ func LearnOne(r *recipe.Recipe, sample Sample, earlier *recipe.Shape, redactor *
 	l.keepSources(s.Path, earlier.Path, m.Path)
 	l.keepSources(s.Query, earlier.Query, m.Query)
 	if s.Fetched == nil {
-		l.keepSources(s.Body, earlier.Body, m.Body)
+		single := slices.DeleteFunc(slices.Clone(m.Body), func(v Value) bool {
+			return slices.ContainsFunc(s.Body, func(f recipe.Field) bool { return isChoices(f) && f.Name == v.Name })
+		})
+		l.keepSources(s.Body[:len(single)], earlier.Body, single)
 	}
 	return s, nil
 }
@@ -96,10 +108,12 @@ func (l learner) shape(a, b Message) (recipe.Shape, error) {
 	if s.Fetched, bodies = l.learnFetched([2][]Value{a.Body, b.Body}); len(bodies[0]) > maxListed {
 		return s, fmt.Errorf("it has more than %d fields that the run did not fetch", maxListed)
 	}
+	choices, bodies := l.choices(s.Encoding, bodies)
 	var pathErr, queryErr, bodyErr error
 	s.Path, pathErr = l.part(a.Path, b.Path)
 	s.Query, queryErr = l.part(a.Query, b.Query)
 	s.Body, bodyErr = l.part(bodies[0], bodies[1])
+	s.Body = append(s.Body, choices...)
 	return s, cmp.Or(pathErr, queryErr, bodyErr)
 }
 

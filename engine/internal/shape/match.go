@@ -76,7 +76,7 @@ func Compare(s recipe.Shape, m Message, facts Facts, redactor *redact.Redactor) 
 	if s.Fetched != nil {
 		s.Body, m.Body = c.asFetched(s, m.Body)
 	}
-	c.part(s.Body, m.Body, func(name string) string { return name })
+	c.part(spelledOut(s.Body, facts), m.Body, func(name string) string { return name })
 	if c.unchanged != nil {
 		c.Fields = append(c.Fields, *c.unchanged)
 	}

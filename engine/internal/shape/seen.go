@@ -21,7 +21,7 @@ func particular(a, b Value) bool {
 var token = regexp.MustCompile(`[\pL\pN_]+(?:[-.][\pL\pN_]+)*`)
 
 // AddParts adds the words and numbers within a place's text as places of their own, so
-// that the 17 of /orders/17/edit, cancel(17) and row-17 can be a source. Versions store these names, so they must not change.
+// that the 17 of /orders/17/edit, cancel(17), row-17 and #modal17 can be a source. Versions store these names, so they must not change.
 func AddParts(places map[string][]string, place, text string) {
 	parts := token.FindAllString(text, 12)
 	for i, part := range parts {
@@ -33,7 +33,7 @@ func AddParts(places map[string][]string, place, text string) {
 		if part != text {
 			places[name] = append(places[name], part)
 		}
-		if at := digit.FindStringIndex(part); at != nil && at[0] > 0 && strings.ContainsAny(part[at[0]-1:at[0]], "-_") {
+		if at := digit.FindStringIndex(part); at != nil && at[0] > 0 && len(part) <= 40 && !uuidForm.MatchString(part) && !versionSegment.MatchString(part) {
 			name += " after " + part[:at[0]]
 			places[name] = append(places[name], part[at[0]:])
 		}

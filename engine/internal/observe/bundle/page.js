@@ -732,6 +732,7 @@
 
   // script/rows.ts
   var found = /* @__PURE__ */ new Map();
+  var picked = null;
   function keyed(key, refs) {
     found.clear();
     const controls2 = refs.flatMap((ref) => listed.has(ref) ? [{ ref, el: listed.get(ref)?.el }] : []);
@@ -817,6 +818,7 @@
     const chosen = found.get(index);
     if (chosen) {
       const { record: record2, holder, text: text2 } = chosen;
+      picked = record2;
       entry.still = () => contains(record2, holder) && holder.isConnected && shown2(holder) === text2;
     }
     const record = chosen?.record ?? closest(entry.el, item) ?? entry.el;
@@ -974,8 +976,30 @@
     return current?.isConnected ? current : null;
   }
 
+  // script/surroundings.ts
+  function surroundings() {
+    const control = ticketElement() ?? focused();
+    if (!control || picked && contains(picked, control)) return null;
+    const list = picked?.isConnected ? picked.parentElement : null;
+    const shown3 = (block) => {
+      if (!block || list && contains(block, list)) return "";
+      const fields2 = [...block.querySelectorAll("input, select")].filter((el) => el.checkVisibility());
+      return [text(block), ...fields2.map((el) => shownValue(el))].join("\n");
+    };
+    const titles = [];
+    walk((el) => {
+      if (el.matches(headings) && !(list && contains(list, el))) titles.push(text(el));
+    });
+    return {
+      form: shown3(formOf(control)),
+      dialog: shown3(closest(control, "dialog, [role=dialog], [role=alertdialog], .modal")),
+      heading: titles.join("\n")
+    };
+  }
+
   // script/values.ts
   function pageValues() {
+    const choices = /* @__PURE__ */ new Set();
     const hidden = /* @__PURE__ */ new Set();
     const subject = ticketElement() ?? focused();
     const form = subject && formOf(subject);
@@ -992,6 +1016,7 @@
       if (is(node, "input") || is(node, "textarea") || is(node, "select")) {
         const name = node.name || node.id && `#${node.id}`;
         if (node.matches("[type=hidden], [type=submit]")) hidden.add(name);
+        if (node.matches("[type=checkbox], select[multiple]")) choices.add(name);
         const unsent = node.matches("[type=password], [type=checkbox]:not(:checked), [type=radio]:not(:checked)");
         const values = is(node, "select") && node.multiple ? [...node.selectedOptions].map((o) => o.value) : [node.value];
         if (name && !unsent) for (const value of values) add(form && node.form === form ? own : other, name, value);
@@ -999,6 +1024,8 @@
       children(node).forEach(visit);
     };
     visit(document.documentElement);
+    for (const name of choices)
+      if (form && !own.has(name) && form.querySelector(`[name="${CSS.escape(name)}"]`)) own.set(name, []);
     add(own, "(address)", location.pathname + location.search + location.hash);
     for (const el of [form, subject]) {
       for (const { name, value } of el?.attributes ?? []) {
@@ -1009,7 +1036,7 @@
       add(own, subject.name, subject.value);
       hidden.add(subject.name);
     }
-    return { values: Object.fromEntries([...other, ...own]), hidden: [...hidden] };
+    return { values: Object.fromEntries([...other, ...own]), hidden: [...hidden], choices: [...choices] };
   }
 
   // script/page.ts
@@ -1028,6 +1055,7 @@
     pageText,
     pageValues,
     readBack,
+    surroundings,
     tables,
     ticket
   };

@@ -5,6 +5,7 @@ import { controls } from "./controls";
 import { boxesOf } from "./cover";
 import { labelled } from "./labelled";
 import { choose, keyed } from "./rows";
+import { surroundings } from "./surroundings";
 import { tables } from "./tables";
 import { pageText } from "./text";
 import { assign, attach, beginTyping, clickMissed, guardClick, readBack, ticket } from "./ticket";
@@ -25,6 +26,7 @@ const calls = {
   pageText,
   pageValues,
   readBack,
+  surroundings,
   tables,
   ticket,
 };

@@ -45,6 +45,9 @@ export interface Keyed {
 /** The records of the latest search, each with the element that holds its key. */
 const found = new Map<number, { record: HTMLElement; holder: HTMLElement; text: string }>();
 
+/** The record that the flow last picked by its key. */
+export let picked: HTMLElement | null = null;
+
 export function keyed(key: string, refs: number[]): Keyed[] {
   found.clear();
   const controls = refs.flatMap((ref) => (listed.has(ref) ? [{ ref, el: listed.get(ref)?.el as HTMLElement }] : []));
@@ -158,6 +161,7 @@ export function choose(index: number, ref: number): Held | null {
   const chosen = found.get(index);
   if (chosen) {
     const { record, holder, text } = chosen;
+    picked = record;
     // A list that reuses its elements may show another record in this one by the time of the click.
     entry.still = () => contains(record, holder) && holder.isConnected && shown(holder) === text;
   }

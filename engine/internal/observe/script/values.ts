@@ -6,7 +6,8 @@ import { ticketElement } from "./ticket";
  * The values that the page holds in fields and meta tags, by name, and in
  * brackets those of its address and of the form and control in use. Where the form about to be sent has a name, other forms' values for it are left out.
  */
-export function pageValues(): { values: Record<string, string[]>; hidden: string[] } {
+export function pageValues(): { values: Record<string, string[]>; hidden: string[]; choices: string[] } {
+  const choices = new Set<string>();
   const hidden = new Set<string>();
   const subject = ticketElement() ?? focused();
   const form = subject && formOf(subject);
@@ -23,6 +24,7 @@ export function pageValues(): { values: Record<string, string[]>; hidden: string
     if (is(node, "input") || is(node, "textarea") || is(node, "select")) {
       const name = node.name || (node.id && `#${node.id}`);
       if (node.matches("[type=hidden], [type=submit]")) hidden.add(name);
+      if (node.matches("[type=checkbox], select[multiple]")) choices.add(name);
       const unsent = node.matches("[type=password], [type=checkbox]:not(:checked), [type=radio]:not(:checked)");
       const values = is(node, "select") && node.multiple ? [...node.selectedOptions].map((o) => o.value) : [node.value];
       if (name && !unsent) for (const value of values) add(form && node.form === form ? own : other, name, value);
@@ -30,6 +32,9 @@ export function pageValues(): { values: Record<string, string[]>; hidden: string
     children(node).forEach(visit);
   };
   visit(document.documentElement);
+  // With none of its boxes ticked, the form has no value under that name, whatever other forms have.
+  for (const name of choices)
+    if (form && !own.has(name) && form.querySelector(`[name="${CSS.escape(name)}"]`)) own.set(name, []);
   add(own, "(address)", location.pathname + location.search + location.hash);
   for (const el of [form, subject]) {
     for (const { name, value } of el?.attributes ?? []) {
@@ -40,5 +45,5 @@ export function pageValues(): { values: Record<string, string[]>; hidden: string
     add(own, subject.name, subject.value);
     hidden.add(subject.name);
   }
-  return { values: Object.fromEntries([...other, ...own]), hidden: [...hidden] };
+  return { values: Object.fromEntries([...other, ...own]), hidden: [...hidden], choices: [...choices] };
 }
