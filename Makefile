@@ -3,7 +3,7 @@
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rote/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 # The tests mostly wait for browsers and timers, so more run at once than there are cores.
-TEST := go test -count=1 -p 2 -parallel 6 -timeout 20m
+TEST := go test -count=1 -p 2 -parallel 8 -timeout 20m
 
 .PHONY: demo run build setup test race lint lint-scripts generate verify fuzz bench-apps bench-faults
 

@@ -64,7 +64,8 @@ func TestAWriteLeavesOnlyInAReplayAndOnlyOnce(t *testing.T) {
 		"dedicated worker":  scripted(`const w = new Worker('/worker.js'); w.onmessage = saved; w.postMessage(body())`),
 		"shared worker":     scripted(`const w = new SharedWorker('/worker.js'); w.port.onmessage = saved; w.port.postMessage(body())`),
 		"service worker": scripted(`navigator.serviceWorker.onmessage = saved; navigator.serviceWorker.ready.then(w => w.active.postMessage(body()))`) +
-			`<script>b.disabled = true; navigator.serviceWorker.register('/worker.js'); navigator.serviceWorker.ready.then(() => b.disabled = false)</script>`,
+			`<script>b.disabled = true; const starting = setTimeout(() => {}, 9000); navigator.serviceWorker.register('/worker.js');
+			navigator.serviceWorker.ready.then(() => { b.disabled = false; clearTimeout(starting) })</script>`,
 		"socket":           scripted(`s.onmessage = saved; s.send(body())`) + socket,
 		"socket in worker": scripted(`const w = new Worker('/worker.js'); w.onmessage = saved; w.postMessage('!' + body())`),
 		"GET link":         link(`href=/save`, `b.href = '/save?amount=' + a.value`),

@@ -53,7 +53,8 @@ func (p *pass) walkUntilHeld(ctx context.Context) error {
 
 // awaitHeld waits for a write step's request, in a pass that holds it.
 func (p *pass) awaitHeld(ctx context.Context) error {
-	if err := pause(ctx, holdTime); err != nil {
+	// A worker that is slow to start shows no activity. Once a write is held, ctx ends sooner.
+	if err := pause(ctx, 3*holdTime); err != nil {
 		return err
 	}
 	if err := p.settle(ctx, stepQuiet); err != nil {
@@ -99,7 +100,7 @@ func (p *pass) unload(ctx context.Context) {
 	defer cancel()
 	p.policy.Unloading()
 	if p.page.Navigate(ctx, "about:blank") == nil {
-		_ = pause(ctx, holdTime/2) // a run that is stopped fails later
+		_ = pause(ctx, holdTime) // a run that is stopped fails later
 	}
 }
 

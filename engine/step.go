@@ -53,7 +53,7 @@ func (at *place) String() string {
 func (p *pass) step(ctx context.Context, at *place) error {
 	limit := p.engine.opts.StepTimeout
 	if at.writes() {
-		limit = 2*limit + 2*holdTime // finding the control must not use up the wait for its confirm
+		limit = 2*limit + 5*holdTime // finding the control must not use up the wait for its confirm
 	}
 	stepCtx, cancel := p.clock.limit(ctx, limit, errStepTimeout)
 	defer cancel()

@@ -145,13 +145,13 @@ func TestAnApproversTimeIsNotTheRuns(t *testing.T) {
 	r.learn(saveFlow)
 	in := r.input(ten)
 	in.Approver = approver(func(context.Context) (flow.Decision, error) {
-		time.Sleep(21 * time.Second) // a write step has twice the limit, and four seconds
+		time.Sleep(35 * time.Second) // a write step has twice the limit, and ten seconds
 		if n := len(r.Received("/after")) + len(r.Received("/save")); n > 0 {
 			t.Errorf("%d requests left before the decision", n)
 		}
 		return release, nil
 	})
-	if _, err := shared.WithStepTimeout(8*time.Second).Watch(t.Context(), r.version, in); err != nil {
+	if _, err := shared.WithStepTimeout(12*time.Second).Watch(t.Context(), r.version, in); err != nil {
 		t.Fatal(err)
 	}
 	r.wantReceived("/save", 1)

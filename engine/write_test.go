@@ -61,7 +61,6 @@ steps: ['select {{vendor}} in "Vendor"', 'type {{amount}} into "Amount"', click 
 	}
 
 	other := testkit.NewSite(t)
-	r.impatient()
 	for _, c := range []struct{ extra, script, says string }{
 		{account + `<input type=checkbox name=insurance checked>`, "", `insurance: expected no such field, got "on"`},
 		{"", "", `account: expected "7", got no such field`},
@@ -72,8 +71,11 @@ steps: ['select {{vendor}} in "Vendor"', 'type {{amount}} into "Amount"', click 
 		{account, `f.method = 'get'`, `method: expected POST, got GET`},
 		{account, `f.action = '` + other.URL + `/save'`, "origin: expected"},
 	} {
-		form(c.extra, c.script)
+		if form(c.extra, c.script); strings.Contains(c.script, other.URL) {
+			r.impatient() // the run waits for the approved write to come as well
+		}
 		result, err := r.tryReplay(birch)
+		r.engine = shared
 		r.fails(flow.CodeUnapprovedWrite, c.says)(result, err)
 		if len(result.Writes) != 1 || result.Writes[0].State != flow.WriteBlocked || len(result.Writes[0].Differences) == 0 {
 			t.Errorf("want one blocked write with its differences, got %+v", result.Writes)
@@ -133,7 +135,9 @@ func TestTheOutcomeOfAWrite(t *testing.T) {
 			r.Page("/", c.page)
 			r.Handle("/save", c.save)
 			r.learn(saveFlow + "extract: {ref: {label: Reference}}")
-			r.impatient()
+			if c.code == flow.CodeWriteUnconfirmed {
+				r.impatient()
+			}
 			result, err := r.tryReplay(ten)
 			r.fails(c.code)(result, err)
 			if failure, _ := errors.AsType[*flow.Error](err); failure.Retryable {
