@@ -180,7 +180,11 @@ func (p *pass) walk(ctx context.Context) error {
 	if err := p.steps(ctx, flow.PhaseSteps, p.recipe.Steps); err != nil {
 		return err
 	}
-	return p.extract(ctx)
+	if err := p.extract(ctx); err != nil || !p.watched() {
+		return err
+	}
+	// A request that came with the last confirmation, and that nobody decided on, may be a part of the write.
+	return p.policy.Err()
 }
 
 // openFirst opens the page that a phase starts on, as its step 0.

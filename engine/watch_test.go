@@ -238,3 +238,16 @@ func TestNoVersionIsProposedInWhichAWritePassesAsARead(t *testing.T) {
 		t.Errorf("a version was proposed with the rule %s", r.asked[1].Rule)
 	}
 }
+
+func TestARequestThatFollowsTheConfirmationStillCounts(t *testing.T) {
+	r := newRig(t)
+	r.Page("/", scripted(`fetch('/save', {method: 'POST', body: body()}).then(() => { saved(); navigator.sendBeacon('/lines'); setTimeout(() => {}, 1400) })`))
+	r.Page("/save", "")
+	r.Handle("/lines", slowly(2*time.Second, ""))
+	r.learn(saveFlow + "watch: {when: always, timeout: 3s}")
+	r.fails(flow.CodeUndecided, "/lines", "had been confirmed")(r.tryWatch(ten, release))
+	r.journal = nil
+	r.watch(ten, release, release)
+	r.wantJournal("sent sent confirmed confirmed")
+	r.wantReceived("/lines", 1)
+}

@@ -3,9 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,30 +13,10 @@ import (
 	"github.com/rote/rote/flow"
 )
 
-// journalTimeout allows for a journal that must first learn the fate of a dead worker's write.
-const journalTimeout = 25 * time.Second
-
-func (p *pass) release(ctx context.Context, w flow.Write) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	// Not cancelled with the run: a commit that is cut off may still have happened.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), journalTimeout)
-	defer cancel()
-	err := p.in.Journal.Release(ctx, w)
-	if err == nil {
-		p.log.queue(writeEvent(w))
-	}
-	return err
-}
-
-func writeEvent(w flow.Write) flow.Event {
-	return flow.Event{Type: flow.EventWrite, Phase: flow.PhaseSteps, Step: w.Step, Message: w.Method + " " + w.URL, Outcome: string(w.State)}
-}
-
 // progress is how far the writes since the last confirmation have got.
 type progress struct {
-	expected, sent, answered int
+	// open counts those that have been let go and have not ended.
+	expected, sent, open int
 	// own counts those of the step that is being taken. The others prepared for it.
 	own int
 	// answeredAt is when the last answer came.
@@ -58,13 +36,13 @@ func (p *pass) progress() progress {
 				g.own++
 			}
 		}
-		if r.Answer != nil {
-			if g.answered++; r.AnsweredAt.After(g.answeredAt) {
-				g.answeredAt = r.AnsweredAt
-			}
-			if g.faulty == nil && (r.Answer.Err != nil || r.Answer.Status >= http.StatusBadRequest) {
-				g.faulty = &r
-			}
+		if r.AnsweredAt.After(g.answeredAt) {
+			g.answeredAt = r.AnsweredAt
+		}
+		if r.Answer == nil {
+			g.open++
+		} else if g.faulty == nil && (r.Answer.Err != nil || r.Answer.Status >= http.StatusBadRequest) {
+			g.faulty = &r
 		}
 	}
 	return g
@@ -102,12 +80,12 @@ func (p *pass) awaitOutcome(ctx context.Context, at *place) error {
 			return err
 		}
 		g := p.progress()
-		inFlight := g.answered < g.sent
+		inFlight := g.open > 0
 		if inFlight {
 			deadline = p.clock.now().Add(p.engine.opts.StepTimeout / 2)
 		}
 		late := p.clock.now().After(deadline)
-		done := g.answered >= g.expected && g.own > 0 && w.unmet() == ""
+		done := g.sent >= g.expected && g.own > 0 && w.unmet() == ""
 		if !inFlight && (done || late || g.faulty != nil || w.refusal() != "" || p.stopped() != nil) {
 			// What the page shows once it has settled may still overturn what it showed at first.
 			if err := p.settle(ctx, stepQuiet); err != nil && !done {
@@ -130,7 +108,7 @@ func (p *pass) awaitOutcome(ctx context.Context, at *place) error {
 func (p *pass) decide(ctx context.Context, at *place, late bool) (decided bool, err error) {
 	g, refusal := p.progress(), at.outcome.refusal()
 	switch {
-	case g.answered < g.sent:
+	case g.open > 0 || p.policy.Asking():
 		return false, nil
 	case g.sent == 0:
 		return late || g.faulty != nil || refusal != "", p.nothingSent(g, refusal)
@@ -185,28 +163,6 @@ func (p *pass) unconfirmed(unmet string) error {
 	return failure
 }
 
-// settleWrites gives every released write that has no final state this one.
-func (p *pass) settleWrites(ctx context.Context, state flow.WriteState) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), journalTimeout)
-	defer cancel()
-	for _, r := range p.policy.Releases() {
-		if !r.Sent || p.settled[r.Write.ID] != "" {
-			continue
-		}
-		r.Write.State = state
-		// A refusal is of the step's own write. What prepared for it was accepted, so no retry may send that again.
-		if state == flow.WriteRejected && r.Write.Step != p.reached && r.Answer != nil && r.Answer.Status < http.StatusBadRequest {
-			r.Write.State = flow.WriteConfirmed
-		}
-		p.settled[r.Write.ID] = r.Write.State
-		if err := p.in.Journal.Settle(ctx, r.Write); err != nil {
-			// The result still carries the state, for the caller to record.
-			p.in.Logger.WarnContext(ctx, "the journal did not take a write's outcome", "cause", err)
-		}
-		p.log.queue(writeEvent(r.Write))
-	}
-}
-
 // logChecks records the checks of a write step that was confirmed.
 func (p *pass) logChecks(ctx context.Context, at *place) {
 	for i, step := range at.checks {
@@ -216,44 +172,4 @@ func (p *pass) logChecks(ctx context.Context, at *place) {
 		}
 		p.log.emit(flow.Event{Type: flow.EventStep, Phase: at.phase, Step: at.number + 1 + i, Message: step.String(), Outcome: "done"}, picture)
 	}
-}
-
-// closeWrites completes p.writes after the gate has shut, and makes the failure say what became of them.
-func (p *pass) closeWrites(ctx context.Context, failure *flow.Error) *flow.Error {
-	if p.kind == flow.KindReplay && p.recipe.HasWrites() {
-		p.settleWrites(ctx, flow.WriteUnknown)
-	}
-	for _, r := range p.policy.Releases() {
-		if r.Write.State = p.settled[r.Write.ID]; r.Sent {
-			p.writes = append(p.writes, r.Write)
-		}
-	}
-	released := slices.Clone(p.writes)
-	for _, h := range p.policy.Held() {
-		p.writes = append(p.writes, h.Write)
-	}
-	for _, r := range p.policy.Refused() {
-		p.writes = append(p.writes, r.Write)
-	}
-	for _, w := range p.writes[len(released):] {
-		p.log.queue(writeEvent(w))
-	}
-	if failure == nil || len(released) == 0 {
-		return failure
-	}
-	failure.Retryable = false
-	switch last := released[len(released)-1]; last.State {
-	case flow.WriteUnknown:
-		if failure.Code != flow.CodeWriteUnconfirmed {
-			failure.Code = flow.CodeWriteUnknown
-		}
-		failure.Message += fmt.Sprintf(" Check on the site whether the write of step %d landed. Rote will not send it again.", last.Step)
-	case flow.WriteConfirmed:
-		failure.Message += fmt.Sprintf(" The write of step %d had been confirmed: do not enter it again.", last.Step)
-	default:
-		if i := slices.IndexFunc(released, func(w flow.Write) bool { return w.State == flow.WriteConfirmed }); i >= 0 {
-			failure.Message += fmt.Sprintf(" The write of step %d had been confirmed: do not enter it again.", released[i].Step)
-		}
-	}
-	return failure
 }

@@ -36,7 +36,8 @@ func killedBatch(ctx context.Context, t task, rote *client.Client, restart func(
 	if err == nil {
 		b, err = rote.CommitBatch(ctx, b.ID, flow.BatchOptions{MaxRows: batchRows, Parallel: 3})
 	}
-	after, start := before, time.Now()
+	var after []string
+	start := time.Now()
 	for kills := []int{10, 30}; err == nil && (b.Status == flow.BatchRunning || b.Status == flow.BatchWaiting); time.Sleep(100 * time.Millisecond) {
 		if after, err = t.stored(ctx); err == nil && len(kills) > 0 && len(after)-len(before) >= kills[0] {
 			time.Sleep(time.Duration(2-len(kills)) * 3 * time.Second)

@@ -89,12 +89,14 @@ func (s *Service) startRow(ctx context.Context, tx *store.Store, f store.Flow, b
 	// Another batch may have taken the same row since this one was planned.
 	if b.Plan.WritesPerRow > 0 && b.Options.Duplicates != "send" {
 		twins, err := tx.Twins(ctx, [][]byte{row.Digest})
-		if err != nil {
+		switch {
+		case err != nil:
 			return false, err
-		} else if len(twins) > 0 && (twins[0].Status == flow.RowRunning || twins[0].Status == flow.RowUnknown) {
+		case len(twins) == 0:
+		case twins[0].Status == flow.RowRunning || twins[0].Status == flow.RowUnknown:
 			b.Status, b.Reason = flow.BatchWaiting, fmt.Sprintf("line %d repeats %s, whose outcome is not known yet.", row.Line, twinName(twins[0]))
 			return false, nil
-		} else if len(twins) > 0 {
+		default:
 			row.Status, row.Duplicate = flow.RowSkipped, twinName(twins[0])
 			return false, tx.UpdateRow(ctx, b.ID, row)
 		}

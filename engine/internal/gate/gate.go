@@ -180,7 +180,7 @@ func (g *Gate) serve(w http.ResponseWriter, r *http.Request) {
 	req := &Request{Method: r.Method, URL: r.URL, Header: r.Header, Body: body, Withdrawn: r.Context().Done()}
 	switch verdict := g.cfg.Judge(req); {
 	case verdict.Action == Pass && strings.EqualFold(r.Header.Get("Upgrade"), "websocket"):
-		g.socket(w, r)
+		g.socket(w, r, verdict)
 	case verdict.Action == Pass:
 		g.forward(w, r, body, verdict)
 	case req.Navigation() && (verdict.Action == Hold || r.Method != http.MethodGet):

@@ -15,7 +15,13 @@ import (
 
 // socket relays a WebSocket. What the site sends flows freely; each message
 // of the page's is judged as a request of its own.
-func (g *Gate) socket(w http.ResponseWriter, r *http.Request) {
+func (g *Gate) socket(w http.ResponseWriter, r *http.Request, verdict Verdict) {
+	if verdict.Commit != nil {
+		// It would leave without the journal.
+		verdict.Done(Answer{Err: errors.New("the opening of a socket cannot be a write")})
+		refuse(w, http.StatusBadRequest, Blocked)
+		return
+	}
 	site, err := g.connectFor(r.URL, g.cfg.Dialer.stream, nil)
 	if err != nil {
 		refuse(w, http.StatusBadGateway, err.Error())
