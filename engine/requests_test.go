@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rote/rote/engine"
 	"github.com/rote/rote/flow"
@@ -32,7 +33,9 @@ func TestRequestsThatStepsSetOffMustBeClassified(t *testing.T) {
 	r.wantReceived("/track/1", 0)
 
 	r.Page("/", `<iframe id=f></iframe>`+searchPage(`new Promise(loaded => { f.onload = loaded; f.src = '/search' }).then(() => fetch('/subscribe', {method: 'POST'}))`))
-	r.fails(flow.CodeUnapprovedWrite, "POST /subscribe")(r.tryReplay(nil))
+	r.Page("/search", `<img src=/slow>`)
+	r.Handle("/slow", slowly(500*time.Millisecond, ""))
+	r.fails(flow.CodeUnapprovedWrite, "step 1", "POST /subscribe")(r.tryReplay(nil))
 	r.wantReceived("/subscribe", 0)
 }
 

@@ -77,7 +77,7 @@ func (p *pass) awaited() ([]browser.Exchange, time.Time) {
 	pending, activeAt := p.page.Pending()
 	return slices.DeleteFunc(pending, func(e browser.Exchange) bool {
 		// Chromium never reports the end of some responses that the page does not read.
-		if e.Status != 0 && !p.gate.Busy(e.URL) || recipe.MatchAny(p.recipe.Background.Streams, e.Method, e.URL) {
+		if e.Status != 0 && !p.gate.Busy(e.URL) && !e.Committing() || recipe.MatchAny(p.recipe.Background.Streams, e.Method, e.URL) {
 			return true
 		}
 		if time.Since(e.Started) < p.engine.opts.StepTimeout/3 {

@@ -25,7 +25,12 @@ type Exchange struct {
 	Gate string
 
 	loader, frame string
+	// arrived is when the response for a document began.
+	arrived time.Time
 }
+
+// Committing reports whether the request is for a document that has arrived, and that its frame has yet to take in.
+func (e Exchange) Committing() bool { return time.Since(e.arrived) < leavingPatience }
 
 func (e Exchange) key() string { return e.Method + " " + e.URL.Host + e.URL.Path }
 
@@ -120,6 +125,9 @@ func (n *Network) polled(e *Exchange) bool { return e.Data && n.repeats[e.URL.St
 func (n *Network) answer(e *Exchange, params any, mainFrame string) {
 	e.Status = int(get[float64](params, "response", "status"))
 	e.Gate = get[string](params, "response", "headers", GateHeader)
+	if get[string](params, "type") == "Document" {
+		e.arrived = time.Now()
+	}
 	switch {
 	case get[string](params, "response", "mimeType") == "text/event-stream":
 		delete(n.pending, get[string](params, "requestId"))

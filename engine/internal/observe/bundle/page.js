@@ -151,6 +151,10 @@
     }).observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
     addEventListener("pageshow", report);
   }
+  function framesLoading() {
+    const frames = [...document.querySelectorAll("iframe")];
+    return frames.some((frame) => (frame.contentDocument?.readyState ?? "complete") !== "complete");
+  }
   function activity() {
     let timers = { soon: 0, later: 0, repeating: false };
     const hear = (event) => {
@@ -162,7 +166,7 @@
     return {
       ...timers,
       url: location.href,
-      readyState: document.readyState,
+      readyState: document.readyState === "complete" && framesLoading() ? "interactive" : document.readyState,
       language: document.documentElement?.lang ?? "",
       quiet: performance.now() - changedAt
     };

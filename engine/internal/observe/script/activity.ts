@@ -37,6 +37,12 @@ export function watchPage(): void {
   addEventListener("pageshow", report);
 }
 
+/** A page may act when its frame has loaded, which can be well after the frame's last byte. */
+function framesLoading(): boolean {
+  const frames = [...document.querySelectorAll("iframe")];
+  return frames.some((frame) => (frame.contentDocument?.readyState ?? "complete") !== "complete");
+}
+
 export function activity(): Activity {
   let timers: Timers = { soon: 0, later: 0, repeating: false };
   const hear = (event: Event): void => {
@@ -48,7 +54,7 @@ export function activity(): Activity {
   return {
     ...timers,
     url: location.href,
-    readyState: document.readyState,
+    readyState: document.readyState === "complete" && framesLoading() ? "interactive" : document.readyState,
     language: document.documentElement?.lang ?? "",
     quiet: performance.now() - changedAt,
   };
