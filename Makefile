@@ -3,9 +3,10 @@
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rote/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 # The tests mostly wait for browsers and timers, so more run at once than there are cores.
-TEST := go test -count=1 -p 2 -parallel 8 -timeout 20m
+TEST := go test -count=1 -p 2 -timeout 20m
 # These vary only the page or the size of the input, so under the race detector they would take the same paths again.
-VARIANTS := Intended|Abstains|Labelled|Neighbours|TestTables|PageIsReady|FoundByItsKey|AKeyIsNot|LongTable|LargePage|OwnBoxes|AFileLeaves|InDisguise|LargestBatch|OnlyOnce/over_http$$
+VARIANTS := Intended|Abstains|Labelled|Neighbours|TestTables|PageIsReady|FoundByItsKey|AKeyIsNot|LongTable|LargePage|OwnBoxes|AFileLeaves|InDisguise|LargestBatch
+VARIANTS := $(VARIANTS)|FieldsAreChecked|AllPages|LoadMore|AnotherRecord|CheckedRows|RowsForm|OnlyOnce/over_http$$|OnlyOnce/^[^fs]
 
 .PHONY: demo run build setup test race lint lint-scripts generate verify fuzz bench-apps bench-faults
 
@@ -23,10 +24,10 @@ setup: build ## Install the Playwright driver, Chromium and Postgres if they are
 	bin/rote doctor --fix
 
 test: setup ## Run all tests, with a real browser and a real Postgres
-	$(TEST) ./...
+	$(TEST) -parallel 8 ./...
 
 race: setup ## Run all but the variants under the race detector, which needs a C compiler
-	$(TEST) -race -skip '$(VARIANTS)' ./...
+	$(TEST) -parallel 6 -race -skip '$(VARIANTS)' ./...
 
 lint: $(GOLANGCI) ## Lint the Go code
 	$(GOLANGCI) run

@@ -93,6 +93,14 @@ func (a *Auth) Join(ctx context.Context, code, name, password string) (session s
 	case utf8.RuneCountInString(password) < MinPassword || len(password) > maxPassword:
 		return "", flow.Errorf(flow.CodeInvalidRequest, "a password has at least %d characters, and at most %d bytes.", MinPassword, maxPassword)
 	}
+	// Hashing is slow, so it is done only for a valid invitation, and not within the transaction.
+	if _, err := a.Invitation(ctx, code); err != nil {
+		return "", err
+	}
+	hashed, err := bcrypt.GenerateFromPassword([]byte(password), bcryptCost)
+	if err != nil {
+		return "", err
+	}
 	err = a.store.Tx(ctx, func(tx *store.Store) error {
 		resets, err := orSpent(tx.SpendInvitation(ctx, hash(code)))
 		if err != nil {
@@ -101,10 +109,6 @@ func (a *Auth) Join(ctx context.Context, code, name, password string) (session s
 		save, action := tx.InsertUser, "user.join"
 		if resets != "" {
 			name, save, action = resets, tx.SetPassword, "user.reset"
-		}
-		hashed, err := bcrypt.GenerateFromPassword([]byte(password), bcryptCost)
-		if err != nil {
-			return err
 		}
 		id, err := save(ctx, name, string(hashed))
 		if errors.Is(err, store.ErrDuplicate) {

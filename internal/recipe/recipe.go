@@ -114,6 +114,15 @@ func Decode(data []byte) (*Recipe, error) {
 	return &r, nil
 }
 
+// Clone returns a copy that shares nothing with r.
+func (r *Recipe) Clone() *Recipe {
+	// A recipe holds only strings and integers, so neither can fail.
+	data, _ := r.Encode()
+	var clone Recipe
+	_ = json.Unmarshal(data, &clone)
+	return &clone
+}
+
 func (r *Recipe) allSteps() []Step {
 	steps := r.Steps
 	if r.AlreadyDone != nil {

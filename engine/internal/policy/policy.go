@@ -60,8 +60,9 @@ type Policy struct {
 	readsInWrite, getsInWrite []recipe.Rule
 }
 
-// New returns a policy that has no window open.
+// New returns a policy that has no window open. It keeps a copy of the recipe, which a run that learns goes on changing.
 func New(cfg Config) *Policy {
+	cfg.Recipe = cfg.Recipe.Clone()
 	return &Policy{cfg: cfg, shapes: cfg.Recipe.Shapes(), noted: map[string]bool{}}
 }
 
