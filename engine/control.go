@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/rote/rote/engine/internal/act"
 	"github.com/rote/rote/engine/internal/browser"
@@ -101,7 +100,10 @@ func (p *pass) operate(ctx context.Context, at *place, control observe.Control) 
 		return flow.Errorf(flow.CodeOriginNotAllowed, "the control is on %s, which is not one of the flow's origins.", ticket.Origin)
 	}
 	at.box = ticket.Box
-	text := step.Value.Expand(p.values)
+	text, err := p.textToType(ctx, at, control, ticket.Origin)
+	if err != nil {
+		return err
+	}
 	if err := p.noteEntry(at, control, ticket, text); err != nil {
 		return err
 	}
@@ -128,16 +130,6 @@ func (p *pass) operate(ctx context.Context, at *place, control observe.Control) 
 // noteEntry checks and records what a step is about to enter, for the gate to recognise.
 func (p *pass) noteEntry(at *place, control observe.Control, ticket *act.Ticket, text string) error {
 	step := at.step
-	for _, name := range step.Value.Secrets() {
-		secret := p.in.Secrets[name]
-		if !slices.Contains(secret.Origins, ticket.Origin) {
-			return flow.Errorf(flow.CodeSecretUnavailable, "the secret %q may be typed only on %s, and this field is on %s.",
-				name, strings.Join(secret.Origins, ", "), ticket.Origin)
-		}
-		if control.Password {
-			p.passwords[name] = secret.Value
-		}
-	}
 	entry := shape.Entry{Field: control.Field, Text: step.Value}
 	if step.Verb == recipe.Select {
 		option, err := ticket.Option(text)
@@ -152,8 +144,6 @@ func (p *pass) noteEntry(at *place, control observe.Control, ticket *act.Ticket,
 		entry.Text, entry.Option = "unchecked", new("")
 	}
 	switch {
-	case at.phase == flow.PhaseLogin && step.Verb == recipe.Type:
-		p.policy.Typed(text)
 	case at.phase == flow.PhaseSteps && (step.Verb == recipe.Type || entry.Option != nil):
 		p.entries[at.number], p.options[at.number] = entry, ticket.Options
 	}
@@ -165,7 +155,7 @@ func (p *pass) explainMismatch(err error, step *recipe.Step, control observe.Con
 	switch {
 	case !ok:
 		return err
-	case control.Password || len(step.Value.Secrets()) > 0: // a part of a secret would escape redaction
+	case control.Password || isSecret(step.Value): // a part of a secret would escape redaction
 		return flow.Errorf(flow.CodeDrift, "%v.", mismatch)
 	}
 	return flow.Errorf(flow.CodeDrift, "%v: it holds %s.", mismatch, p.quote(mismatch.Holds))

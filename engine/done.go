@@ -31,6 +31,9 @@ func (p *pass) checkDone(ctx context.Context) error {
 		// A list that failed to load shows nothing either.
 		return false, p.missingData(true)
 	})
+	if err == nil {
+		err = p.checkSession(ctx, checkPage)
+	}
 	event := flow.Event{Type: flow.EventStep, Phase: flow.PhaseCheck, Step: len(check.Steps) + 1, Message: "is it already done?", Outcome: "done", Detail: "no"}
 	if err != nil {
 		return p.fail(ctx, event, "already_done", err)

@@ -84,6 +84,8 @@ type Input struct {
 	// Operation names the piece of work. Its writes carry the same Idempotency-Key
 	// each time that it is run. If it is empty, every run is an operation of its own.
 	Operation string
+	// AsOf is the moment that {{today}} and the other built-in dates follow from. The default is the start of the run.
+	AsOf time.Time
 	// Approver must be set for Watch.
 	Approver Approver
 	// Observe, if set, is called with each event in order. Picture is a JPEG or nil.
@@ -114,7 +116,7 @@ type Approver interface {
 	Decide(ctx context.Context, question flow.Question, picture []byte) (flow.Decision, error)
 }
 
-// Result is what a run found. With an error, only Writes is set.
+// Result is what a run found. With an error, only Writes and Files are set.
 type Result struct {
 	// Version is what Learn made, or what Watch proposes if it learned anything.
 	Version *flow.Version
@@ -122,6 +124,8 @@ type Result struct {
 	// stopped at a held write, or found its work already done.
 	Data   json.RawMessage
 	Writes []flow.Write
+	// Files are the downloads, screenshots and PDFs that the steps made, each of them whole.
+	Files []File
 	// Coverage is set by Learn and DryRun for a flow that writes.
 	Coverage *flow.Coverage
 	// AlreadyDone is the answer of the version's check, if it has one.
@@ -183,9 +187,9 @@ func (e *Engine) run(ctx context.Context, kind flow.Kind, v *flow.Version, in In
 	ctx, cancel := p.runTime(ctx)
 	defer cancel()
 	if err := p.run(ctx); err != nil {
-		return Result{Writes: p.writes}, err
+		return Result{Writes: p.writes, Files: p.kept}, err
 	}
-	result := Result{Data: p.data, Writes: p.writes, Coverage: p.coverage(r), AlreadyDone: p.done}
+	result := Result{Data: p.data, Writes: p.writes, Files: p.kept, Coverage: p.coverage(r), AlreadyDone: p.done}
 	if p.watched() {
 		result.Version = p.propose(v)
 	}

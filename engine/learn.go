@@ -72,7 +72,7 @@ func ungrounded(f *flow.Flow) *recipe.Recipe {
 func (e *Engine) prove(ctx context.Context, f *flow.Flow, first *pass, params flow.Params, observe func(flow.Event, []byte)) (*recipe.Recipe, error) {
 	r := ungrounded(f)
 	r.Background.Timers = first.strays(func(s policy.Stray) bool { return s.OnTimer })
-	second, err := e.newPass(flow.KindLearn, r, Input{Params: params, Secrets: first.in.Secrets, Observe: observe, Logger: first.in.Logger})
+	second, err := e.newPass(flow.KindLearn, r, first.proofInput(params, observe))
 	if err != nil {
 		return nil, err
 	}
@@ -96,8 +96,7 @@ var errAlwaysDone = errors.New("already_done said yes each time, so it may say t
 func merge(r *recipe.Recipe, first, second *pass) error {
 	shareEvidence(r.Steps, first.recipe.Steps)
 	if r.Login != nil {
-		shareEvidence(r.Login.Steps, first.recipe.Login.Steps)
-		r.Login.Requests = unite(first.recipe.Login.Requests, r.Login.Requests)
+		mergeLogin(r.Login, first.recipe.Login)
 	}
 	if r.AlreadyDone != nil {
 		shareEvidence(r.AlreadyDone.Steps, first.recipe.AlreadyDone.Steps)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/rote/rote/engine/internal/observe"
 	"github.com/rote/rote/flow"
@@ -87,4 +88,54 @@ func (p *pass) signedOut(ctx context.Context) bool {
 	}
 	shown, _, err := p.checkShown(ctx)
 	return err == nil && !shown
+}
+
+// walk signs in, and does the flow's work.
+func (p *pass) walk(ctx context.Context) error {
+	if p.recipe.Login != nil {
+		if err := p.signIn(ctx); err != nil {
+			return err
+		}
+	}
+	return p.work(ctx)
+}
+
+// moment is a point at which a pass makes sure that it is still signed in.
+type moment int
+
+const (
+	// checkPage follows the reading of the already_done check, firstPage the opening of the flow's URL, and lastPage the reading of its data.
+	checkPage moment = iota
+	firstPage
+	lastPage
+)
+
+func (p *pass) checkSession(context.Context, moment) error { return nil }
+
+// isSecret reports whether a step's value holds anything that must not be shown.
+func isSecret(t recipe.Text) bool { return len(t.Secrets()) > 0 }
+
+// textToType returns a step's value, once it is known that its secrets may go into a control on the origin.
+func (p *pass) textToType(_ context.Context, at *place, control observe.Control, origin string) (string, error) {
+	for _, name := range at.step.Value.Secrets() {
+		secret := p.in.Secrets[name]
+		if !slices.Contains(secret.Origins, origin) {
+			return "", flow.Errorf(flow.CodeSecretUnavailable, "the secret %q may be typed only on %s, and this field is on %s.",
+				name, strings.Join(secret.Origins, ", "), origin)
+		}
+		if control.Password {
+			p.passwords[name] = secret.Value
+		}
+	}
+	text := at.step.Value.Expand(p.values)
+	if at.phase == flow.PhaseLogin && at.step.Verb == recipe.Type {
+		p.policy.Typed(text)
+	}
+	return text, nil
+}
+
+// mergeLogin reduces the proving pass's login to what the first pass saw as well.
+func mergeLogin(login, first *recipe.Login) {
+	shareEvidence(login.Steps, first.Steps)
+	login.Requests = unite(first.Requests, login.Requests)
 }

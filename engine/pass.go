@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/rote/rote/engine/internal/act"
 	"github.com/rote/rote/engine/internal/browser"
 	"github.com/rote/rote/engine/internal/gate"
 	"github.com/rote/rote/engine/internal/observe"
@@ -39,19 +38,7 @@ type pass struct {
 	gate   *gate.Gate
 	policy *policy.Policy
 
-	// activity is the page's as of the last settle.
-	activity observe.Activity
-	// restless is the last document whose DOM never went quiet.
-	restless int
-	// inputAt is when the flow's steps first gave input to the document numbered inputDocument.
-	inputDocument int
-	inputAt       time.Time
-	// entries and options are what the flow's steps entered and were offered, by step.
-	entries map[int]shape.Entry
-	options map[int][]act.Option
-	// records are what those steps found by a key, and otherKeys the keys of the records beside them.
-	records   map[int]shape.Record
-	otherKeys map[int][]string
+	trail
 	// latest is the picture of the step that was begun last, for an approver.
 	latest atomic.Pointer[[]byte]
 	// passwords are the secrets that went into password fields.
@@ -62,10 +49,6 @@ type pass struct {
 
 	data   json.RawMessage
 	writes []flow.Write
-	// reached is the number of the last of the flow's steps that was given its input.
-	reached int
-	// done is the answer of the already_done check.
-	done *bool
 }
 
 func (p *pass) watched() bool { return p.in.Approver != nil }
@@ -99,12 +82,13 @@ func (e *Engine) newPass(kind flow.Kind, r *recipe.Recipe, in Input) (*pass, err
 	if err != nil {
 		return nil, flow.Errorf(flow.CodeInvalidFlow, "%v", err)
 	}
+	in.AsOf = cmp.Or(in.AsOf, time.Now())
 	in.Logger = cmp.Or(in.Logger, e.opts.Logger)
 	p := &pass{
 		engine: e, kind: kind, recipe: r, in: in, values: values, files: files, redactor: redact.New(secrets), start: time.Now().In(zone),
-		entries: map[int]shape.Entry{}, options: map[int][]act.Option{}, passwords: map[string]string{}, settled: map[string]flow.WriteState{},
-		records: map[int]shape.Record{}, otherKeys: map[int][]string{},
+		passwords: map[string]string{}, settled: map[string]flow.WriteState{},
 	}
+	p.setOut()
 	p.log = &recorder{observe: in.Observe, redactor: p.redactor}
 	return p, nil
 }
@@ -162,47 +146,6 @@ func (p *pass) open(ctx context.Context) (err error) {
 	return err
 }
 
-func (p *pass) walk(ctx context.Context) error {
-	if p.recipe.Login != nil {
-		if err := p.signIn(ctx); err != nil {
-			return err
-		}
-	}
-	if p.recipe.AlreadyDone != nil {
-		// Learning goes on, since it sends nothing.
-		if err := p.checkDone(ctx); err != nil || p.kind == flow.KindCheck || *p.done && p.kind != flow.KindLearn {
-			return err
-		}
-	}
-	if err := p.openFirst(ctx, flow.PhaseSteps, p.recipe.URL); err != nil {
-		return err
-	}
-	if err := p.steps(ctx, flow.PhaseSteps, p.recipe.Steps); err != nil {
-		return err
-	}
-	if err := p.extract(ctx); err != nil || !p.watched() {
-		return err
-	}
-	// A request that came with the last confirmation, and that nobody decided on, may be a part of the write.
-	return p.policy.Err()
-}
-
-// openFirst opens the page that a phase starts on, as its step 0.
-func (p *pass) openFirst(ctx context.Context, phase flow.Phase, address recipe.Text) error {
-	return p.step(ctx, &place{phase: phase, step: &recipe.Step{Verb: recipe.Open, Value: address}})
-}
-
-func (p *pass) steps(ctx context.Context, phase flow.Phase, steps []recipe.Step) error {
-	for i := 0; i < len(steps); i++ {
-		at := &place{phase: phase, number: i + 1, step: &steps[i], checks: recipe.Checks(steps, i)}
-		if err := p.step(ctx, at); err != nil {
-			return err
-		}
-		i += len(at.checks)
-	}
-	return nil
-}
-
 // pause waits for d, or returns the cause of ctx's end.
 func pause(ctx context.Context, d time.Duration) error {
 	timer := time.NewTimer(d)
@@ -213,4 +156,9 @@ func pause(ctx context.Context, d time.Duration) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
+}
+
+// proofInput is the input of the pass that proves this one.
+func (p *pass) proofInput(params flow.Params, observe func(flow.Event, []byte)) Input {
+	return Input{Params: params, Secrets: p.in.Secrets, AsOf: p.in.AsOf, Observe: observe, Logger: p.in.Logger}
 }

@@ -77,8 +77,9 @@ func (f *Flow) FileParams() []string {
 	return names
 }
 
-// Reads lists the rules that let an unsafe request pass while the flow is learned.
-func (f *Flow) Reads() []string {
+// Unchecked lists what learning the flow does that the gate cannot judge: the
+// rules that let an unsafe request pass, and the scripts that it runs.
+func (f *Flow) Unchecked() []string {
 	lines := []string{}
 	for _, rule := range f.file.Recipe.Reads {
 		lines = append(lines, rule.Line(""))

@@ -73,15 +73,12 @@ func (v *Version) Plan() Plan {
 	r := v.recipe
 	p := Plan{
 		Summary: summary(r), URL: string(r.URL), Origins: slices.Clone(r.Origins),
-		Params: []PlanParam{}, Login: []PlanStep{}, AlreadyDone: []PlanStep{}, Extract: []string{},
+		Params: []PlanParam{}, Login: planLogin(r), AlreadyDone: []PlanStep{}, Extract: []string{},
 		Steps: planSteps(r, r.URL, r.Steps, r.LastSeen()), NeedsWatching: r.UnlearnedWrite() > 0,
 		Requests: planRequests(r), Settings: planSettings(r), Warnings: warnings(r),
 	}
 	for _, param := range r.Params {
 		p.Params = append(p.Params, planParam(param))
-	}
-	if l := r.Login; l != nil {
-		p.Login = planSteps(r, l.URL, append(slices.Clone(l.Steps), recipe.Step{Verb: recipe.WaitFor, Value: l.Check}), len(l.Steps))
 	}
 	if d := r.AlreadyDone; d != nil {
 		p.AlreadyDone = append(planSteps(r, d.URL, d.Steps, len(d.Steps)), PlanStep{Number: len(d.Steps) + 1, Text: fmt.Sprintf(
@@ -94,13 +91,7 @@ func (v *Version) Plan() Plan {
 }
 
 func summary(r *recipe.Recipe) string {
-	s := "Opens " + r.Origins[0]
-	if r.Login != nil {
-		s = "Signs in to " + r.Origins[0]
-		if secrets := r.Secrets(); len(secrets) > 0 {
-			s += " with " + strings.Join(secrets, " and ")
-		}
-	}
+	s := opening(r)
 	var names []string
 	for _, e := range r.Extract {
 		names = append(names, e.Name)
@@ -121,6 +112,9 @@ func summary(r *recipe.Recipe) string {
 
 func planParam(p recipe.Param) PlanParam {
 	rule := []string{p.Type}
+	if p.Of != "" {
+		rule[0] += " of " + p.Of + "s"
+	}
 	add := func(when bool, format string, arg any) {
 		if when {
 			rule = append(rule, fmt.Sprintf(format, arg))

@@ -10,14 +10,11 @@ import (
 )
 
 func planRequests(r *recipe.Recipe) []string {
-	lines := []string{}
+	lines := loginRequests(r)
 	add := func(what string, rules []recipe.Rule) {
 		for _, rule := range rules {
 			lines = append(lines, r.Line(rule)+" "+what)
 		}
-	}
-	if r.Login != nil {
-		add("passes while signing in", r.Login.Requests)
 	}
 	add("passes as a read", r.Reads)
 	add("counts as a write", r.Writes)
@@ -34,6 +31,7 @@ func planSettings(r *recipe.Recipe) []string {
 	if b.Locale != "" {
 		lines = append(lines, "locale: "+b.Locale)
 	}
+	lines = append(lines, loginSettings(r)...)
 	if len(r.Varies) > 0 {
 		lines = append(lines, "varies: "+recipe.QuoteAll(r.Varies))
 	}

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/language"
-
 	"github.com/rote/rote/internal/recipe"
 )
 
@@ -18,7 +16,7 @@ import (
 const (
 	MaxBytes   = 256 << 10
 	MaxSteps   = 200
-	MaxDepth   = 10
+	MaxDepth   = 14
 	MaxEntries = 100 // of any other list or map
 	MaxText    = 8 << 10
 
@@ -83,7 +81,7 @@ func Parse(data []byte) (*File, []Problem) {
 func (r *reader) file(root *node) *File {
 	f := r.fields(root, "the flow", "name", "description", "url", "params", "login", "steps", "goal", "extract",
 		"allow", "reads", "ignore", "writes", "varies", "pins", "watch", "already_done", "max_writes_per_day",
-		"locale", "timezone", "on_drift", "schedules")
+		"locale", "timezone", "viewport", "on_drift", "schedules")
 	misspelt := len(r.problems) > 0
 	rec := r.recipe
 	rec.Name = r.name(r.required(root, f, "name", "the flow", "my-flow"), "a flow")
@@ -103,7 +101,7 @@ func (r *reader) file(root *node) *File {
 	}
 	r.writeSettings(f)
 	rec.OnDrift = r.oneOf(f["on_drift"], "on_drift", "propose", "refuse", "propose", "repair")
-	rec.Browser = recipe.Browser{Locale: r.locale(f["locale"]), Timezone: r.zone(f["timezone"], "UTC").String(), Width: 1280, Height: 800}
+	rec.Browser = r.browser(f)
 
 	switch {
 	case f["goal"] != nil:
@@ -122,30 +120,4 @@ func (r *reader) name(n *node, what string) string {
 		r.fail(n, NameRule, "%q cannot name %s", s, what)
 	}
 	return s
-}
-
-func (r *reader) locale(n *node) string {
-	s := r.scalar(n, "locale")
-	if s == "" {
-		return ""
-	}
-	tag, err := language.Parse(s)
-	if err != nil {
-		r.fail(n, "use a tag such as en-US or de-DE", "%q is not a locale", s)
-	}
-	return tag.String()
-}
-
-func (r *reader) login(n *node) *recipe.Login {
-	if n == nil {
-		return nil
-	}
-	f := r.fields(n, "login", "url", "steps", "check")
-	login := &recipe.Login{URL: r.recipe.URL}
-	if f["url"] != nil {
-		login.URL = r.pageURL(f["url"])
-	}
-	login.Steps = r.steps(r.required(n, f, "steps", "login", `[type {{secret.user}} into "Username", …]`), "login")
-	login.Check = r.text(r.required(n, f, "check", "login", "<a text shown only when signed in>"), "check")
-	return login
 }

@@ -153,15 +153,10 @@ func (r *reader) checkRefs(n *node, t recipe.Text, secretsAllowed bool) {
 		names = append(names, p.Name)
 	}
 	for _, ref := range t.Refs() {
-		secret, isSecret := strings.CutPrefix(ref, recipe.SecretPrefix)
 		switch {
 		case len(r.problems) >= maxProblems:
 			return
-		case isSecret && !secretsAllowed:
-			r.fail(n, "use a parameter here", "{{%s}} is a secret, and a secret can only be typed", ref)
-		case isSecret && !ValidName(secret):
-			r.fail(n, NameRule, "%q cannot name a secret", secret)
-		case isSecret, slices.Contains(names, ref):
+		case r.secretRef(n, ref, secretsAllowed), slices.Contains(names, ref):
 		case strings.HasPrefix(strings.ToLower(ref), "secret"):
 			r.fail(n, "write a secret as {{secret.name}}", "there is no parameter %q", ref)
 		case len(names) == 0:

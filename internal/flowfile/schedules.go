@@ -60,7 +60,7 @@ func (r *reader) schedule(n *node) Schedule {
 		}
 	}
 	for key, value := range r.entries(f["params"], "the schedule's params") {
-		s.Params[key.text] = r.scalar(value, "a parameter's value")
+		s.Params[key.text] = r.value(value, "a parameter's value")
 	}
 	if i := slices.IndexFunc(r.recipe.Params, func(p recipe.Param) bool { return p.Type == recipe.TypeFile }); i >= 0 {
 		r.fail(n, "start the flow through the API, with the file", "a schedule cannot give the file %q", r.recipe.Params[i].Name)

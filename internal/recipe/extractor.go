@@ -10,6 +10,8 @@ const (
 	TypeMoney   = "money"
 	// TypeFile is for parameters only. In a text, a file stands for its name.
 	TypeFile = "file"
+	// TypeList is for parameters only. Its text has an item on each line.
+	TypeList = "list"
 )
 
 // Extractor reads one member of a run's data: a labelled value or a table.

@@ -8,7 +8,7 @@ import (
 
 var (
 	verbs       = []Verb{Open, Click, DoubleClick, Type, Select, Check, Uncheck, Press, Upload, WaitFor, Confirm, ConfirmGone, FailOn}
-	types       = []string{TypeString, TypeNumber, TypeInteger, TypeBoolean, TypeDate, TypeMoney, TypeFile}
+	types       = []string{TypeString, TypeNumber, TypeInteger, TypeBoolean, TypeDate, TypeMoney, TypeFile, TypeList}
 	sources     = []Source{Constant, Parameter, Secret, Option, Clock, Page, File, Read, Record, Opaque}
 	datePattern = regexp.MustCompile(`^[YMDThms ,./:-]*$`)
 )
@@ -24,7 +24,7 @@ func unless[T ~string](known []T, word T) string {
 func (r *Recipe) unknownWord() string {
 	var found []string
 	for _, p := range r.Params {
-		found = append(found, unless(types, p.Type))
+		found = append(found, unless(types, p.Type), unless(types, cmp.Or(p.Of, TypeString)))
 	}
 	for _, e := range r.Extract {
 		if e.Table == nil {

@@ -23,8 +23,10 @@ const MaxParamLength = 20_000
 // Param is the rule for one parameter. Values are kept as text, so that
 // amounts keep their digits.
 type Param struct {
-	Name        string   `json:"name"`
-	Type        string   `json:"type"`
+	Name string `json:"name"`
+	Type string `json:"type"`
+	// Of is the type of a list's items. The rest of the rule is then that of each item.
+	Of          string   `json:"of,omitempty"`
 	Description string   `json:"description,omitempty"`
 	Example     *string  `json:"example,omitempty"`
 	Default     *string  `json:"default,omitempty"`
@@ -81,6 +83,9 @@ func Bind(params []Param, given map[string]any, examples bool) (Values, error) {
 // Accept returns the text of raw if it keeps the rule. Text is accepted for
 // every type, since forms and command lines have nothing else.
 func (p Param) Accept(raw any) (string, error) {
+	if p.Type == TypeList {
+		return p.acceptList(raw)
+	}
 	text, err := p.text(raw)
 	if err != nil {
 		return "", err
@@ -98,6 +103,12 @@ func (p Param) Typed(text string) any {
 		return json.Number(text)
 	case TypeBoolean:
 		return text == "true"
+	case TypeList:
+		items := []any{}
+		for _, item := range Items(text) {
+			items = append(items, p.Item().Typed(item))
+		}
+		return items
 	}
 	return text
 }

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // Format is the number carried by the versions that this build writes.
@@ -149,27 +148,3 @@ func (r *Recipe) Allows(origin string) bool { return slices.Contains(r.Origins, 
 
 // Line gives a rule as it is written in this flow's file.
 func (r *Recipe) Line(rule Rule) string { return rule.Line(r.Origins[0]) }
-
-// CheckValues refuses values that keep their own rules but would change the
-// meaning of a URL, or leave a step with nothing to look for.
-func (r *Recipe) CheckValues(v Values) error {
-	steps := append([]Step{{Verb: Open, Value: r.URL}}, r.Steps...)
-	if r.Login != nil {
-		steps = slices.Concat(steps, []Step{{Verb: Open, Value: r.Login.URL}, {Verb: WaitFor, Value: r.Login.Check}}, r.Login.Steps)
-	}
-	if d := r.AlreadyDone; d != nil {
-		steps = slices.Concat(steps, []Step{{Verb: Open, Value: d.URL}, {Verb: WaitFor, Value: d.DoneIf}, {Verb: WaitFor, Value: d.NotDoneIf}}, d.Steps)
-	}
-	blank := func(t Text) bool { return t != "" && strings.TrimSpace(t.Expand(v)) == "" }
-	for _, s := range steps {
-		if s.Verb == Open {
-			if _, err := s.Value.ExpandURL(v); err != nil {
-				return err
-			}
-		}
-		if !s.Acts() && blank(s.Value) || s.Target != nil && slices.ContainsFunc([]Text{s.Target.Name, s.Target.Section, s.Target.Row}, blank) {
-			return fmt.Errorf("an empty parameter leaves the step `%s` nothing to look for", s)
-		}
-	}
-	return nil
-}

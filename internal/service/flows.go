@@ -56,9 +56,9 @@ func (s *Service) SaveFlow(ctx context.Context, actor access.Actor, name string,
 func vouched(before store.Flow, f *flow.Flow, actor access.Actor) []string {
 	var old []string
 	if file, err := flow.Parse([]byte(before.Source)); err == nil {
-		old = file.Reads()
+		old = file.Unchecked()
 	}
-	return slices.DeleteFunc(f.Reads(), func(rule string) bool {
+	return slices.DeleteFunc(f.Unchecked(), func(rule string) bool {
 		return !slices.Contains(before.Vouched, rule) && (!actor.Approves() || slices.Contains(old, rule))
 	})
 }

@@ -99,7 +99,7 @@ func recipeOf(v *flow.Version) *recipe.Recipe {
 
 // vouch refuses to learn under a reads rule that no approver has made or used, since such a rule lets an unsafe request pass.
 func vouch(ctx context.Context, tx *store.Store, f store.Flow, actor access.Actor, file *flow.Flow) error {
-	unvouched := slices.DeleteFunc(file.Reads(), func(rule string) bool { return slices.Contains(f.Vouched, rule) })
+	unvouched := slices.DeleteFunc(file.Unchecked(), func(rule string) bool { return slices.Contains(f.Vouched, rule) })
 	switch {
 	case len(unvouched) == 0:
 		return nil
@@ -110,7 +110,7 @@ func vouch(ctx context.Context, tx *store.Store, f store.Flow, actor access.Acto
 	if err := tx.Audit(ctx, actor.Name, "reads.approve", f.Name, strings.Join(unvouched, ", ")); err != nil {
 		return err
 	}
-	return tx.SetVouched(ctx, f.ID, file.Reads())
+	return tx.SetVouched(ctx, f.ID, file.Unchecked())
 }
 
 // keepUploads stores the files among params, and returns params without their content.

@@ -1,7 +1,6 @@
 package browser
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -31,15 +30,6 @@ type Scripts struct {
 	// Isolated defines rote(name, args) in a world that the page cannot reach.
 	Isolated string
 	Main     string
-}
-
-// Options describe a page's context.
-type Options struct {
-	// Proxy is the URL that all of the context's traffic goes to.
-	Proxy            string
-	Locale, Timezone string
-	Width, Height    int
-	Scripts          Scripts
 }
 
 // Page is one tab in a context of its own.
@@ -79,15 +69,7 @@ type Dialog struct {
 
 func newPage(pool *Pool, in *instance, opts Options) (_ *Page, err error) {
 	p := &Page{Network: newNetwork(), pool: pool, in: in, crashed: make(chan struct{})}
-	p.context, err = in.browser.NewContext(playwright.BrowserNewContextOptions{
-		// With no bypass list, Playwright sends loopback traffic to the proxy too.
-		Proxy:           &playwright.Proxy{Server: opts.Proxy},
-		Locale:          new(cmp.Or(opts.Locale, "en-US")),
-		TimezoneId:      &opts.Timezone,
-		Viewport:        &playwright.Size{Width: opts.Width, Height: opts.Height},
-		ReducedMotion:   playwright.ReducedMotionReduce,
-		AcceptDownloads: new(false),
-	})
+	p.context, err = newContext(in, opts)
 	if err != nil {
 		return nil, err
 	}

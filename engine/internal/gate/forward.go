@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"io"
+	"mime"
 	"net"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"strings"
 	"sync"
 	"time"
 
@@ -74,6 +76,9 @@ func (g *Gate) forward(w http.ResponseWriter, r *http.Request, body []byte, verd
 			}
 			res.Header.Del(browser.GateHeader)
 			res.Header.Del("Alt-Svc")
+			if verdict.Attach {
+				attach(res)
+			}
 			answer := Answer{Status: res.StatusCode, Location: res.Header.Get("Location")}
 			if verdict.Keep {
 				answer.Body, _ = io.ReadAll(io.LimitReader(res.Body, keptBytes)) // a read error recurs below
@@ -90,6 +95,18 @@ func (g *Gate) forward(w http.ResponseWriter, r *http.Request, body []byte, verd
 		},
 	}
 	proxy.ServeHTTP(w, r)
+}
+
+func attach(res *http.Response) {
+	media, _, _ := mime.ParseMediaType(res.Header.Get("Content-Type"))
+	if res.StatusCode != http.StatusOK || media == "" || strings.Contains(media, "html") {
+		return
+	}
+	disposition := "attachment"
+	if _, name, named := strings.Cut(res.Header.Get("Content-Disposition"), ";"); named {
+		disposition += ";" + name
+	}
+	res.Header.Set("Content-Disposition", disposition)
 }
 
 // connectFor opens a new connection to u's host. Connecting comes before

@@ -68,6 +68,8 @@ type Verdict struct {
 	Keep bool
 	// Copy, if set, is given a response that is data and at most MaxCopy long, before the page has all of it.
 	Copy func(body []byte)
+	// Attach makes the browser save a response that is not a page, where it would show it.
+	Attach bool
 	// IdempotencyKey is sent as that header, unless the page has set one.
 	IdempotencyKey string
 }

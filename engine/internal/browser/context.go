@@ -1,0 +1,28 @@
+package browser
+
+import (
+	"cmp"
+
+	"github.com/mxschmitt/playwright-go"
+)
+
+// Options describe a page's context.
+type Options struct {
+	// Proxy is the URL that all of the context's traffic goes to.
+	Proxy            string
+	Locale, Timezone string
+	Width, Height    int
+	Scripts          Scripts
+}
+
+func newContext(in *instance, opts Options) (playwright.BrowserContext, error) {
+	return in.browser.NewContext(playwright.BrowserNewContextOptions{
+		// With no bypass list, Playwright sends loopback traffic to the proxy too.
+		Proxy:           &playwright.Proxy{Server: opts.Proxy},
+		Locale:          new(cmp.Or(opts.Locale, "en-US")),
+		TimezoneId:      &opts.Timezone,
+		Viewport:        &playwright.Size{Width: opts.Width, Height: opts.Height},
+		ReducedMotion:   playwright.ReducedMotionReduce,
+		AcceptDownloads: new(false),
+	})
+}

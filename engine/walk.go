@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/rote/rote/engine/internal/act"
+	"github.com/rote/rote/engine/internal/observe"
+	"github.com/rote/rote/engine/internal/shape"
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/recipe"
+)
+
+// trail is what a pass has seen and done since it set out.
+type trail struct {
+	// activity is the page's as of the last settle.
+	activity observe.Activity
+	// restless is the last document whose DOM never went quiet.
+	restless int
+	// inputAt is when the flow's steps first gave input to the document numbered inputDocument.
+	inputDocument int
+	inputAt       time.Time
+	// entries and options are what the flow's steps entered and were offered, by step.
+	entries map[int]shape.Entry
+	options map[int][]act.Option
+	// records are what those steps found by a key, and otherKeys the keys of the records beside them.
+	records   map[int]shape.Record
+	otherKeys map[int][]string
+	// reached is the number of the last of the flow's steps that was given its input.
+	reached int
+	// done is the answer of the already_done check.
+	done *bool
+	// kept are the files that the steps have made.
+	kept []File
+}
+
+// setOut forgets what the steps so far did, so that they can be taken again after a new sign-in.
+func (p *pass) setOut() {
+	p.trail = trail{entries: map[int]shape.Entry{}, options: map[int][]act.Option{}, records: map[int]shape.Record{}, otherKeys: map[int][]string{}}
+	if p.policy != nil {
+		p.policy.Confirmed()
+	}
+}
+
+// work does all that follows the sign-in.
+func (p *pass) work(ctx context.Context) error {
+	if p.recipe.AlreadyDone != nil {
+		// Learning goes on, since it sends nothing.
+		if err := p.checkDone(ctx); err != nil || p.kind == flow.KindCheck || *p.done && p.kind != flow.KindLearn {
+			return err
+		}
+	}
+	if err := p.openFirst(ctx, flow.PhaseSteps, p.recipe.URL); err != nil {
+		return err
+	}
+	if err := p.checkSession(ctx, firstPage); err != nil {
+		return err
+	}
+	if err := p.steps(ctx, flow.PhaseSteps, p.recipe.Steps); err != nil {
+		return err
+	}
+	if err := p.extract(ctx); err != nil {
+		return err
+	}
+	if err := p.checkSession(ctx, lastPage); err != nil || !p.watched() {
+		return err
+	}
+	// A request that came with the last confirmation, and that nobody decided on, may be a part of the write.
+	return p.policy.Err()
+}
+
+// openFirst opens the page that a phase starts on, as its step 0.
+func (p *pass) openFirst(ctx context.Context, phase flow.Phase, address recipe.Text) error {
+	return p.step(ctx, &place{phase: phase, step: &recipe.Step{Verb: recipe.Open, Value: address}})
+}
+
+func (p *pass) steps(ctx context.Context, phase flow.Phase, steps []recipe.Step) error {
+	for i := 0; i < len(steps); i++ {
+		at := &place{phase: phase, number: i + 1, step: &steps[i], checks: recipe.Checks(steps, i)}
+		if err := p.step(ctx, at); err != nil {
+			return err
+		}
+		i += len(at.checks)
+	}
+	return nil
+}
