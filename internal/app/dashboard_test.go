@@ -61,10 +61,15 @@ var setupLink = regexp.MustCompile(`http\S+/setup\?token=\w+`)
 
 func TestAPersonApprovesAWriteAndSeesItRunAndFail(t *testing.T) {
 	t.Parallel()
-	s := launch(t, t.TempDir())
+	database := testkit.Database(t)
+	s := launch(t, t.TempDir(), onDatabase(database)...)
+	// The test says when each slot is due, so that no run is under way when the portal goes down.
+	slotDue := func(ago string) {
+		testkit.SQL(t.Context(), database, "UPDATE schedules SET due_at = now() - interval '"+ago+"'")
+	}
 	portal, portalURL, source := s.portal()
 	before := len(portal.Invoices())
-	s.learn(source + "schedules: [{cron: '@every 8s', params: {vendor: Cedar Freight, amount: 42.10}}]\n")
+	s.learn(source + "schedules: [{cron: '@every 24h', params: {vendor: Cedar Freight, amount: 42.10}}]\n")
 
 	p := newPerson(t)
 	p.open(setupLink.FindString(s.String()))
@@ -89,7 +94,9 @@ func TestAPersonApprovesAWriteAndSeesItRunAndFail(t *testing.T) {
 		t.Fatal("an invoice was entered before approval")
 	}
 	p.press("Approve")
+	p.sees("#side", "Approved")
 
+	slotDue("1 minute")
 	p.sees("#runs tr", "by schedule default", "Succeeded")
 	if got := portal.Invoices()[before]; got.Vendor != "Cedar Freight" || got.Cents != 4210 {
 		t.Errorf("the portal stored %+v", got)
@@ -98,6 +105,8 @@ func TestAPersonApprovesAWriteAndSeesItRunAndFail(t *testing.T) {
 
 	portal.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "/maintenance", nil))
 	p.press("Flows")
+	p.sees("#fleet tr", "enter-invoice", "Healthy")
+	slotDue("0")
 	p.sees("#fleet tr", "enter-invoice", "Failing", "503")
 	metrics := s.do("GET /metrics", "")
 	s.want(metrics, 200, `rote_flow_healthy{flow="enter-invoice"} 0`)
@@ -139,6 +148,7 @@ func TestAPersonWritesAFlowAndReviewsAChange(t *testing.T) {
 	p.press("Review")
 	p.sees(".data", "<img src=x onerror=alert(1)>")
 	p.press("Approve")
+	p.sees("#side", "Approved")
 
 	stale := s.learn(strings.Replace(source, "label: Note", "label: Total", 1))
 	p.press("Review")

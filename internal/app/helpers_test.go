@@ -49,6 +49,14 @@ func launch(t *testing.T, dir string, env ...string) *server {
 	return &server{Process: p, api: client.New(p.URL, testkit.Token), t: t, dir: dir}
 }
 
+// onDatabase has a server use that database, and a key of zeros.
+func onDatabase(url string) []string {
+	return []string{"ROTE_DATABASE_URL=" + url, "ROTE_SECRET_KEY=" + strings.Repeat("A", 43) + "="}
+}
+
+// patient is for a server whose requests a test holds open, so that no step times out while the test gets ready.
+const patient = "ROTE_STEP_TIMEOUT=10m"
+
 // finish starts a run, and returns it once it has succeeded.
 func (s *server) finish(name string, kind flow.Kind) flow.Run {
 	s.t.Helper()

@@ -40,7 +40,7 @@ func hang(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
 
 func TestAKilledServerLosesNoRun(t *testing.T) {
 	t.Parallel()
-	s := launch(t, t.TempDir(), "ROTE_WORKERS=2")
+	s := launch(t, t.TempDir(), "ROTE_WORKERS=2", patient)
 	site := payments(s)
 	site.Handle("/", hang)
 	opened := len(site.Received("/"))
@@ -69,7 +69,7 @@ func TestAKilledServerLosesNoRun(t *testing.T) {
 
 func TestAWriteCutOffByAKillIsUnknownAndNotRepeated(t *testing.T) {
 	t.Parallel()
-	s := launch(t, t.TempDir())
+	s := launch(t, t.TempDir(), patient)
 	site := payments(s)
 	site.Handle("/pay", hang)
 	run := s.pay(1)
@@ -98,7 +98,7 @@ func TestAWriteCutOffByAKillIsUnknownAndNotRepeated(t *testing.T) {
 
 func TestShutdownFinishesTheRunsUnderWay(t *testing.T) {
 	t.Parallel()
-	s := launch(t, t.TempDir())
+	s := launch(t, t.TempDir(), patient)
 	if _, err := testkit.Launch(t.Context(), testkit.Must(os.Executable()), s.dir, beServer+"=1"); err == nil || !strings.Contains(err.Error(), "another server is using") {
 		t.Errorf("a second server on the directory gave %v", err)
 	}
@@ -122,7 +122,7 @@ func TestShutdownFinishesTheRunsUnderWay(t *testing.T) {
 
 func TestServersDivideTheWorkOverOneDatabase(t *testing.T) {
 	t.Parallel()
-	shared := []string{"ROTE_DATABASE_URL=" + testkit.EmptyDatabase(t), "ROTE_SECRET_KEY=" + strings.Repeat("A", 43) + "="}
+	shared := onDatabase(testkit.EmptyDatabase(t))
 	web := launch(t, t.TempDir(), append(shared, "ROTE_ROLES=web")...)
 	launch(t, t.TempDir(), append(shared, "ROTE_ROLES=web,worker")...)
 	site := payments(web)

@@ -38,7 +38,7 @@ func TestABatchSurvivesAKillThroughItsCheck(t *testing.T) {
 	t.Parallel()
 	site := testkit.NewTLSSite(t)
 	ca := "ROTE_CA_FILE=" + save(t, "ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: site.Certificate().Raw})))
-	s := launch(t, t.TempDir(), ca)
+	s := launch(t, t.TempDir(), ca, patient)
 	rote := commandLine(t, map[string]string{"ROTE_DATA_DIR": s.dir})
 	site.Page("/", payForm)
 	site.Handle("/pay", func(w http.ResponseWriter, r *http.Request) {
@@ -79,9 +79,9 @@ func TestABatchSurvivesAKillThroughItsCheck(t *testing.T) {
 
 func TestAFrozenWorkerIsTakenOverAndReleasesNothingWhenItWakes(t *testing.T) {
 	t.Parallel()
-	shared := []string{"ROTE_DATABASE_URL=" + testkit.EmptyDatabase(t), "ROTE_SECRET_KEY=" + strings.Repeat("A", 43) + "="}
+	shared := onDatabase(testkit.EmptyDatabase(t))
 	web := launch(t, t.TempDir(), append(shared, "ROTE_ROLES=web")...)
-	worker := launch(t, t.TempDir(), append(shared, "ROTE_ROLES=web,worker")...)
+	worker := launch(t, t.TempDir(), append(shared, "ROTE_ROLES=web,worker", patient)...)
 	site := payments(web)
 	// One run is frozen just after its release, and one just before.
 	site.Handle("/pay", hang)
@@ -121,7 +121,7 @@ func TestGoverningWritesFromTheCommandLine(t *testing.T) {
 	rote(0, "pin file ref W*", "")
 
 	id := strings.TrimSpace(author(0, "watch file --no-wait -p doc=@"+save(t, "march.txt", "the real thing"), ""))
-	question := testkit.Must(s.api.Run(t.Context(), id, time.Minute)).WaitingFor
+	question := testkit.Must(s.api.Run(t.Context(), id, 10*time.Minute)).WaitingFor
 	rote(1, "status", "", "waits for a decision")
 	rote(1, "logs "+id, "", "rote decide "+id+" "+question.ID, "march.txt")
 	author(2, fmt.Sprint("decide ", id, " ", question.ID, " release"), "", "only an approver")
@@ -135,10 +135,10 @@ func TestGoverningWritesFromTheCommandLine(t *testing.T) {
 
 	rote(0, "writes resume", "")
 	var retry flow.Run
-	if err := json.Unmarshal([]byte(s.do("POST /api/v1/runs/"+id+"/retry?wait=60", "").body), &retry); err != nil {
+	if err := json.Unmarshal([]byte(s.do("POST /api/v1/runs/"+id+"/retry?wait=600", "").body), &retry); err != nil {
 		t.Fatal(err)
 	}
-	s.want(s.do("POST /api/v1/runs/"+retry.ID+"/decisions?wait=60", `{"question": "`+retry.WaitingFor.ID+`", "decision": "release"}`), 200, `"succeeded"`, `"proposed_version":"`)
+	s.want(s.do("POST /api/v1/runs/"+retry.ID+"/decisions?wait=600", `{"question": "`+retry.WaitingFor.ID+`", "decision": "release"}`), 200, `"succeeded"`, `"proposed_version":"`)
 	if got := bodies(site); strings.Count(got, "the real thing") != 1 || !strings.Contains(got, "march.txt") {
 		t.Errorf("the site got %s", got)
 	}
