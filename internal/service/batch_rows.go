@@ -11,6 +11,7 @@ import (
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/access"
 	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/words"
 )
 
 // A batch keeps no state outside Postgres, and queues only the rows that may run
@@ -154,6 +155,8 @@ func (s *Service) closeRow(ctx context.Context, tx *store.Store, f store.Flow, r
 	return s.advance(ctx, tx, f, stored, b)
 }
 
+// judgeRow takes a failed run for complete only if it confirmed all of planned, the most that the flow
+// sends. With fewer, it may have taken a shorter branch or may have work left, and a person must look.
 func judgeRow(row store.Row, r flow.Run, writes []flow.Write, planned int) store.Row {
 	states := map[flow.WriteState]int{}
 	for _, w := range writes {
@@ -173,7 +176,7 @@ func judgeRow(row store.Row, r flow.Run, writes []flow.Write, planned int) store
 	case confirmed >= planned && confirmed > 0 && (r.Error.Code == flow.CodeInterrupted || r.Error.Code == flow.CodeBrowserFailed):
 		row.Status, row.Note = flow.RowSucceeded, "Its write was confirmed, and then its run was cut off. No data was read."
 	case confirmed > 0:
-		row.Status, row.Note = flow.RowFailed, fmt.Sprintf("%d of its %d writes landed, so it is not run again.", confirmed, planned)
+		row.Status, row.Note = flow.RowFailed, fmt.Sprintf("%s landed, of at most %d, so it is not run again.", words.Count(confirmed, "write"), planned)
 	case states[flow.WriteRejected] == 0 && r.Error.Code != flow.CodeAuthFailed && slices.Contains(slices.Concat(waitedOut, ofTheFlow), r.Error.Code):
 		row.Status, row.Taken = flow.RowPending, false // it was never tried
 	default:

@@ -174,7 +174,7 @@ func (s *Service) ResumeBatch(ctx context.Context, actor access.Actor, id string
 			return err
 		}
 		if planned := recipeOf(v).PlannedWrites(); planned > b.Plan.WritesPerRow {
-			return flow.Errorf(flow.CodeConflict, "the approved version sends %s a row, and the batch was committed for %d. Plan a new one: rows that were sent show as duplicates.",
+			return flow.Errorf(flow.CodeConflict, "the approved version sends up to %s a row, and the batch was committed for %d. Plan a new one: rows that were sent show as duplicates.",
 				words.Count(planned, "write"), b.Plan.WritesPerRow)
 		}
 		if b.Status, b.Version = flow.BatchRunning, v.Digest(); retryFailed {

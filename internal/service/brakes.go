@@ -14,7 +14,7 @@ import (
 )
 
 // mayWrite returns what keeps a version's writes back, if anything does. The cap
-// is asked only before a run's first write, and for all of them, so that it never halves a run.
+// is asked only before a run's first write, and for the most that it can send, so that it never halves a run.
 func mayWrite(ctx context.Context, tx *store.Store, f store.Flow, v *flow.Version, first bool) error {
 	if !v.Writes() {
 		return nil
@@ -38,15 +38,20 @@ func mayWrite(ctx context.Context, tx *store.Store, f store.Flow, v *flow.Versio
 	if !first || r.MaxWritesPerDay == 0 {
 		return nil
 	}
+	planned, limit := r.PlannedWrites(), words.Count(r.MaxWritesPerDay, "write")
+	const raise = "raise max_writes_per_day, then learn and approve the flow."
+	if planned > r.MaxWritesPerDay {
+		return flow.Errorf(flow.CodeWriteLimit, "the flow may send %s a day, and one run can send %d. To let it run, %s", limit, planned, raise)
+	}
 	zone, err := cronspec.Zone(r.Browser.Timezone)
 	if err != nil {
 		return err
 	}
 	year, month, day := time.Now().In(zone).Date()
-	sent, err := tx.WritesSince(ctx, f.ID, time.Date(year, month, day, 0, 0, 0, 0, zone), r.PlannedWrites())
-	if err == nil && sent+r.PlannedWrites() > r.MaxWritesPerDay {
-		err = flow.Errorf(flow.CodeWriteLimit, "the flow may send %s a day and has sent %d, so this run must wait for midnight (%s). "+
-			"To allow more, raise max_writes_per_day, then learn and approve the flow.", words.Count(r.MaxWritesPerDay, "write"), sent, zone)
+	sent, err := tx.WritesSince(ctx, f.ID, time.Date(year, month, day, 0, 0, 0, 0, zone), planned)
+	if err == nil && sent+planned > r.MaxWritesPerDay {
+		err = flow.Errorf(flow.CodeWriteLimit, "the flow may send %s a day and has sent %d, counting all that its runs under way can send. This run can send %d, "+
+			"so it must wait. The count starts again at midnight (%s). To allow more, %s", limit, sent, planned, zone, raise)
 	}
 	return err
 }

@@ -125,13 +125,18 @@ func (s *Service) heedCheck(ctx context.Context, tx *store.Store, f store.Flow, 
 		return tx.CheckAfter(ctx, r.ID, time.Second<<(2*r.Checks))
 	case check.AlreadyDone == nil:
 		return nil // it failed, so the write is a person's to settle
-	case *check.AlreadyDone:
-		return s.settle(ctx, tx, f, r, checker.Name, true, unknown...)
 	}
+	writes, writesErr := tx.Writes(ctx, r.ID)
 	checked, checkedErr := version(ctx, tx, f, *check.Version)
 	ran, err := version(ctx, tx, f, *r.Version)
-	if err = cmp.Or(checkedErr, err); err != nil || !lastAndOnly(recipeOf(ran), unknown) {
+	if err = cmp.Or(writesErr, checkedErr, err); err != nil {
 		return err
+	}
+	sent := slices.DeleteFunc(writes, func(w flow.Write) bool { return !w.Left() })
+	if !speaksOf(recipeOf(ran), sent, unknown, *check.AlreadyDone) {
+		return nil
+	} else if *check.AlreadyDone {
+		return s.settle(ctx, tx, f, r, checker.Name, true, unknown...)
 	}
 	// A site may still be working on a request that it never answered.
 	lag := time.Duration(recipeOf(checked).AlreadyDone.LagSeconds) * time.Second
@@ -141,9 +146,19 @@ func (s *Service) heedCheck(ctx context.Context, tx *store.Store, f store.Flow, 
 	return s.settle(ctx, tx, f, r, checker.Name, false, unknown...)
 }
 
-// lastAndOnly reports whether "not done" means that the writes did not land. It
-// speaks only of the flow's last write: one before it, or beside it, may have.
-func lastAndOnly(r *recipe.Recipe, writes []flow.Write) bool {
+// speaksOf reports whether the check's answer says what became of the unknown ones among a
+// run's sent writes. The check looks for the flow's whole result, and knows nothing of turns or branches.
+func speaksOf(r *recipe.Recipe, sent, unknown []flow.Write, done bool) bool {
+	earlierTurn := func(w flow.Write) bool { return w.State != flow.WriteUnknown && w.Step >= unknown[0].Step }
+	sentAll := len(sent) >= r.PlannedWrites()
+	switch {
+	case slices.ContainsFunc(sent, earlierTurn):
+		return false // the answer may be about any turn of the loop
+	case done:
+		// It was not done when the run began. Unless these writes complete the flow, an earlier one may have changed that.
+		return sentAll || len(sent) == len(unknown)
+	}
+	// "Not done" speaks only of the last write that the flow can send: one before it, or beside it, may have landed.
 	last := slices.Max(append(r.WriteSteps(), 0))
-	return len(writes) == 1 && writes[0].Step == last && recipe.CountOf(r.Steps[last-1].Writes) == 1
+	return sentAll && len(unknown) == 1 && unknown[0].Step == last && recipe.CountOf(r.Steps[last-1].Writes) == 1
 }

@@ -58,7 +58,7 @@ func (s *Store) OperationStands(ctx context.Context, flowID int64, operation str
 		SELECT EXISTS (SELECT FROM writes WHERE flow_id = $1 AND operation = $2 AND state NOT IN ('held', 'blocked', 'rejected'))`, flowID, operation)
 }
 
-// WritesSince counts a flow's released writes. A run that is under way counts for at least planned, since it will send that many.
+// WritesSince counts a flow's released writes. A run that is under way counts for at least planned, since it may send that many.
 func (s *Store) WritesSince(ctx context.Context, flowID int64, since time.Time, planned int) (int, error) {
 	return one(ctx, s, pgx.RowTo[int], `
 		SELECT coalesce(sum(CASE WHEN EXISTS (SELECT FROM runs WHERE id = run_id AND finished_at IS NULL) THEN greatest(n, $3) ELSE n END), 0)::integer
