@@ -17,6 +17,7 @@ type column struct {
 	source  source
 	pattern *regexp.Regexp
 	options map[string][]string // by their folded text
+	item    *column             // reads the items of a list
 
 	mark   string          // the decimal mark, if settled
 	orders map[byte]string // the order of dates with each separator, if settled
@@ -27,6 +28,9 @@ type column struct {
 
 func newColumn(p recipe.Param, heading cell, from source) *column {
 	c := &column{param: p, heading: heading.text, index: heading.column, source: from, options: map[string][]string{}, orders: map[byte]string{}}
+	if p.Type == recipe.TypeList {
+		c.item = newColumn(p.Item(), heading, from)
+	}
 	if p.Pattern != "" {
 		c.pattern, _ = regexp.Compile(`^(?:` + p.Pattern + `)$`) // Accept reports a bad one
 	}
@@ -48,6 +52,11 @@ func (r *reader) refuseIn(c *column, line int, cause, suggestion string) {
 func (r *reader) values(columns []*column, records []record) []Row {
 	rows := make([]Row, len(records))
 	defaulted := make([][]int, len(columns))
+	for _, c := range columns {
+		if c.item != nil {
+			c.item.mark = r.opts.Decimal
+		}
+	}
 	for i, rec := range records {
 		rows[i] = Row{Line: rec.line, Values: make(map[string]string, len(columns))}
 		given := false
@@ -87,6 +96,8 @@ func (c *column) read(value cell, filled bool) (text string, p *Problem) {
 	switch {
 	case !filled && c.param.Type == recipe.TypeString:
 		return "", fault("there is no value", `fill it in; to allow an empty value, give the parameter the default "" in the flow`)
+	case !filled && c.item != nil:
+		return "", fault("there is no value", "fill it in, write [] for a list with no items, or give the parameter a default in the flow")
 	case !filled:
 		return "", fault("there is no value", "fill it in, or give the parameter a default in the flow")
 	case value.kind == broken && c.source == fromJSON:
@@ -95,6 +106,10 @@ func (c *column) read(value cell, filled bool) (text string, p *Problem) {
 		return "", fault(value.text, "open the workbook, mend or recalculate the cell, and save it")
 	case excelError.MatchString(value.text):
 		return "", fault(shown(value.text)+" is a spreadsheet's error, not a value", "mend the cell, and export the file again")
+	case c.item != nil:
+		return c.list(value)
+	case value.kind == array:
+		return "", fault("the value is a list", "give one "+c.param.Type)
 	case c.numeric():
 		text, p = c.number(value)
 	case c.param.Type == recipe.TypeDate:
@@ -119,7 +134,11 @@ func (c *column) accept(text string) (string, *Problem) {
 			return accepted, nil
 		}
 	}
-	accepted, err := c.param.Accept(text)
+	return c.acceptAny(text)
+}
+
+func (c *column) acceptAny(raw any) (string, *Problem) {
+	accepted, err := c.param.Accept(raw)
 	if err != nil {
 		return "", fault(err.Error(), fmt.Sprintf("correct the value, or change the rule for %q in the flow", c.param.Name))
 	}

@@ -74,6 +74,9 @@ func unwrap(text string) string {
 // own right. Two stray quotes make valid CSV of the rows between them.
 func swallowed(g *grid, columns []*column, rec record) bool {
 	rows, header := 0, g.header()
+	if header.width == 1 && len(columns) == 1 && columns[0].item != nil && rec.line != header.line {
+		return false // each line of a list looks like a row
+	}
 	s := splitter{line: rec.line, separator: g.separator}
 	for line := range strings.Lines(rec.raw) {
 		isHeader := s.line == header.line

@@ -23,6 +23,7 @@ const (
 	written kind = iota // text, to be read as the parameter's type
 	stored              // a number that the file holds as one, in plain spelling
 	truth               // a boolean that the file holds as one
+	array               // a JSON file's array, as it is written
 	broken              // no value; the text says why
 )
 

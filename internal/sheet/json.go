@@ -152,8 +152,10 @@ func jsonCell(raw json.RawMessage, column int32) cell {
 		_ = json.Unmarshal(raw, &c.text) // the decoder has checked it
 	case 't', 'f':
 		c.kind, c.text = truth, string(raw)
-	case '{', '[':
-		c.kind, c.text = broken, "the value is a list or an object"
+	case '[':
+		c.kind, c.text = array, string(raw)
+	case '{':
+		c.kind, c.text = broken, "the value is an object"
 	default:
 		c.kind, c.text = stored, string(raw)
 	}

@@ -5,13 +5,12 @@ package sheet
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 
 	"github.com/rote/rote/internal/recipe"
 )
 
-// The limits of one file.
+// The limits of one file. MaxBytes is for whoever receives the file to enforce.
 const (
 	MaxRows  = 100_000
 	MaxBytes = 64 << 20
@@ -53,7 +52,7 @@ type Problem struct {
 func Read(data []byte, params []recipe.Param, opts Options) (*Table, []Problem) {
 	r := &reader{params: params, opts: opts, names: newNames(params)}
 	var rows []Row
-	if r.checkRequest(data); r.failed() {
+	if r.checkRequest(); r.failed() {
 		return nil, r.listed()
 	}
 	if g := r.open(data); g != nil {
@@ -73,7 +72,7 @@ type reader struct {
 	names  names
 }
 
-func (r *reader) checkRequest(data []byte) {
+func (r *reader) checkRequest() {
 	if len(r.params) == 0 {
 		r.refuse(0, "the flow has no parameters, so every row would be the same run", "add parameters to the flow, or run it once")
 	}
@@ -82,9 +81,6 @@ func (r *reader) checkRequest(data []byte) {
 	}
 	if !slices.Contains([]string{"", dayFirst, monthFirst}, r.opts.Dates) {
 		r.refuse(0, shown(r.opts.Dates)+" is not an order of dates", "set "+datesOption+", or leave it out")
-	}
-	if len(data) > MaxBytes {
-		r.refuse(0, fmt.Sprintf("the file is larger than %d MiB", MaxBytes>>20), splitIt)
 	}
 }
 

@@ -179,7 +179,7 @@ func TestJSON(t *testing.T) {
 		{"repeated key", "a", "{\"a\": 1}\n{\"a\": null, \"a\": 2}", refused("2: the key \"a\" occurs twice")},
 		{"null", "a b", `{"a": 1, "b": null}`, refused("there is no value")},
 		{"misspelt once", "a currency=EUR", "{\"a\": 1, \"currency\": \"USD\"}\n{\"a\": 2, \"curency\": \"USD\"}", refused("2: the key \"curency\"")},
-		{"nested", "a", `{"a": {"b": 1}}`, refused("a list or an object")},
+		{"nested", "a", `{"a": {"b": 1}}`, refused("is an object")},
 		{"not objects", "a", `[[1]]`, refused("not a JSON object")},
 		{"cut short", "a", `[{"a": 1}`, refused("cut short")},
 		{"invalid", "a", "{\"a\": 1}\n{\"a\": NaN}", refused("2: the JSON is not valid")},
@@ -205,7 +205,6 @@ func TestRequestAndLimits(t *testing.T) {
 	a := flow("a")
 	check(t, []byte("a\n1"), a, Options{Decimal: "dot"}, refused(decimalOption))
 	check(t, []byte("a\n1"), a, Options{Dates: "ymd"}, refused(datesOption))
-	check(t, make([]byte, MaxBytes+1), a, Options{}, refused("larger than 64 MiB"))
 	check(t, []byte("a\n"+strings.Repeat("1\n", MaxRows+1)), a, Options{}, refused("more than 100000 rows"))
 	check(t, []byte("a"+strings.Repeat(",", maxColumns+1)), a, Options{}, refused("more than 16384 columns"))
 }
