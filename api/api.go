@@ -46,6 +46,7 @@ func Handler(svc *service.Service, a *auth.Auth) http.Handler {
 	s := &server{svc: svc, auth: a, huma: humachi.New(router, cfg)}
 	s.flowRoutes()
 	s.runRoutes()
+	s.fileRoutes()
 	s.writeRoutes()
 	s.batchRoutes()
 	s.accessRoutes()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/auth"
+	"github.com/rote/rote/internal/service"
 )
 
 type planBatch struct {
@@ -25,7 +26,7 @@ type planBatch struct {
 // Resolve reads one byte past the limit, so that the service words the refusal.
 func (b *planBatch) Resolve(ctx huma.Context) []error {
 	var err error
-	if b.data, err = io.ReadAll(io.LimitReader(ctx.BodyReader(), flow.MaxBatchBytes+1)); err != nil {
+	if b.data, err = io.ReadAll(io.LimitReader(ctx.BodyReader(), service.MaxBatchBytes+1)); err != nil {
 		return []error{&huma.ErrorDetail{Location: "body", Message: "it was cut short"}}
 	}
 	return nil

@@ -57,3 +57,8 @@ func (c *Client) Events(ctx context.Context, id string, after int) ([]flow.Event
 func (c *Client) Picture(ctx context.Context, runID, id string) ([]byte, error) {
 	return c.send(ctx, at("GET", "/runs/%s/pictures/%s", runID, id))
 }
+
+// File returns the content of one of a run's Files.
+func (c *Client) File(ctx context.Context, runID, fileID string) ([]byte, error) {
+	return c.send(ctx, at("GET", "/runs/%s/files/%s", runID, fileID))
+}

@@ -2,14 +2,9 @@ package flow
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"time"
-)
-
-// The limits of a batch's file.
-const (
-	MaxBatchRows  = 100_000
-	MaxBatchBytes = 64 << 20
 )
 
 // BatchStatus is where a batch stands. Later releases may add statuses.
@@ -87,7 +82,7 @@ type Batch struct {
 // BatchPlan is what a person reads before committing a batch.
 type BatchPlan struct {
 	Rows int `json:"rows"`
-	// WritesPerRow is 0 for a flow that only reads.
+	// WritesPerRow is the most that a row sends, and 0 for a flow that only reads.
 	WritesPerRow int `json:"writes_per_row"`
 	// Params names the parameters, in the flow's order.
 	Params []string `json:"params"`
@@ -123,6 +118,19 @@ type BatchRow struct {
 	Run   *string         `json:"run"`
 	Error *Error          `json:"error"`
 	Data  json.RawMessage `json:"data"`
+}
+
+// Cell returns a parameter as a batch's file would have it. A list is a JSON array.
+func (r BatchRow) Cell(param string) string {
+	items, isList := r.Params[param].([]any)
+	if !isList {
+		return fmt.Sprint(r.Params[param])
+	}
+	var text strings.Builder
+	enc := json.NewEncoder(&text)
+	enc.SetEscapeHTML(false)
+	_ = enc.Encode(items) // they are texts and numbers
+	return strings.TrimSpace(text.String())
 }
 
 // Remark says in words why the row has its status, or is empty.

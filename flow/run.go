@@ -65,6 +65,8 @@ type Run struct {
 	Watched    bool      `json:"watched"`
 	WaitingFor *Question `json:"waiting_for"`
 	Writes     []Write   `json:"writes"`
+	// Files are those that the run was given and, once it has ended, those that its steps made.
+	Files []RunFile `json:"files" nullable:"false"`
 	// Coverage is set by a learn or dry run of a flow that writes.
 	Coverage *Coverage `json:"coverage,omitempty"`
 	// AlreadyDone is the answer of the version's already_done check. A replay that finds it true writes nothing.
@@ -82,7 +84,7 @@ type Run struct {
 
 // Coverage says how much of a flow that writes was seen by a run that holds its writes.
 type Coverage struct {
-	// Planned counts the writes of a whole replay, Reached those of them that the
+	// Planned counts the most writes that a replay sends, Reached those of them that the
 	// run got to, and Held the requests that it kept back, planned or not.
 	Planned int `json:"planned"`
 	Reached int `json:"reached"`

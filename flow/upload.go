@@ -27,6 +27,32 @@ type Upload struct {
 // FileName returns what the parameter stands for in a text.
 func (u Upload) FileName() string { return u.Name }
 
+// Uploads returns the files among bound parameters, such as a Run's, by the parameter's name.
+func (p Params) Uploads() map[string]Upload {
+	uploads := map[string]Upload{}
+	for name, value := range p {
+		if u, ok := value.(Upload); ok {
+			uploads[name] = u
+		} else if u, err := uploadOf(value); err == nil {
+			uploads[name] = u
+		}
+	}
+	return uploads
+}
+
+// IsFile reports whether the parameter takes a file.
+func (p PlanParam) IsFile() bool { return p.Type == recipe.TypeFile }
+
+// FileParam returns the name of the first parameter that takes a file, or "".
+func (p Plan) FileParam() string {
+	for _, param := range p.Params {
+		if param.IsFile() {
+			return param.Name
+		}
+	}
+	return ""
+}
+
 // bindUploads returns given with each file as an Upload.
 func bindUploads(r *recipe.Recipe, given Params, examples bool) (Params, error) {
 	bound := Params{}

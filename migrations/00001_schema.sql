@@ -12,7 +12,7 @@ CREATE TABLE flows (
     learned_fingerprint text,
     current_version     text,
     pending_version     text,
-    vouched_reads       text[] NOT NULL DEFAULT '{}', -- the reads rules that an approver has let learning use
+    vouched             text[] NOT NULL DEFAULT '{}', -- the reads rules and scripts that an approver has let learning use
     archived_at         timestamptz,
     created_at          timestamptz NOT NULL DEFAULT now(),
     -- These follow from the event logs of the flow's replays.
@@ -146,6 +146,22 @@ CREATE TABLE blobs (
     content    bytea NOT NULL
 );
 CREATE INDEX ON blobs (run_id);
+
+-- The files that runs made. They are apart from blobs, which are shown as pictures: a site chose what is in these.
+CREATE TABLE files (
+    id         uuid PRIMARY KEY,
+    run_id     uuid NOT NULL REFERENCES runs ON DELETE CASCADE,
+    fence      integer NOT NULL,
+    number     integer NOT NULL,
+    kept       boolean NOT NULL DEFAULT false, -- set as the run ends; until then the file is only staged
+    kind       text NOT NULL,
+    step       integer NOT NULL,
+    name       text NOT NULL,
+    media_type text NOT NULL,
+    sha256     text NOT NULL,
+    content    bytea NOT NULL,
+    UNIQUE (run_id, fence, number)
+);
 
 -- The files that runs were given as parameters.
 CREATE TABLE uploads (

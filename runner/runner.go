@@ -27,7 +27,10 @@ func Start(ctx context.Context, cfg Config) (*service.Consumer, error) {
 	return cfg.Service.Consume(ctx, cfg.Workers, cfg.work)
 }
 
-const storeTimeout = 10 * time.Second
+const (
+	storeTimeout   = 10 * time.Second
+	finishAttempts = 10
+)
 
 func (cfg Config) work(ctx context.Context, claim *service.Claim) {
 	log := cfg.Log.With("run", claim.Run.ID, "flow", claim.Run.Flow, "kind", claim.Run.Kind)
@@ -41,19 +44,41 @@ func (cfg Config) work(ctx context.Context, claim *service.Claim) {
 
 	outcome := cfg.drive(ctx, claim, log)
 	for attempt := 1; ; attempt++ {
-		finishCtx, done := context.WithTimeout(holding, storeTimeout)
+		if attempt == finishAttempts {
+			outcome = withoutFiles(outcome)
+		}
+		finishCtx, done := context.WithTimeout(holding, finishTimeout(outcome))
 		err := claim.Finish(finishCtx, outcome)
 		done()
 		if err == nil {
 			return
 		}
 		// Postgres may be restarting. If it stays away, the lease runs out and the journal decides.
-		if errors.Is(err, service.ErrClaimLost) || attempt == 10 {
+		if errors.Is(err, service.ErrClaimLost) || attempt == finishAttempts {
 			log.ErrorContext(holding, "the run's outcome was not recorded", "cause", err)
 			return
 		}
+		log.WarnContext(holding, "the run's outcome is not recorded yet", "cause", err)
 		time.Sleep(time.Second)
 	}
+}
+
+// finishTimeout allows for a database that takes only 1 MiB a second.
+func finishTimeout(outcome service.Outcome) time.Duration {
+	timeout := storeTimeout
+	for _, f := range outcome.Files {
+		timeout += time.Duration(len(f.Content)) * time.Second >> 20
+	}
+	return timeout
+}
+
+// withoutFiles is the last try: a database that has no room for the files may still take the rest.
+func withoutFiles(outcome service.Outcome) service.Outcome {
+	if len(outcome.Files) > 0 && outcome.Failure == nil {
+		outcome.Version, outcome.Failure = nil, flow.Errorf(flow.CodeInternal, "the run reached its end, but its files could not be stored. Rote's log has the cause.")
+	}
+	outcome.Files = nil
+	return outcome
 }
 
 func keepLease(ctx context.Context, claim *service.Claim, stopRun func()) {
@@ -76,17 +101,7 @@ func (cfg Config) drive(ctx context.Context, claim *service.Claim, log *slog.Log
 			outcome.Failure = cfg.Service.Public(ctx, fmt.Errorf("run %s: panic: %v\n%s", claim.Run.ID, cause, debug.Stack()))
 		}
 	}()
-	in := engine.Input{Params: claim.Params, Secrets: map[string]engine.Secret{}, Journal: claim, Approver: claim, Operation: claim.Run.Operation, Logger: log}
-	for name, secret := range claim.Secrets {
-		in.Secrets[name] = engine.Secret(secret)
-	}
-	in.Observe = func(event flow.Event, picture []byte) {
-		recordCtx, done := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
-		defer done()
-		if err := claim.Record(recordCtx, event, picture); err != nil {
-			log.WarnContext(ctx, "an event was not recorded", "cause", err)
-		}
-	}
+	in := inputOf(ctx, claim, log)
 	var result engine.Result
 	var err error
 	switch kind := claim.Run.Kind; {
@@ -103,9 +118,34 @@ func (cfg Config) drive(ctx context.Context, claim *service.Claim, log *slog.Log
 	default:
 		err = flow.Errorf(flow.CodeInternal, "this worker does not know runs of kind %q.", claim.Run.Kind)
 	}
-	outcome = service.Outcome{Version: result.Version, Data: result.Data, Writes: result.Writes, Coverage: result.Coverage, AlreadyDone: result.AlreadyDone}
-	if err != nil {
+	if outcome = outcomeOf(result); err != nil {
 		outcome.Failure = cfg.Service.Public(ctx, err)
+	}
+	return outcome
+}
+
+func inputOf(ctx context.Context, claim *service.Claim, log *slog.Logger) engine.Input {
+	in := engine.Input{
+		Params: claim.Params, Secrets: map[string]engine.Secret{}, Journal: claim, Approver: claim,
+		Operation: claim.Run.Operation, AsOf: claim.AsOf, Logger: log,
+	}
+	for name, secret := range claim.Secrets {
+		in.Secrets[name] = engine.Secret(secret)
+	}
+	in.Observe = func(event flow.Event, picture []byte) {
+		recordCtx, done := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
+		defer done()
+		if err := claim.Record(recordCtx, event, picture); err != nil {
+			log.WarnContext(ctx, "an event was not recorded", "cause", err)
+		}
+	}
+	return in
+}
+
+func outcomeOf(result engine.Result) service.Outcome {
+	outcome := service.Outcome{Version: result.Version, Data: result.Data, Writes: result.Writes, Coverage: result.Coverage, AlreadyDone: result.AlreadyDone}
+	for _, f := range result.Files {
+		outcome.Files = append(outcome.Files, service.File(f))
 	}
 	return outcome
 }

@@ -105,3 +105,10 @@ func batchState(b flow.Batch) string {
 	}
 	return string(b.Status)
 }
+
+func mostWrites(plan flow.BatchPlan) string {
+	if plan.WritesPerRow == 0 {
+		return "no writes"
+	}
+	return "at most " + count(plan.Rows*plan.WritesPerRow, "write")
+}

@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,6 +19,7 @@ func flowURL(name string) string            { return "/flows/" + name }
 func versionURL(name, digest string) string { return flowURL(name) + "/versions/" + digest }
 func runURL(id string) string               { return "/runs/" + id }
 func batchURL(id string) string             { return "/batches/" + id }
+func fileURL(run, id string) string         { return runURL(run) + "/files/" + id }
 func pictureURL(run, id string) string      { return runURL(run) + "/pictures/" + id }
 
 // look is how a state shows. Its tone has a shape as well as a colour.
@@ -100,16 +100,29 @@ func took(r flow.Run) string {
 
 func paramsText(params flow.Params) string {
 	var parts []string
+	uploads := params.Uploads()
 	for _, name := range slices.Sorted(maps.Keys(params)) {
-		value, _ := json.Marshal(params[name]) // it was read from JSON
-		if text, ok := params[name].(string); ok {
-			value = []byte("“" + text + "”")
-		} else if file, ok := params[name].(map[string]any); ok {
-			value = fmt.Append(nil, "the file “", file["name"], "”")
+		if file, ok := uploads[name]; ok {
+			parts = append(parts, name+" = the file "+paramText(file.Name))
+		} else {
+			parts = append(parts, name+" = "+paramText(params[name]))
 		}
-		parts = append(parts, name+" = "+string(value))
 	}
 	return strings.Join(parts, ", ")
+}
+
+func paramText(value any) string {
+	switch value := value.(type) {
+	case string:
+		return "“" + value + "”"
+	case []any:
+		items := make([]string, len(value))
+		for i, item := range value {
+			items[i] = paramText(item)
+		}
+		return "[" + strings.Join(items, ", ") + "]"
+	}
+	return fmt.Sprint(value)
 }
 
 func where[T any](items []T, keep func(T) bool) []T {
@@ -192,8 +205,4 @@ func loose(p flow.Plan) (names []string) {
 
 func hasUnverified(p flow.Plan) bool {
 	return slices.ContainsFunc(p.Steps, func(s flow.PlanStep) bool { return s.Unverified })
-}
-
-func takesFile(p flow.Plan) bool {
-	return slices.ContainsFunc(p.Params, func(param flow.PlanParam) bool { return param.Type == "file" })
 }

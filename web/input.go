@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/service"
 )
 
 // A flow file triples in size when a form escapes it.
@@ -27,11 +28,11 @@ func (s *server) readForm(next http.Handler) http.Handler {
 type bodyKey struct{}
 
 func readFiles(w http.ResponseWriter, r *http.Request) error {
-	const limit = flow.MaxBatchBytes + maxForm
+	const limit = service.MaxBatchBytes + maxForm
 	body, _ := r.Context().Value(bodyKey{}).(io.ReadCloser)
 	r.Body = http.MaxBytesReader(w, body, limit)
 	if err := r.ParseMultipartForm(limit); err != nil && !errors.Is(err, http.ErrNotMultipart) {
-		return flow.Errorf(flow.CodeTooLarge, "the form is broken, or its files are larger than %d MiB.", flow.MaxBatchBytes>>20)
+		return flow.Errorf(flow.CodeTooLarge, "the form is broken, or its files are larger than %d MiB.", service.MaxBatchBytes>>20)
 	}
 	return nil
 }

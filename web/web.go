@@ -59,7 +59,7 @@ func Handler(svc *service.Service, a *auth.Auth) http.Handler {
 			"POST /flows/{name}/versions/{digest}/approve": s.decide(svc.Approve),
 			"POST /flows/{name}/versions/{digest}/revoke":  s.decide(svc.Revoke),
 
-			"GET /runs/{id}": s.runPage, "GET /runs/{id}/pictures/{picture}": s.picture, "POST /runs/{id}/retry": s.retry,
+			"GET /runs/{id}": s.runPage, "GET /runs/{id}/pictures/{picture}": s.picture, "GET /runs/{id}/files/{file}": s.file, "POST /runs/{id}/retry": s.retry,
 
 			"POST /writes/{id}/settle": s.settle, "POST /runs/{id}/decide": s.answer, "POST /writes/stop": s.stopWrites, "POST /writes/resume": s.resumeWrites,
 			"POST /flows/{name}/versions/{digest}/pin": s.pin, "POST /flows/{name}/schedules/{schedule}/approve": s.approveSchedule,

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/sheet"
 	"github.com/rote/rote/internal/words"
 )
 
@@ -60,7 +61,7 @@ func (c *cli) batchCommand() *cobra.Command {
 }
 
 func (c *cli) batch(ctx context.Context, name, path string, f batchFlags) (err error) {
-	if f.file.Content, err = c.readFile(path, flow.MaxBatchBytes); err != nil {
+	if f.file.Content, err = c.readFile(path, sheet.MaxBytes); err != nil {
 		return err
 	}
 	if in, statErr := os.Stat(path); statErr == nil && f.results != "" {
@@ -105,14 +106,14 @@ func commitFlags(plan flow.BatchPlan) string {
 func (p *printer) plan(b flow.Batch) {
 	plan, sends := b.Plan, "no writes"
 	if plan.WritesPerRow > 0 {
-		sends = words.Count(plan.Rows*plan.WritesPerRow, "write")
+		sends = "at most " + words.Count(plan.Rows*plan.WritesPerRow, "write")
 	}
 	p.line("%s: %s for %s, version %s. That is %s.\n", b.File, words.Count(plan.Rows, "row"), b.Flow, short(&b.Version), sends)
 	p.row(append([]string{"LINE"}, plan.Params...)...)
 	for _, row := range plan.FirstRows {
 		cells := []string{fmt.Sprint(row.Line)}
 		for _, name := range plan.Params {
-			cells = append(cells, words.Clip(fmt.Sprint(row.Params[name]), 40))
+			cells = append(cells, words.Clip(row.Cell(name), 40))
 		}
 		p.row(cells...)
 	}

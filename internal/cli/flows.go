@@ -183,8 +183,11 @@ func (c *cli) flowStatus(ctx context.Context, name string) error {
 		for _, s := range f.Schedules {
 			state := "next due " + when(s.NextRun)
 			if s.Unapproved {
+				state = fmt.Sprintf("waits for: rote approve-schedule %s %s %s", f.Name, s.Name, short(&s.Digest))
+			}
+			if len(s.Params) > 0 {
 				params, _ := json.Marshal(s.Params) // they were read from JSON
-				state = fmt.Sprintf("with %s, waits for: rote approve-schedule %s %s %s", params, f.Name, s.Name, short(&s.Digest))
+				state = fmt.Sprintf("with %s, %s", params, state)
 			}
 			p.row("Schedule "+s.Name, fmt.Sprintf("%s (%s), %s", s.Cron, s.Timezone, state))
 		}

@@ -57,6 +57,7 @@ func (p *printer) run(r flow.Run) {
 	}
 	p.writes(r.Writes)
 	p.data(r.Data)
+	p.files(r.Files)
 	p.warnings(r.Warnings)
 }
 
@@ -118,6 +119,7 @@ func (p *printer) review(r flow.Review) {
 	}
 	p.writes(r.Learned.Writes)
 	p.data(r.Learned.Data)
+	p.files(r.Learned.Files)
 	p.warnings(r.Plan.Warnings)
 }
 

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -14,32 +13,50 @@ import (
 )
 
 type runFlags struct {
-	params        []string
-	version, key  string
-	noWait, watch bool
+	params             []string
+	version, key, save string
+	noWait, watch      bool
+}
+
+// addEndings adds the flags that say what happens once a run has started.
+func (f *runFlags) addEndings(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.noWait, "no-wait", false, "queue the run and return")
+	cmd.Flags().StringVar(&f.save, "save", "", "save the files that the run makes in `DIR`, replacing none that is there")
+	cmd.MarkFlagsMutuallyExclusive("no-wait", "save")
+	// A folder that cannot be made is reported while nothing has run.
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if f.save == "" || f.noWait {
+			return nil
+		}
+		root, err := openDir(f.save)
+		if err != nil {
+			return err
+		}
+		return root.Close()
+	}
 }
 
 func (c *cli) runCommands() []*cobra.Command {
 	start := func(use, short string, kind flow.Kind) *cobra.Command {
 		flags := runFlags{watch: strings.HasPrefix(use, "watch")}
 		cmd := command(use, short, 1, 1, func(ctx context.Context, args []string) error { return c.start(ctx, kind, args[0], flags) })
-		cmd.Flags().StringArrayVarP(&flags.params, "param", "p", nil, "a parameter, as `NAME=VALUE`, or for a file NAME=@PATH")
-		cmd.Flags().BoolVar(&flags.noWait, "no-wait", false, "queue the run and return")
+		cmd.Flags().StringArrayVarP(&flags.params, "param", "p", nil, "a parameter, as `NAME=VALUE`, or for a file NAME=@PATH; repeat it for the items of a list")
+		flags.addEndings(cmd)
 		if kind != flow.KindLearn {
 			cmd.Flags().StringVar(&flags.version, "version", "", "the `DIGEST` to run")
 			cmd.Flags().StringVar(&flags.key, "idempotency-key", "", "a `KEY` under which the run happens once, however often this is repeated")
 		}
 		return cmd
 	}
-	var noWait bool
+	var retryFlags runFlags
 	retry := command("retry RUN", "Run a failed replay's operation again, if the site has none of its writes", 1, 1, func(ctx context.Context, args []string) error {
 		run, err := c.api.Retry(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		return c.see(ctx, run, noWait)
+		return c.see(ctx, run, retryFlags)
 	})
-	retry.Flags().BoolVar(&noWait, "no-wait", false, "queue the run and return")
+	retryFlags.addEndings(retry)
 	var limit int
 	runs := command("runs FLOW", "List a flow's runs", 1, 1, func(ctx context.Context, args []string) error { return c.runs(ctx, args[0], limit) })
 	runs.Flags().IntVar(&limit, "limit", 20, "how many to list")
@@ -55,15 +72,12 @@ func (c *cli) runCommands() []*cobra.Command {
 	}
 }
 
-func (c *cli) start(ctx context.Context, kind flow.Kind, name string, flags runFlags) (err error) {
-	req := flow.RunRequest{Kind: kind, Params: flow.Params{}, Watch: flags.watch}
-	for _, param := range flags.params {
-		key, value, ok := strings.Cut(param, "=")
-		if _, twice := req.Params[key]; !ok || twice {
-			return fmt.Errorf("--param %q: give each parameter once, as NAME=VALUE", param)
-		}
-		req.Params[key] = value
+func (c *cli) start(ctx context.Context, kind flow.Kind, name string, flags runFlags) error {
+	params, repeated, err := parseParams(flags.params)
+	if err != nil {
+		return err
 	}
+	req := flow.RunRequest{Kind: kind, Params: params, Watch: flags.watch}
 	// A flow's name has no dot or slash, so there is no doubt which is meant.
 	if kind == flow.KindLearn && (name == "-" || strings.ContainsAny(name, "./")) {
 		f, err := c.readFlow(name)
@@ -84,42 +98,17 @@ func (c *cli) start(ctx context.Context, kind flow.Kind, name string, flags runF
 		return err
 	}
 	run, err := c.api.Start(ctx, name, req, flags.key)
-	if err != nil {
+	if repeated && flow.CodeOf(err) == flow.CodeInvalidParams {
+		return flow.Errorf(flow.CodeInvalidParams, "%v. Only a parameter of type list may be given more than once.", strings.TrimSuffix(err.Error(), "."))
+	} else if err != nil {
 		return err
 	}
-	return c.see(ctx, run, flags.noWait)
-}
-
-// attachFiles replaces @PATH with the file, for the parameters that are files. For any other, it is text.
-func (c *cli) attachFiles(ctx context.Context, name string, params flow.Params) error {
-	var files []string
-	for param, value := range params {
-		path, isPath := strings.CutPrefix(value.(string), "@")
-		if isPath && files == nil {
-			saved, err := c.api.Flow(ctx, name)
-			if err != nil {
-				return err
-			}
-			f, err := flow.Parse([]byte(saved.Source))
-			if err != nil {
-				return err
-			}
-			files = f.FileParams()
-		}
-		if isPath && slices.Contains(files, param) {
-			content, err := c.readFile(path, flow.MaxUploadBytes)
-			if err != nil {
-				return err
-			}
-			params[param] = flow.Upload{Name: filepath.Base(path), Content: content}
-		}
-	}
-	return nil
+	return c.see(ctx, run, flags)
 }
 
 // see follows a run that has just been started, and prints its result.
-func (c *cli) see(ctx context.Context, run flow.Run, noWait bool) (err error) {
-	if c.ran = true; noWait {
+func (c *cli) see(ctx context.Context, run flow.Run, flags runFlags) (err error) {
+	if c.ran = true; flags.noWait {
 		return c.result(run, func(p *printer) { p.line("%s", run.ID) })
 	}
 	c.progress("Run %s/runs/%s", c.url, run.ID)
@@ -130,7 +119,7 @@ func (c *cli) see(ctx context.Context, run flow.Run, noWait bool) (err error) {
 	}); err != nil {
 		return fmt.Errorf("lost touch with the run, which may still be going; do not start it again unchecked: %s", c.explain(err))
 	}
-	return outcome(run, c.result(run, func(p *printer) {
+	err = c.result(run, func(p *printer) {
 		learned := run.ProposedVersion
 		if p.run(run); run.Kind == flow.KindLearn {
 			learned = run.Version
@@ -138,7 +127,12 @@ func (c *cli) see(ctx context.Context, run flow.Run, noWait bool) (err error) {
 		if learned != nil {
 			p.line("\nLearned version %s. Review it with `rote inspect %s`, or at\n%s/flows/%s/versions/%s", short(learned), run.Flow, c.url, run.Flow, *learned)
 		}
-	}))
+	})
+	if err == nil && flags.save != "" {
+		made := slices.DeleteFunc(run.Files, func(f flow.RunFile) bool { return f.Kind == flow.FileUpload })
+		err = c.saveFiles(ctx, run.ID, made, flags.save)
+	}
+	return outcome(run, err)
 }
 
 func outcome(run flow.Run, printErr error) error {

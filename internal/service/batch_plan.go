@@ -20,6 +20,9 @@ import (
 	"github.com/rote/rote/internal/words"
 )
 
+// MaxBatchBytes is the size of the largest file that PlanBatch takes.
+const MaxBatchBytes = sheet.MaxBytes
+
 const (
 	shownRows   = 10
 	maxProblems = 50
@@ -32,8 +35,8 @@ func (s *Service) PlanBatch(ctx context.Context, actor access.Actor, name string
 	if err != nil {
 		return flow.Batch{}, err
 	}
-	if len(file.Content) > flow.MaxBatchBytes {
-		return flow.Batch{}, flow.Errorf(flow.CodeTooLarge, "the file is larger than %d MiB. Split it.", flow.MaxBatchBytes>>20)
+	if len(file.Content) > MaxBatchBytes {
+		return flow.Batch{}, flow.Errorf(flow.CodeTooLarge, "the file is larger than %d MiB. Split it.", MaxBatchBytes>>20)
 	}
 	v, err := runnable(ctx, s.store, f, flow.RunRequest{Kind: flow.KindReplay})
 	if err != nil {
@@ -75,8 +78,8 @@ func fileName(name string) string {
 // readRows returns all of a file's rows, or an error with the faults of those that have any.
 func readRows(v *flow.Version, file flow.BatchFile) (rows []store.Row, notes []string, err error) {
 	r := recipeOf(v)
-	if i := slices.IndexFunc(r.Params, func(p recipe.Param) bool { return p.Type == recipe.TypeFile }); i >= 0 {
-		return nil, nil, flow.Errorf(flow.CodeInvalidRequest, "a row cannot hold the file %q. Start a run for each file, with an Idempotency-Key.", r.Params[i].Name)
+	if name := v.Plan().FileParam(); name != "" {
+		return nil, nil, flow.Errorf(flow.CodeInvalidRequest, "a row cannot hold the file %q. Start a run for each file, with an Idempotency-Key.", name)
 	}
 	table, faults := sheet.Read(file.Content, r.Params, sheet.Options{Sheet: file.Sheet, Decimal: file.Decimal, Dates: file.Dates})
 	var problems []flow.Problem
@@ -89,7 +92,8 @@ func readRows(v *flow.Version, file flow.BatchFile) (rows []store.Row, notes []s
 	for i, row := range table.Rows {
 		given := flow.Params{}
 		for name, text := range row.Values {
-			given[name] = text
+			param, _ := r.Param(name)
+			given[name] = param.Typed(text) // as text, a list's only item could be taken for JSON
 		}
 		params, err := v.Bind(flow.KindReplay, given)
 		if err != nil {
@@ -117,18 +121,31 @@ func invalidRows(problems []flow.Problem) error {
 func rowDigest(r *recipe.Recipe, params flow.Params) []byte {
 	var parts []string
 	for _, p := range r.Params {
-		text := fmt.Sprint(params[p.Name])
-		if text == "" || p.Default != nil && p.Compare(text, *p.Default) == 0 {
+		text := likeness(p, params[p.Name])
+		if p.Default == nil && text == "" || p.Default != nil && text == likeness(p, p.Typed(*p.Default)) {
 			continue // so that a flow can gain an optional parameter
 		}
-		if p.Type == recipe.TypeNumber {
-			text = recipe.Number(text).String()
-		}
-		parts = append(parts, p.Name+"="+strings.ToLower(strings.Join(strings.Fields(text), " ")))
+		parts = append(parts, p.Name+"="+text)
 	}
 	slices.Sort(parts)
 	sum := sha256.Sum256([]byte(r.Name + "\x00" + strings.Join(parts, "\x00")))
 	return sum[:]
+}
+
+// likeness spells a bound value without its letter case, spacing or trailing zeros.
+func likeness(p recipe.Param, value any) string {
+	if items, isList := value.([]any); isList {
+		lines := make([]string, len(items))
+		for i, item := range items {
+			lines[i] = likeness(p.Item(), item)
+		}
+		return strings.Join(lines, "\n")
+	}
+	text := fmt.Sprint(value)
+	if p.Type == recipe.TypeNumber {
+		return recipe.Number(text).String()
+	}
+	return strings.ToLower(strings.Join(strings.Fields(text), " "))
 }
 
 func twinName(t store.Twin) string {
@@ -185,7 +202,7 @@ func planOf(v *flow.Version, rows []store.Row, notes []string) flow.BatchPlan {
 		plan.Notes = append(plan.Notes, words.Count(watched, "row")+" will be watched, and wait for an approver at each write.")
 	}
 	if limit := r.MaxWritesPerDay; limit > 0 && len(rows)*plan.WritesPerRow > limit {
-		plan.Notes = append(plan.Notes, "The flow sends at most "+words.Count(limit, "write")+" a day, so the batch will wait at that cap and go on the next day.")
+		plan.Notes = append(plan.Notes, "The flow sends at most "+words.Count(limit, "write")+" a day, so the batch may wait at that cap and go on the next day.")
 	}
 	return plan
 }

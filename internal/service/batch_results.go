@@ -50,7 +50,7 @@ const resultPage = 1000
 func resultLine(row flow.BatchRow, params, data []string) []string {
 	var cells []string
 	for _, name := range params {
-		cells = append(cells, fmt.Sprint(row.Params[name]))
+		cells = append(cells, row.Cell(name))
 	}
 	code := ""
 	if row.Error != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/service"
+	"github.com/rote/rote/internal/sheet"
 	"github.com/rote/rote/internal/testkit"
 )
 
@@ -164,11 +165,11 @@ func TestTheLargestBatch(t *testing.T) {
 	f.approved(payments)
 	var rows strings.Builder
 	rows.WriteString("to,amount\n")
-	for i := range flow.MaxBatchRows {
+	for i := range sheet.MaxRows {
 		fmt.Fprintf(&rows, "V%d,0.01\n", i)
 	}
 	b := testkit.Must(f.plan(rows.String()))
-	b = testkit.Must(f.CommitBatch(t.Context(), author, b.ID, flow.BatchOptions{MaxRows: flow.MaxBatchRows, Parallel: 2}))
+	b = testkit.Must(f.CommitBatch(t.Context(), author, b.ID, flow.BatchOptions{MaxRows: sheet.MaxRows, Parallel: 2}))
 	f.want(fmt.Sprintln(b.Plan.Totals[0].Sum, b.Counts[flow.RowPending], f.sql("SELECT count(*) FROM runs WHERE kind = 'replay'")), "1000.00 99998 2\n")
 	f.want(code(f.plan(rows.String()+"one more,1\n")), "invalid_params")
 }
@@ -202,4 +203,24 @@ func TestAResultFileCanBeGivenAgain(t *testing.T) {
 	f.ok(testkit.Must(f.BatchResults(t.Context(), b.ID))(&results))
 	again := testkit.Must(f.plan(results.String())).Plan
 	f.want(fmt.Sprint(again.Duplicates, again.FirstRows[0].Params, again.FirstRows[1].Params), "1 map[amount:0 to:+4930] map[amount:-2 to:=K1]")
+}
+
+func TestListsAreComparedByTheirItemsAndComeBackFromTheResults(t *testing.T) {
+	f := newFleet(t)
+	f.approved("params: {tags: {type: list, default: [x]}}\n" + writes)
+	b := testkit.Must(f.plan(`[{"tags": ["a b", "c"]}, {"tags": ["a", "b c"]}, {"tags": []}, {"tags": ["x"]}, {"tags": ["[1]"]},` + "\n" + `{"tags": "A  b\nC"}]`))
+	f.want(fmt.Sprint(b.Plan.Duplicates, b.Plan.FirstDuplicates[0].Line), "1 2")
+	var results strings.Builder
+	f.ok(testkit.Must(f.BatchResults(t.Context(), b.ID))(&results))
+	var cells []string
+	for _, row := range testkit.Must(f.plan(results.String())).Plan.FirstRows {
+		cells = append(cells, row.Cell("tags"))
+	}
+	f.want(cells, `[["a b","c"] ["a","b c"] [] ["x"] ["[1]"] ["A  b","C"]]`)
+}
+
+func TestAFileThatIsTooLargeIsNotRead(t *testing.T) {
+	f := newFleet(t)
+	f.approved(payments)
+	f.want(code(f.PlanBatch(t.Context(), author, "f", flow.BatchFile{Content: make([]byte, service.MaxBatchBytes+1)})), "too_large")
 }

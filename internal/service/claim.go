@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,6 +22,8 @@ var ErrClaimLost = errors.New("the run is no longer this worker's")
 type Claim struct {
 	Work
 	Run flow.Run
+	// AsOf is when the run's operation was first asked for, so that all of its runs have the same {{today}}.
+	AsOf time.Time
 
 	svc   *Service
 	fence int
@@ -65,6 +68,9 @@ func (s *Service) Claim(ctx context.Context, id string) (*Claim, error) {
 		}
 		r.Status = flow.StatusRunning
 		claim = &Claim{Work: work, Run: r.Run, svc: s}
+		if claim.AsOf, err = tx.OperationBegan(ctx, f.ID, r.Operation); err != nil {
+			return err
+		}
 		if claim.fence, err = tx.Lease(ctx, id, LeaseTerm); err != nil {
 			return err
 		}
@@ -136,16 +142,29 @@ type Outcome struct {
 	Version     *flow.Version
 	Data        json.RawMessage
 	Writes      []flow.Write
+	Files       []File
 	Coverage    *flow.Coverage
 	AlreadyDone *bool
 	Failure     *flow.Error
 }
 
-// Finish records the outcome. A run that was interrupted before it released anything is queued again.
+// Finish records the outcome. A run that was interrupted before it released anything is queued
+// again, and keeps no files. After an error other than ErrClaimLost, it may be called again.
 func (c *Claim) Finish(ctx context.Context, o Outcome) error {
+	if err := c.stageFiles(ctx, o.Files); err != nil {
+		return err
+	}
+	err := c.finish(ctx, o)
+	if errors.Is(err, ErrClaimLost) {
+		return errors.Join(err, c.svc.store.DropStagedFiles(ctx, c.Run.ID, c.fence))
+	}
+	return err
+}
+
+func (c *Claim) finish(ctx context.Context, o Outcome) error {
 	defer c.svc.wakeWaiters()
 	return c.held(ctx, func(tx *store.Store, f store.Flow, r store.Run) error {
-		err := recordWrites(ctx, tx, r, o.Writes)
+		err := cmp.Or(recordWrites(ctx, tx, r, o.Writes), tx.KeepFiles(ctx, r.ID, c.fence, len(o.Files)))
 		if err == nil && o.Version != nil {
 			err = tx.SaveVersion(ctx, f.ID, o.Version, r.ID)
 		}

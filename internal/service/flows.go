@@ -52,7 +52,7 @@ func (s *Service) SaveFlow(ctx context.Context, actor access.Actor, name string,
 	return s.Flow(ctx, f.Name())
 }
 
-// vouched returns the file's reads rules that an approver stands behind: those that did before, and those that one is adding now.
+// vouched returns the file's reads rules and scripts that an approver stands behind: those that did before, and those that one is adding now.
 func vouched(before store.Flow, f *flow.Flow, actor access.Actor) []string {
 	var old []string
 	if file, err := flow.Parse([]byte(before.Source)); err == nil {

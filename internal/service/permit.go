@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -97,54 +96,19 @@ func recipeOf(v *flow.Version) *recipe.Recipe {
 	return r
 }
 
-// vouch refuses to learn under a reads rule that no approver has made or used, since such a rule lets an unsafe request pass.
+// vouch refuses to learn with a reads rule or a script that no approver has made or used. Such a
+// rule lets an unsafe request pass, and a script can read what the signed-in page can.
 func vouch(ctx context.Context, tx *store.Store, f store.Flow, actor access.Actor, file *flow.Flow) error {
 	unvouched := slices.DeleteFunc(file.Unchecked(), func(rule string) bool { return slices.Contains(f.Vouched, rule) })
 	switch {
 	case len(unvouched) == 0:
 		return nil
 	case !actor.Approves():
-		return flow.Errorf(flow.CodeNotApproved, "learning would send %s unchecked, and no approver has agreed that this only reads. "+
-			"Ask one to learn the flow.", strings.Join(unvouched, ", "))
+		return flow.Errorf(flow.CodeNotApproved, "learning would allow what Rote cannot check, and no approver has agreed to it: %s. "+
+			"Ask one to read the flow and learn it.", strings.Join(unvouched, ", "))
 	}
-	if err := tx.Audit(ctx, actor.Name, "reads.approve", f.Name, strings.Join(unvouched, ", ")); err != nil {
+	if err := tx.Audit(ctx, actor.Name, "unchecked.approve", f.Name, strings.Join(unvouched, ", ")); err != nil {
 		return err
 	}
 	return tx.SetVouched(ctx, f.ID, file.Unchecked())
-}
-
-// keepUploads stores the files among params, and returns params without their content.
-func keepUploads(ctx context.Context, tx *store.Store, f store.Flow, params flow.Params) (flow.Params, error) {
-	params = maps.Clone(params)
-	for name, value := range params {
-		if u, ok := value.(flow.Upload); ok {
-			if err := tx.PutUpload(ctx, f.ID, u.SHA256, u.Content); err != nil {
-				return nil, err
-			}
-			u.Content = nil
-			params[name] = u
-		}
-	}
-	return params, nil
-}
-
-// loadUploads gives the files among params their content.
-func loadUploads(ctx context.Context, tx *store.Store, f store.Flow, params flow.Params) (err error) {
-	for name, value := range params {
-		u, ok := value.(flow.Upload)
-		if !ok || len(u.Content) > 0 {
-			continue
-		}
-		if err = store.ErrNotFound; digestForm.MatchString(u.SHA256) {
-			u.Content, err = tx.Upload(ctx, f.ID, u.SHA256)
-		}
-		if errors.Is(err, store.ErrNotFound) {
-			return flow.Errorf(flow.CodeInvalidParams, "parameter %q: no run of the flow was given a file with that SHA-256. Send its content.", name)
-		} else if err != nil {
-			return err
-		}
-		u.Size = len(u.Content)
-		params[name] = u
-	}
-	return nil
 }

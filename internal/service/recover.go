@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -64,9 +65,9 @@ func (s *Service) end(ctx context.Context, tx *store.Store, f store.Flow, r stor
 	}
 	if failure != nil && failure.Code == flow.CodeInterrupted && failure.Retryable && r.Fence < maxClaims {
 		s.log.InfoContext(ctx, "run queued again", "run", r.ID, "flow", r.Flow)
-		return enqueue(ctx, tx, r, "Queued again: its worker stopped before anything was written.")
+		return cmp.Or(enqueue(ctx, tx, r, "Queued again: its worker stopped before anything was written."), tx.DropStagedFiles(ctx, r.ID, r.Fence))
 	}
-	if err := s.conclude(ctx, tx, f, r, failure); err != nil || failure == nil {
+	if err := cmp.Or(s.conclude(ctx, tx, f, r, failure), tx.DropStagedFiles(ctx, r.ID, r.Fence)); err != nil || failure == nil {
 		return err
 	}
 	if r.CheckDue = slices.ContainsFunc(writes, flow.Write.Left); r.CheckDue {

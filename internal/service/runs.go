@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -18,8 +19,10 @@ func (s *Service) Run(ctx context.Context, id string) (flow.Run, error) {
 	if err != nil {
 		return flow.Run{}, orNotFound(err, "run", id)
 	}
+	made, filesErr := s.store.Files(ctx, r.ID)
+	r.Files = filesOf(r.Run, made)
 	r.Writes, err = s.store.Writes(ctx, id)
-	return r.Run, err
+	return r.Run, cmp.Or(filesErr, err)
 }
 
 // Runs returns up to limit of a flow's runs, newest first, and the cursor of the next page if there is one.
@@ -43,13 +46,15 @@ func (s *Service) Runs(ctx context.Context, name, cursor string, limit int) (run
 	for i, r := range rows {
 		ids[i] = r.ID
 	}
+	made, filesErr := s.store.Files(ctx, ids...)
 	writes, err := s.store.Writes(ctx, ids...)
 	runs = make([]flow.Run, len(rows))
 	for i, r := range rows {
 		runs[i] = r.Run
+		runs[i].Files = filesOf(r.Run, made)
 		runs[i].Writes = slices.DeleteFunc(slices.Clone(writes), func(w flow.Write) bool { return w.Run != r.ID })
 	}
-	return runs, next, err
+	return runs, next, cmp.Or(filesErr, err)
 }
 
 func idCursor(cursor string) (*string, error) {

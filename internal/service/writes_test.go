@@ -124,6 +124,61 @@ func TestNotDoneSaysNothingOfTheFirstOfTwoWrites(t *testing.T) {
 	f.want(f.outcome(run.Run.ID), "failed write_unknown unknown")
 }
 
+func TestTheCheckSettlesNoWriteThatItMayNotBeAbout(t *testing.T) {
+	const three = `steps: [click "A", confirm "A", click "B", confirm "B", click "C", confirm "C"]` + "\n"
+	for name, c := range map[string]struct {
+		steps string
+		sent  []int // the steps that wrote; the last write is lost
+		done  bool
+		want  flow.WriteState
+	}{
+		"done, in a later turn":          {writes, []int{1, 1}, true, flow.WriteUnknown},
+		"not done, in a later turn":      {writes, []int{1, 1}, false, flow.WriteUnknown},
+		"done, after some of the writes": {three, []int{1, 3}, true, flow.WriteUnknown},
+		"not done, short of the bound":   {three, []int{5}, false, flow.WriteUnknown},
+		"done, after the only write":     {three, []int{3}, true, flow.WriteConfirmed},
+		"done, after all":                {three, []int{1, 3, 5}, true, flow.WriteConfirmed},
+		"not done, after all":            {three, []int{1, 3, 5}, false, flow.WriteRejected},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFleet(t)
+			f.approved(c.steps + strings.Replace(checked, "1h", "0s", 1))
+			run := f.claim(flow.KindReplay)
+			for i, step := range c.sent {
+				w := newWrite()
+				w.Step, w.Occurrence, w.State = step, i+1, flow.WriteConfirmed
+				if f.ok(run.Release(t.Context(), w)); i < len(c.sent)-1 {
+					f.ok(run.Settle(t.Context(), w))
+				}
+			}
+			f.killWorkers()
+			f.answerCheck(c.done)
+			f.want(testkit.Must(f.Run(t.Context(), run.Run.ID)).Writes[len(c.sent)-1].State, string(c.want))
+		})
+	}
+}
+
+func TestAllRunsOfAnOperationHaveItsFirstMoment(t *testing.T) {
+	f := newFleet(t)
+	f.approved(writes + strings.Replace(checked, "1h", "0s", 1))
+	id := testkit.Must(f.admit(flow.RunRequest{}, "")).ID
+	f.sql("UPDATE runs SET created_at = '2020-03-04 23:59:00Z'")
+	next := func() *service.Claim {
+		t.Helper()
+		c := f.next()
+		f.want(c.AsOf.UTC().Format(time.DateTime), "2020-03-04 23:59:00")
+		return c
+	}
+	next()
+	f.killWorkers()
+	f.send(next(), flow.WriteUnknown)
+	f.ok(next().Finish(t.Context(), service.Outcome{AlreadyDone: new(false)}))
+	testkit.Must(f.Retry(t.Context(), admin, id))
+	next()
+	other := f.claim(flow.KindReplay)
+	f.want(other.AsOf.Equal(other.Run.CreatedAt), "true")
+}
+
 func TestAWatchedRunSendsOnlyWhatAnApproverReleased(t *testing.T) {
 	f := newFleet(t)
 	ctx := t.Context()

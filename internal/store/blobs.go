@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Blob is a picture or file of a run. Blobs are in Postgres so that machines need share no disk.
+// Blob is a picture of a run. Blobs are in Postgres so that machines need share no disk.
 type Blob struct {
 	MediaType string
 	Content   []byte

@@ -16,11 +16,11 @@ type Flow struct {
 	Source   string
 	Current  *string
 	Archived bool
-	// Vouched are the reads rules that an approver has let learning use.
+	// Vouched are the reads rules and scripts that an approver has let learning use.
 	Vouched []string
 }
 
-const flowColumns = `SELECT id, name, source, current_version, archived_at IS NOT NULL, vouched_reads FROM flows `
+const flowColumns = `SELECT id, name, source, current_version, archived_at IS NOT NULL, vouched FROM flows `
 
 // Flow returns the flow with the name.
 func (s *Store) Flow(ctx context.Context, name string) (Flow, error) {
@@ -38,7 +38,7 @@ func (s *Store) SaveFlow(ctx context.Context, f *flow.Flow) (Flow, error) {
 	return one(ctx, s, pgx.RowToStructByPos[Flow], `
 		INSERT INTO flows (name, description, source, fingerprint) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (name) DO UPDATE SET description = $2, source = $3, fingerprint = $4
-		RETURNING id, name, source, current_version, archived_at IS NOT NULL, vouched_reads`,
+		RETURNING id, name, source, current_version, archived_at IS NOT NULL, vouched`,
 		f.Name(), f.Description(), f.Source(), f.Fingerprint())
 }
 
@@ -57,9 +57,9 @@ func (s *Store) SetPending(ctx context.Context, flowID int64, digest string) err
 	return s.change(ctx, `UPDATE flows SET pending_version = nullif($2, current_version) WHERE id = $1`, flowID, digest)
 }
 
-// SetVouched replaces the reads rules that learning may use.
+// SetVouched replaces the reads rules and scripts that learning may use.
 func (s *Store) SetVouched(ctx context.Context, flowID int64, rules []string) error {
-	return s.change(ctx, `UPDATE flows SET vouched_reads = $2 WHERE id = $1`, flowID, rules)
+	return s.change(ctx, `UPDATE flows SET vouched = $2 WHERE id = $1`, flowID, rules)
 }
 
 // SetArchived archives or restores a flow.

@@ -10,7 +10,7 @@ import (
 	"github.com/rote/rote/flow"
 )
 
-// Run is a stored run. Its Writes are not filled in.
+// Run is a stored run. Its Writes and Files are not filled in.
 type Run struct {
 	flow.Run
 	FlowID                                        int64
@@ -79,6 +79,11 @@ func (s *Store) Runs(ctx context.Context, flowID int64, before *string, limit in
 // Replays lists the replays of an operation, newest first.
 func (s *Store) Replays(ctx context.Context, flowID int64, operation string) ([]Run, error) {
 	return all(ctx, s, scanRun, runColumns+`WHERE flow_id = $1 AND operation = $2 AND kind = 'replay' ORDER BY r.id DESC`, flowID, operation)
+}
+
+// OperationBegan returns when the first run of an operation was created.
+func (s *Store) OperationBegan(ctx context.Context, flowID int64, operation string) (time.Time, error) {
+	return one(ctx, s, pgx.RowTo[time.Time], `SELECT min(created_at) FROM runs WHERE flow_id = $1 AND operation = $2`, flowID, operation)
 }
 
 // FlowIdle reports whether none of a flow's runs is unfinished, and no check is to come.
