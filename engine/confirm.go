@@ -44,15 +44,11 @@ func (c *check) lines(text string) []string {
 }
 
 func (p *pass) listen(ctx context.Context, steps []recipe.Step) (*checks, error) {
-	if err := p.page.Listen(ctx); err != nil {
-		return nil, err
-	}
-	text, err := observe.Text(ctx, p.page)
+	text, err := p.page.Listen(ctx)
 	if err != nil {
 		return nil, err
 	}
-	p.page.Reports()
-	w := &checks{document: p.page.Document(), dialogs: len(p.page.Dialogs()), popups: p.page.Popups(), last: text}
+	w := &checks{document: p.page.Document(), dialogs: len(p.page.Dialogs()), popups: p.page.Opened(), last: text}
 	for _, step := range steps {
 		c := &check{step: step, phrase: p.phrase(step.Value), present: true}
 		c.stale = c.lines(text)
@@ -138,7 +134,7 @@ func (p *pass) update(ctx context.Context, w *checks, settled bool) error {
 	}
 	w.dialogs = len(dialogs)
 	// A tab that the step opened can confirm the write, but cannot show that a text is gone.
-	for _, text := range p.page.PopupTexts(ctx, w.popups) {
+	for _, text := range p.page.TextsOfTabs(ctx, w.popups) {
 		w.see(browser.Report{Document: -1, Text: text})
 	}
 	for _, report := range p.page.Reports() {

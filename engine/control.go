@@ -9,6 +9,7 @@ import (
 	"github.com/rote/rote/engine/internal/browser"
 	"github.com/rote/rote/engine/internal/match"
 	"github.com/rote/rote/engine/internal/observe"
+	"github.com/rote/rote/engine/internal/policy"
 	"github.com/rote/rote/engine/internal/shape"
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/recipe"
@@ -16,147 +17,184 @@ import (
 
 // useControl finds the step's control and gives it its input.
 func (p *pass) useControl(ctx context.Context, at *place) error {
-	control, row, err := p.find(ctx, at)
+	step := at.step
+	control, row, err := p.locate(ctx, at, step.Target, step.Evidence)
 	if err != nil {
 		return err
 	}
 	at.control = match.Describe(control)
-	err = p.operate(ctx, at, control)
-	if refusal, ok := errors.AsType[*act.Refusal](err); ok {
-		p.policy.End()
-		return notYet{error: flow.Errorf(flow.CodeDrift, "the %s cannot be used: %s.", at.control, refusal)}
-	}
-	if (p.kind == flow.KindLearn || p.watched() && at.step.Evidence == nil) && (err == nil || errors.Is(err, errHeld)) {
-		at.step.Evidence, at.step.Row = p.evidence(control, at.step.Target), row
+	err = p.refused(ctx, control, p.operate(ctx, at, control))
+	if p.grounds(step) && (err == nil || errors.Is(err, errHeld)) {
+		step.Evidence, step.Row = p.evidence(control, step.Target), row
 	}
 	return err
 }
 
-// evidence leaves out what holds only for the parameters that learning happened to use.
-func (p *pass) evidence(control observe.Control, t *recipe.Target) *recipe.Evidence {
-	e := match.EvidenceOf(control, p.redactor)
-	if t != nil && len((t.Name+t.CSS+t.Section).Refs()) > 0 {
-		return &recipe.Evidence{Role: e.Role}
+// refused turns the news that a control got no input into a failure that waiting may mend, and clears the way if it can.
+func (p *pass) refused(ctx context.Context, control observe.Control, err error) error {
+	if altered, ok := errors.AsType[*act.Altered](err); ok {
+		p.policy.End()
+		if err := p.checkEntries(altered.Changes); err != nil {
+			return err
+		}
+		return notYet{error: flow.Errorf(flow.CodeDrift, "%v.", altered)}
 	}
-	if t != nil && t.Row != "" {
-		return &recipe.Evidence{Role: e.Role, Field: e.Field}
+	refusal, ok := errors.AsType[*act.Refusal](err)
+	if !ok {
+		return err
 	}
-	if p.watched() {
-		e.Label, e.Section, e.Link = "", "", "" // one sighting cannot tell the page's words from its record's
-	}
-	if t != nil && t.Name != "" {
-		e.Label = "" // the step itself says it
-	}
-	for _, param := range p.recipe.Params {
-		for _, clue := range []*string{&e.Label, &e.Section, &e.Link, &e.Form} {
-			if match.Mentions(*clue, p.values[param.Name]) {
-				*clue = ""
-			}
+	p.policy.End()
+	if refusal.Kind == act.Covered {
+		if err := p.clearWay(ctx, refusal.Frame); err != nil {
+			return err
 		}
 	}
-	return &e
+	advice := ""
+	if refusal.Kind == act.ReadOnly {
+		advice = " If it opens a calendar or a list, use `pick` or `select`."
+	}
+	return notYet{error: flow.Errorf(flow.CodeDrift, "the %s cannot be used: %s.%s", match.Describe(control), p.redactor.Text(refusal.Reason), advice)}
 }
 
-// find returns the control that a step means, and where its record shows its key if it has one.
-func (p *pass) find(ctx context.Context, at *place) (observe.Control, *recipe.RowEvidence, error) {
-	step := at.step
-	q := match.Query{Verb: step.Verb, Evidence: step.Evidence, Redactor: p.redactor}
-	css := ""
-	if t := step.Target; t != nil {
-		q.Name, q.Section, css = t.Name.Expand(p.values), t.Section.Expand(p.values), t.CSS.ExpandCSS(p.values)
+// issue gets a ticket for a control on one of the flow's origins.
+func (p *pass) issue(ctx context.Context, control observe.Control, needs act.Needs) (*act.Ticket, error) {
+	ticket, err := act.Issue(ctx, p.page, control, needs)
+	if err == nil && !p.recipe.Allows(ticket.Origin) {
+		return nil, flow.Errorf(flow.CodeOriginNotAllowed, "the control is on %s, which is not one of the flow's origins.", ticket.Origin)
 	}
-	controls, err := observe.Controls(ctx, p.page, css)
-	if _, thrown := errors.AsType[browser.ScriptError](err); thrown && css != "" {
-		return observe.Control{}, nil, flow.Errorf(flow.CodeInvalidFlow, "%q is not a CSS selector.", css)
-	} else if err != nil {
-		return observe.Control{}, nil, err
+	return ticket, err
+}
+
+func pointOf(at *recipe.Point) *browser.Point {
+	if at == nil {
+		return nil
 	}
-	if step.Target == nil {
-		controls = slices.DeleteFunc(controls, func(c observe.Control) bool { return !c.Focused || c.Role != "textbox" })
-		if len(controls) == 0 {
-			return observe.Control{}, nil, notYet{error: flow.Errorf(flow.CodeDrift, "no text field has the focus. Name one with `into`.")}
-		}
-	}
-	if step.Target != nil && step.Target.Row != "" {
-		return p.findInRow(ctx, at, q, controls)
-	}
-	control, err := match.Find(q, controls)
-	if err != nil {
-		return control, nil, notYet{error: err}
-	}
-	if step.Target != nil && len(step.Target.Name.Refs()) > 0 && step.Verb != recipe.Check && step.Verb != recipe.Type {
-		err = p.noteRecord(ctx, at, step.Target.Name, -1, control)
-	}
-	return control, nil, err
+	return &browser.Point{X: float64(at.X), Y: float64(at.Y)}
 }
 
 func (p *pass) operate(ctx context.Context, at *place, control observe.Control) error {
 	step := at.step
-	ticket, err := act.Issue(ctx, p.page, control.Ref, step.Verb == recipe.Type)
+	needs := act.Needs{Editing: step.Verb == recipe.Type || step.Verb == recipe.Clear, Unaimed: step.Verb == recipe.Scroll}
+	if step.At != nil && step.Verb != recipe.Drag {
+		if needs.At = pointOf(step.At); control.Role != "canvas" {
+			return flow.Errorf(flow.CodeDrift, "a point can be clicked only in a canvas, and this is the %s. Name the control itself.", match.Describe(control))
+		}
+	}
+	ticket, err := p.issue(ctx, control, needs)
 	if err != nil {
 		return err
-	}
-	if !p.recipe.Allows(ticket.Origin) {
-		return flow.Errorf(flow.CodeOriginNotAllowed, "the control is on %s, which is not one of the flow's origins.", ticket.Origin)
 	}
 	at.box = ticket.Box
-	text, err := p.textToType(ctx, at, control, ticket.Origin)
-	if err != nil {
-		return err
-	}
-	if err := p.noteEntry(at, control, ticket, text); err != nil {
-		return err
+	switch verb := step.Verb; {
+	case verb == recipe.Type, verb == recipe.Clear, verb == recipe.Set:
+		return p.enter(ctx, at, control, ticket)
+	case verb == recipe.Check, verb == recipe.Uncheck, verb == recipe.Select && control.Role == "radio":
+		return p.tick(ctx, at, control, ticket)
+	case verb == recipe.Select && ticket.Native:
+		return p.selectNative(ctx, at, control, ticket)
+	case verb == recipe.Select:
+		return p.selectCustom(ctx, at, control, ticket)
+	case verb == recipe.Pick:
+		return p.pick(ctx, at, control, ticket)
 	}
 	if err := p.begin(ctx, at); err != nil {
 		return err
 	}
 	switch step.Verb {
-	case recipe.Type:
-		return p.explainMismatch(ticket.Type(ctx, text), step, control)
-	case recipe.Select:
-		return ticket.Select(ctx, text)
-	case recipe.Check, recipe.Uncheck:
-		return ticket.SetChecked(ctx, step.Verb == recipe.Check)
 	case recipe.Upload:
-		file := p.files[step.Value.Refs()[0]]
-		return ticket.Attach(ctx, file.Name, file.MediaType(), file.Content)
+		return p.upload(ctx, at, control, ticket)
+	case recipe.Hover:
+		return ticket.Hover(ctx)
+	case recipe.Scroll:
+		return ticket.Scroll(ctx, step.Mode)
+	case recipe.Drag:
+		return p.drag(ctx, at, ticket)
+	}
+	if control.Role == match.Text && step.Verb != recipe.Download {
+		p.expectAnswer(ctx, at, ticket, "the click changed nothing, so the text is probably not a control.")
+	}
+	switch step.Verb {
 	case recipe.DoubleClick:
-		return ticket.Click(ctx, 2)
-	default:
-		return ticket.Click(ctx, 1)
+		return ticket.Click(ctx, "left", 2)
+	case recipe.RightClick:
+		return ticket.Click(ctx, "right", 1)
+	}
+	return ticket.Click(ctx, "left", 1)
+}
+
+// expectAnswer makes the step fail unless the page reacts to it in some way.
+func (p *pass) expectAnswer(ctx context.Context, at *place, ticket *act.Ticket, complaint string) {
+	tabs, dialogs := p.page.Opened(), len(p.page.Dialogs())
+	at.verify = func() error {
+		changed, err := ticket.Answered(ctx)
+		asked := slices.ContainsFunc(p.policy.Passed(), func(r policy.Passed) bool { return r.At.After(at.begun) })
+		if err != nil || changed || asked || p.page.Opened() > tabs || len(p.page.Dialogs()) > dialogs {
+			return err
+		}
+		return notYet{error: flow.Errorf(flow.CodeDrift, "%s", complaint)}
 	}
 }
 
-// noteEntry checks and records what a step is about to enter, for the gate to recognise.
-func (p *pass) noteEntry(at *place, control observe.Control, ticket *act.Ticket, text string) error {
-	step := at.step
-	entry := shape.Entry{Field: control.Field, Text: step.Value}
+func (p *pass) tick(ctx context.Context, at *place, control observe.Control, ticket *act.Ticket) error {
+	step, checked := at.step, at.step.Verb != recipe.Uncheck
+	entry := shape.Entry{Field: control.Field, Text: step.Target.Name, Option: &ticket.Value}
 	if step.Verb == recipe.Select {
-		option, err := ticket.Option(text)
+		entry.Text = step.Value
+	} else if !checked {
+		entry.Text, entry.Option = "unchecked", new("")
+	}
+	if entry.Text != "" && step.Target.Row == "" {
+		p.noteEntry(at, entry, nil)
+	}
+	if err := p.begin(ctx, at); err != nil {
+		return err
+	}
+	at.verify = func() error { return ticket.VerifyChecked(ctx, checked) }
+	return ticket.SetChecked(ctx, checked)
+}
+
+func (p *pass) upload(ctx context.Context, at *place, control observe.Control, ticket *act.Ticket) error {
+	given := p.files[at.step.Value.Refs()[0]]
+	file := act.File{Name: given.Name, MediaType: given.MediaType(), Content: given.Content}
+	if control.Role == "file" {
+		return ticket.Attach(ctx, file)
+	}
+	if err := p.page.CatchChoosers(ctx); err != nil {
+		return err
+	}
+	if err := ticket.Click(ctx, "left", 1); err != nil {
+		return err
+	}
+	return p.await(ctx, func() error {
+		if asked, err := act.AnswerChooser(ctx, p.page, file); asked || err != nil {
+			return err
+		}
+		return notYet{error: flow.Errorf(flow.CodeDrift, "the %s did not ask for a file.", match.Describe(control))}
+	})
+}
+
+// drag finds the place to drop on only after it has begun, since some appear only then. If there is none, it never lets go.
+func (p *pass) drag(ctx context.Context, at *place, ticket *act.Ticket) error {
+	step := at.step
+	if err := ticket.Grab(ctx); err != nil {
+		return err
+	}
+	p.expectAnswer(ctx, at, ticket, "the drag changed nothing.")
+	return p.await(ctx, func() error {
+		place, _, err := p.locate(ctx, at, step.To, step.ToEvidence)
 		if err != nil {
 			return err
 		}
-		entry.Option = &option.Value
-	}
-	if step.Verb == recipe.Check && step.Target.Name != "" && step.Target.Row == "" {
-		entry.Text, entry.Option = step.Target.Name, &ticket.Value
-	} else if step.Verb == recipe.Uncheck && step.Target.Row == "" {
-		entry.Text, entry.Option = "unchecked", new("")
-	}
-	switch {
-	case at.phase == flow.PhaseSteps && (step.Verb == recipe.Type || entry.Option != nil):
-		p.entries[at.number], p.options[at.number] = entry, ticket.Options
-	}
-	return nil
-}
-
-func (p *pass) explainMismatch(err error, step *recipe.Step, control observe.Control) error {
-	mismatch, ok := errors.AsType[*act.Mismatch](err)
-	switch {
-	case !ok:
+		drop, err := p.issue(ctx, place, act.Needs{At: pointOf(step.At)})
+		if err == nil {
+			err = drop.Receive(ctx)
+		}
+		if refusal, ok := errors.AsType[*act.Refusal](err); ok {
+			return notYet{error: flow.Errorf(flow.CodeDrift, "nothing can be dropped on the %s: %s.", match.Describe(place), refusal)}
+		}
+		if at.control += ", onto " + match.Describe(place); p.grounds(step) {
+			step.ToEvidence = p.evidence(place, step.To)
+		}
 		return err
-	case control.Password || isSecret(step.Value): // a part of a secret would escape redaction
-		return flow.Errorf(flow.CodeDrift, "%v.", mismatch)
-	}
-	return flow.Errorf(flow.CodeDrift, "%v: it holds %s.", mismatch, p.quote(mismatch.Holds))
+	})
 }

@@ -22,8 +22,12 @@ import (
 // tables, since turning a table's pages can leave the page that has them.
 func (p *pass) extract(ctx context.Context) error {
 	all := p.recipe.Extract
-	if shown := p.page.Shown(); len(all) == 0 && !p.recipe.HasWrites() && shown.Status >= http.StatusBadRequest {
+	if shown := p.shown(); len(all) == 0 && !p.recipe.HasWrites() && shown.Status >= http.StatusBadRequest {
 		return p.answered(shown)
+	} else if len(all) == 0 && !p.recipe.HasWrites() {
+		if err := p.challenged(ctx, false); err != nil {
+			return p.fail(ctx, flow.Event{Type: flow.EventStep, Phase: flow.PhaseExtract, Message: "look at the last page"}, "after the last step", err)
+		}
 	}
 	data := make(extract.Object, len(all))
 	order := func(e recipe.Extractor) int {
@@ -119,6 +123,9 @@ func readSteady[T any](ctx context.Context, p *pass, read func(context.Context) 
 			return err
 		}
 		settled := time.Now()
+		if err := p.challenged(ctx, false); err != nil {
+			return err
+		}
 		if p.activity.Later > 0 {
 			if text, err := observe.Text(ctx, p.page); err != nil {
 				return err

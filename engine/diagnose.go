@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,7 +56,7 @@ func unavailable(status int) bool {
 
 // pageFault says why the page on show is not one to work on, if it is not.
 func (p *pass) pageFault() error {
-	shown := p.page.Shown()
+	shown := p.shown()
 	switch origin := recipe.OriginOf(p.activity.URL); {
 	case origin == "":
 		if shown.URL != nil && shown.Status >= http.StatusBadRequest {
@@ -63,12 +64,36 @@ func (p *pass) pageFault() error {
 		}
 		return flow.Errorf(flow.CodeSiteUnavailable, "the site gave no page to show.")
 	case !p.recipe.Allows(origin):
-		return flow.Errorf(flow.CodeOriginNotAllowed, "the site led to %s, which is not one of the flow's origins. "+
-			"If the flow needs it, add `allow: [%s]`.", origin, origin)
+		return originError("the site led to", origin)
 	case shown.URL != nil && (shown.Gate != "" || unavailable(shown.Status)):
 		return p.answered(shown)
 	}
 	return nil
+}
+
+func originError(lead, origin string) error {
+	return flow.Errorf(flow.CodeOriginNotAllowed, "%s %s, which is not one of the flow's origins. If the flow needs it, add `allow: [%s]`.", lead, origin, origin)
+}
+
+// shown returns the response that the page is showing. A tab that the page opened had loaded before it was followed.
+func (p *pass) shown() browser.Exchange {
+	shown := p.page.Shown()
+	if u, err := url.Parse(p.activity.URL); shown.URL == nil && p.activity.Status != 0 && err == nil {
+		return browser.Exchange{Method: http.MethodGet, URL: u, Status: p.activity.Status}
+	}
+	return shown
+}
+
+// address returns a page's address as it may be shown.
+func (p *pass) address(text string) string {
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" {
+		return p.quote(text)
+	}
+	if fragment, err := url.Parse("http://h/" + strings.TrimPrefix(u.Fragment, "/")); err == nil && strings.HasPrefix(u.Fragment, "/") {
+		return p.redactor.URL(u) + "#" + strings.TrimPrefix(p.redactor.URL(fragment), "http://h")
+	}
+	return p.redactor.URL(u)
 }
 
 // answered turns a failed request into an error.
@@ -95,12 +120,17 @@ func (p *pass) answered(e browser.Exchange) *flow.Error {
 
 // diagnose looks for the real cause of something that is not on the page.
 func (p *pass) diagnose(ctx context.Context, err error) error {
-	if !slices.Contains([]flow.Code{flow.CodeDrift, flow.CodeRecordNotFound, flow.CodeTimeout, flow.CodeContractViolated}, flow.CodeOf(err)) {
+	code := flow.CodeOf(err)
+	if !slices.Contains([]flow.Code{flow.CodeDrift, flow.CodeRecordNotFound, flow.CodeTimeout, flow.CodeContractViolated, flow.CodeCheckFailed, flow.CodeAuthFailed}, code) {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
-	if shown := p.page.Shown(); shown.Status >= http.StatusBadRequest {
+	// A CAPTCHA on a sign-in page is in the way. On another it may belong to some form that the flow does not use.
+	if cause := p.challenged(ctx, p.policy.SigningIn()); cause != nil || code == flow.CodeAuthFailed {
+		return cmp.Or(cause, err)
+	}
+	if shown := p.shown(); shown.Status >= http.StatusBadRequest {
 		return p.answered(shown)
 	}
 	if p.signedOut(ctx) {
@@ -108,6 +138,14 @@ func (p *pass) diagnose(ctx context.Context, err error) error {
 	}
 	if cause := p.missingData(false); cause != nil {
 		return cause
+	}
+	for _, frame := range p.page.Framed() {
+		if origin := recipe.Origin(frame.URL); p.ours(frame.URL) && (frame.Gate != "" || unavailable(frame.Status)) && !p.blocked(frame) {
+			return p.answered(frame)
+		} else if failure := *p.asFailure(ctx, err); !p.ours(frame.URL) && !strings.Contains(failure.Message, origin) {
+			failure.Message += fmt.Sprintf(" The page has a frame from %s, which was not loaded. If the flow needs it, add `allow: [%s]`.", origin, origin)
+			err = &failure
+		}
 	}
 	if strays := p.strays(p.unexpected); len(strays) > 0 {
 		failure := *p.asFailure(ctx, err)

@@ -60,6 +60,9 @@ func (p *pass) awaitHeld(ctx context.Context) error {
 	if err := p.settle(ctx, stepQuiet); err != nil {
 		return err
 	}
+	if err := p.challenged(ctx, true); err != nil {
+		return err
+	}
 	if reads := p.policy.ReadsInWrite(); len(reads) > 0 {
 		return p.coveredByRead(reads[0])
 	}
@@ -122,10 +125,17 @@ func (p *pass) logUnverified() {
 // unverified lists the steps after the one that the pass stopped at.
 func (p *pass) unverified() []int {
 	numbers := []int{}
-	for number := p.reached + 1; len(p.policy.Held()) > 0 && number <= len(p.recipe.Steps); number++ {
+	for number := p.reached + 1 + p.answersAt(p.reached); len(p.policy.Held()) > 0 && number <= len(p.recipe.Steps); number++ {
 		numbers = append(numbers, number)
 	}
 	return numbers
+}
+
+func (p *pass) answersAt(number int) int {
+	if number == 0 {
+		return 0
+	}
+	return len(recipe.AnswersOf(p.recipe.Steps, number-1))
 }
 
 // coverage counts the pass's writes against those that r plans. It is nil unless the pass is one that holds writes.

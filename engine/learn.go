@@ -37,14 +37,14 @@ func (e *Engine) Learn(ctx context.Context, f *flow.Flow, in Input) (Result, err
 	proof := flow.Event{Type: flow.EventNote, Phase: flow.PhaseProof, Message: "A second run in a fresh browser took the same steps."}
 	var learned *recipe.Recipe
 	if varied := first.variedParams(); varied != nil {
-		if learned, err = e.prove(ctx, f, first, varied, nil); err == nil {
+		if learned, err = e.prove(ctx, f, first, varied, 1, nil); err == nil {
 			proof.Message = "A second run in a fresh browser, with other parameters, sent a write of the same shape."
 		} else {
 			proof.Detail = "With other parameters it did not, so the examples were used again: " + err.Error()
 		}
 	}
 	if learned == nil {
-		if learned, err = e.prove(ctx, f, first, in.Params, in.Observe); err != nil {
+		if learned, err = e.prove(ctx, f, first, in.Params, 0, in.Observe); err != nil {
 			return Result{Writes: first.writes}, err
 		}
 	}
@@ -58,25 +58,38 @@ func (e *Engine) Learn(ctx context.Context, f *flow.Flow, in Input) (Result, err
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Version: version, Data: first.data, Writes: first.heldAs(learned), Coverage: first.coverage(learned), AlreadyDone: first.done}, nil
+	return Result{Version: version, Data: first.data, Writes: first.heldAs(learned), Files: first.kept, Coverage: first.coverage(learned), AlreadyDone: first.done}, nil
 }
 
 // ungrounded returns a recipe of the flow's that a pass may fill in.
 func ungrounded(f *flow.Flow) *recipe.Recipe {
 	file, _ := flowfile.Parse([]byte(f.Source())) // it parsed before
-	return file.Recipe
+	r := file.Recipe
+	lists := [][]recipe.Step{r.Steps}
+	if r.Login != nil {
+		lists = append(lists, r.Login.Steps)
+	}
+	if r.AlreadyDone != nil {
+		lists = append(lists, r.AlreadyDone.Steps)
+	}
+	for _, steps := range lists {
+		for i := range steps {
+			steps[i].Unseen = steps[i].Depth > 0 || steps[i].Verb == recipe.Else
+		}
+	}
+	return r
 }
 
 // prove runs the flow again, and returns a recipe that holds what the two runs agree on.
-// Of the second run's events, observe is told only of a failure.
-func (e *Engine) prove(ctx context.Context, f *flow.Flow, first *pass, params flow.Params, observe func(flow.Event, []byte)) (*recipe.Recipe, error) {
+// Its loops that write leave out skip items. Of the second run's events, observe is told only of a failure.
+func (e *Engine) prove(ctx context.Context, f *flow.Flow, first *pass, params flow.Params, skip int, observe func(flow.Event, []byte)) (*recipe.Recipe, error) {
 	r := ungrounded(f)
 	r.Background.Timers = first.strays(func(s policy.Stray) bool { return s.OnTimer })
 	second, err := e.newPass(flow.KindLearn, r, first.proofInput(params, observe))
 	if err != nil {
 		return nil, err
 	}
-	second.log.failuresOnly = true
+	second.log.failuresOnly, second.skip = true, skip
 	if failure, ok := errors.AsType[*flow.Error](second.run(ctx)); ok {
 		failure.Message = "the first run worked, but the second, which proves it, failed at " + failure.Message
 		return nil, failure
@@ -124,8 +137,17 @@ func merge(r *recipe.Recipe, first, second *pass) error {
 
 func shareEvidence(steps, others []recipe.Step) {
 	for i, step := range steps {
-		if other := others[i].Evidence; step.Evidence != nil && other != nil {
-			steps[i].Evidence = new(match.Shared(*step.Evidence, *other))
+		// A branch that only one run took has that run's evidence.
+		if step.Unseen {
+			steps[i] = others[i]
+		}
+		if step.Unseen || others[i].Unseen {
+			continue
+		}
+		steps[i].Evidence, steps[i].ToEvidence = shared(step.Evidence, others[i].Evidence), shared(step.ToEvidence, others[i].ToEvidence)
+		steps[i].Awaits = slices.DeleteFunc(step.Awaits, func(rule recipe.Rule) bool { return !slices.Contains(others[i].Awaits, rule) })
+		if step.Relation != others[i].Relation {
+			steps[i].Relation = ""
 		}
 		if step.Echo != others[i].Echo {
 			steps[i].Echo = ""
@@ -134,6 +156,13 @@ func shareEvidence(steps, others []recipe.Step) {
 			steps[i].Row = new(match.SharedRow(*other, *step.Row))
 		}
 	}
+}
+
+func shared(a, b *recipe.Evidence) *recipe.Evidence {
+	if a == nil || b == nil {
+		return a
+	}
+	return new(match.Shared(*a, *b))
 }
 
 // unite returns the rules of two runs in a fixed order. Where a run's rule has a

@@ -13,9 +13,12 @@ import (
 )
 
 // findInRow finds the record that has the step's key, and only then the control in it.
-func (p *pass) findInRow(ctx context.Context, at *place, q match.Query, controls []observe.Control) (observe.Control, *recipe.RowEvidence, error) {
-	key := at.step.Target.Row
-	row := match.Row{Key: key.Expand(p.values), Section: q.Section, Evidence: at.step.Row, Exact: at.step.Row == nil && !p.attended()}
+func (p *pass) findInRow(ctx context.Context, at *place, t *recipe.Target, q match.Query, controls []observe.Control) (observe.Control, *recipe.RowEvidence, error) {
+	row, own := match.Row{Key: t.Row.Expand(p.values), Section: q.Section}, t == at.step.Target
+	if own {
+		row.Evidence = at.step.Row
+	}
+	row.Exact = row.Evidence == nil && (!p.attended() || !own) && at.step.Acts()
 	q.Section = "" // it names the list
 	named := match.Named(q, controls)
 	refs := make([]int, len(named))
@@ -37,7 +40,7 @@ func (p *pass) findInRow(ctx context.Context, at *place, q match.Query, controls
 	if err != nil {
 		return control, nil, notYet{error: err}
 	}
-	if evidence.Whole && at.phase == flow.PhaseSteps {
+	if evidence.Whole && own && at.phase == flow.PhaseSteps {
 		p.otherKeys[at.number] = keyed[index].Others
 	}
 	evidence.Column = p.redactor.Text(evidence.Column)
@@ -46,12 +49,15 @@ func (p *pass) findInRow(ctx context.Context, at *place, q match.Query, controls
 			*word = nil
 		}
 	}
-	return control, &evidence, p.noteRecord(ctx, at, key, index, control)
+	if own && at.step.Acts() {
+		err = p.noteRecord(ctx, at, t.Row, keyed[index].Index, control)
+	}
+	return control, &evidence, err
 }
 
 // noteRecord ties a control's ticket to its record, and keeps what that holds for the gate to check a write against.
 func (p *pass) noteRecord(ctx context.Context, at *place, key recipe.Text, index int, control observe.Control) error {
-	held, err := observe.Choose(ctx, p.page, index, control.Ref)
+	held, err := observe.Choose(ctx, control, index)
 	if err != nil || at.phase != flow.PhaseSteps {
 		return err
 	}
@@ -63,19 +69,20 @@ func (p *pass) noteRecord(ctx context.Context, at *place, key recipe.Text, index
 		}
 		return values
 	}
-	t := at.step.Target
-	p.records[at.number] = shape.Record{
-		Key: key, Values: places(held.Own), Common: places(held.Neighbour),
-		Checked: at.step.Verb == recipe.Check && t.Name == "" && t.CSS == "",
+	t, slot := at.step.Target, at.number
+	checked := at.step.Verb == recipe.Check && t.Name == "" && t.CSS == ""
+	if checked {
+		slot += at.turn * (len(p.recipe.Steps) + 1) // the rows of all turns stay checked
 	}
+	p.records[slot] = shape.Record{Key: key, Values: places(held.Own), Common: places(held.Neighbour), Checked: checked, Looped: at.looped}
 	return nil
 }
 
 // checkEcho makes sure that the form or dialog of a write step is that of the row which was
 // picked before it. A page whose row failed to open may still show another record's.
 func (p *pass) checkEcho(ctx context.Context, at *place) error {
-	row, learning := p.recipe.RowBefore(at.number), p.kind == flow.KindLearn || p.watched() && at.step.Evidence == nil
-	if row == 0 || p.records[row].Checked || !learning && at.step.Echo == "" {
+	row, learning := p.recipe.RowBefore(at.number), p.grounds(at.step)
+	if record, found := p.records[row]; !found || record.Checked || !learning && at.step.Echo == "" {
 		return nil
 	}
 	around, err := observe.Surroundings(ctx, p.page)

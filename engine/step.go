@@ -24,6 +24,11 @@ type place struct {
 	step   *recipe.Step
 	// checks judge the step's write; there are none unless it is a write step.
 	checks []recipe.Step
+	// answers are for the dialogs that it opens.
+	answers []recipe.Step
+	// looped is true in a loop, and turn counts the times that the step has been taken before.
+	looped bool
+	turn   int
 
 	control string
 	box     browser.Box
@@ -31,6 +36,14 @@ type place struct {
 	// unseen is true for a step of Rote's own, which gets no picture.
 	unseen  bool
 	outcome *checks
+	// begun is when it was first given input, and document to which.
+	begun    time.Time
+	document int
+	// verify, if set, checks its effect once the page has settled.
+	verify func() error
+	// holds is the answer of a branch's condition, and items are a loop's.
+	holds bool
+	items []string
 }
 
 func (at *place) writes() bool { return len(at.checks) > 0 }
@@ -49,15 +62,30 @@ func (at *place) String() string {
 	return fmt.Sprintf("step %d, %s", at.number, at.step)
 }
 
+// limitOf returns the time that a step may take.
+func (p *pass) limitOf(at *place) time.Duration {
+	limit := p.engine.opts.StepTimeout
+	switch {
+	case at.step.Seconds > 0:
+		return time.Duration(at.step.Seconds) * time.Second
+	case at.step.Verb == recipe.Download:
+		return 20 * limit // it has limits of its own, for beginning and for stalling
+	case at.writes():
+		return 2*limit + 5*holdTime // finding the control must not use up the wait for its confirm
+	}
+	return limit
+}
+
 // step takes one step, waits for the page's reaction, and records both.
 func (p *pass) step(ctx context.Context, at *place) error {
-	limit := p.engine.opts.StepTimeout
-	if at.writes() {
-		limit = 2*limit + 5*holdTime // finding the control must not use up the wait for its confirm
-	}
-	stepCtx, cancel := p.clock.limit(ctx, limit, errStepTimeout)
+	stepCtx, cancel := p.clock.limit(ctx, p.limitOf(at), errStepTimeout)
 	defer cancel()
-	popups := p.page.Popups()
+	if at.phase == flow.PhaseSteps {
+		at.turn = p.turns[at.number]
+		p.turns[at.number]++
+	}
+	p.dismissed, p.choosing = nil, false
+	tabs, dialogs := p.page.Opened(), len(p.page.Dialogs())
 	err := p.perform(stepCtx, at)
 	p.policy.End()
 
@@ -65,13 +93,16 @@ func (p *pass) step(ctx context.Context, at *place) error {
 	if err != nil && !errors.Is(err, errHeld) {
 		return p.fail(ctx, event, at.String(), err)
 	}
-	if at.picture == nil && err == nil && p.attended() {
+	if at.picture == nil && err == nil && p.attended() && at.turn == 0 && at.step.Verb != recipe.Else {
 		at.picture = p.picture(ctx, at.box)
 	}
 	event.Outcome = "done"
 	p.log.emit(event, at.picture)
-	if p.page.Popups() > popups {
-		p.log.note("The step opened another tab. The flow goes on in the first; use `open` to go to the other's address.")
+	if at.step.Acts() {
+		p.logDialogs(at, p.page.Dialogs()[dialogs:])
+	}
+	if p.page.Opened() > tabs && p.attended() && at.step.Mode != recipe.InNewTab && at.step.Verb != recipe.Download {
+		p.log.note("The step opened another tab. The flow stays in this one until `switch to the new tab`.")
 	}
 	if err == nil {
 		p.logChecks(ctx, at)
@@ -89,6 +120,9 @@ func (p *pass) fail(ctx context.Context, event flow.Event, where string, err err
 }
 
 func (p *pass) perform(ctx context.Context, at *place) error {
+	if err := at.step.CheckValues(p.values); err != nil {
+		return flow.Errorf(flow.CodeCheckFailed, "%v.", err)
+	}
 	if !at.step.Acts() {
 		return p.look(ctx, at)
 	}
@@ -100,39 +134,60 @@ func (p *pass) perform(ctx context.Context, at *place) error {
 	if err := p.preparationFault(); err != nil {
 		return err
 	}
+	defer p.page.Expect(nil)
+	if at.step.Verb == recipe.Download {
+		return p.download(ctx, at)
+	}
+	return p.act(ctx, at)
+}
+
+// act gives the step's input, and waits for what must follow from it.
+func (p *pass) act(ctx context.Context, at *place) error {
 	if err := p.await(ctx, func() error { return p.input(ctx, at) }); err != nil {
 		return err
 	}
 	switch {
-	case !at.writes():
-		return p.ready(ctx, stepQuiet)
-	case p.kind == flow.KindReplay:
+	case at.writes() && p.kind == flow.KindReplay:
 		return p.awaitOutcome(ctx, at)
+	case at.writes():
+		return p.awaitHeld(ctx)
 	}
-	return p.awaitHeld(ctx)
+	if err := p.ready(ctx, stepQuiet); err != nil {
+		return err
+	}
+	if err := p.awaitRecorded(ctx, at); err != nil {
+		return err
+	}
+	return p.await(ctx, func() error {
+		if unused := p.page.Unused(); unused > 0 {
+			return notYet{error: flow.Errorf(flow.CodeDrift, "no dialog came for `%s`.", at.answers[len(at.answers)-unused])}
+		}
+		if at.verify == nil {
+			return nil
+		}
+		return at.verify()
+	})
 }
 
 // input gives the page the step's input, at most once.
 func (p *pass) input(ctx context.Context, at *place) error {
-	switch step := at.step; step.Verb {
-	case recipe.Open:
-		address, err := step.Value.ExpandURL(p.values)
-		if err == nil && (at.writes() || at.number > 0 && len(p.recipe.Writes)+len(step.Writes) > 0) {
-			err = p.begin(ctx, at)
-		}
-		if err != nil {
-			return err
-		}
-		p.page.NoteInput()
-		return p.page.Navigate(ctx, address)
-	case recipe.Press:
-		if err := p.begin(ctx, at); err != nil {
-			return err
-		}
-		return p.page.Press(ctx, string(step.Value))
-	default:
-		return p.useControl(ctx, at)
+	switch step := at.step; {
+	case step.Opens():
+		return p.openURL(ctx, at)
+	case step.Verb == recipe.Back, step.Verb == recipe.Forward, step.Verb == recipe.Reload:
+		return p.travel(ctx, at)
+	case step.Verb == recipe.Switch:
+		return p.switchTab(ctx, at)
+	case step.Verb == recipe.CloseTab:
+		return p.closeTab(ctx)
+	case step.Verb == recipe.Press:
+		return p.press(ctx, at)
+	case step.Verb == recipe.RunScript:
+		return p.runScript(ctx, at)
+	case step.Verb == recipe.Scroll && step.Target == nil:
+		return p.scroll(ctx, at)
 	}
+	return p.useControl(ctx, at)
 }
 
 // begin opens the step's window at the gate. It is the last thing before input.
@@ -145,21 +200,20 @@ func (p *pass) begin(ctx context.Context, at *place) (err error) {
 			return err
 		}
 	}
-	clicks := at.step.Verb == recipe.Click || at.step.Verb == recipe.DoubleClick
-	if at.picture == nil && !at.unseen && (at.writes() || clicks && p.attended()) {
+	if at.picture == nil && !at.unseen && (at.writes() || at.step.Clicks() && p.attended() && at.turn == 0) {
 		at.picture = p.picture(ctx, at.box)
 	}
 	if picture := at.picture; picture != nil {
 		p.latest.Store(&picture)
 	}
-	w := policy.Window{Write: at.writes(), Shapes: at.step.Writes}
+	w := policy.Window{Write: at.writes(), Shapes: at.step.Writes, Turn: at.turn}
 	if at.phase == flow.PhaseSteps {
 		w.Step, p.reached = at.number, at.number
 	}
 	if at.step.Verb == recipe.Upload {
 		w.Upload = new(p.files[at.step.Value.Refs()[0]])
 	}
-	w.Facts = shape.Facts{Values: p.values, Files: p.files, Entries: maps.Clone(p.entries), Records: maps.Clone(p.records), Pins: p.recipe.Pins, Start: p.start}
+	w.Facts = shape.Facts{Values: maps.Clone(p.values), Derived: p.recipe.Derived(), Files: p.files, Entries: maps.Clone(p.entries), Records: maps.Clone(p.records), Pins: p.recipe.Pins, Start: p.start}
 	if w.Write || w.Upload != nil || len(w.Shapes)+len(p.recipe.Writes) > 0 || p.watched() {
 		if err := p.notePage(ctx, &w.Facts); err != nil {
 			return err
@@ -170,12 +224,27 @@ func (p *pass) begin(ctx context.Context, at *place) (err error) {
 			return err
 		}
 	}
+	p.expectDialogs(at)
+	p.openWindow(at, w)
+	return nil
+}
+
+// prepare is begin for input that only leads up to the step's own, as opening its list does. It cannot write.
+func (p *pass) prepare(at *place) { p.openWindow(at, policy.Window{}) }
+
+func (p *pass) openWindow(at *place, w policy.Window) {
 	if at.phase != flow.PhaseLogin && p.inputDocument != p.page.Document() {
 		p.inputDocument, p.inputAt = p.page.Document(), time.Now()
 	}
-	p.page.NoteInput()
+	if p.noteInput(); at.begun.IsZero() {
+		at.begun, at.document = p.lastInput, p.page.Document()
+	}
 	p.policy.Begin(w)
-	return nil
+}
+
+func (p *pass) noteInput() {
+	p.lastInput = time.Now()
+	p.page.NoteInput()
 }
 
 // notePage adds what the page holds to facts. Its addresses, whose names are in brackets, are also taken apart.
@@ -190,23 +259,6 @@ func (p *pass) notePage(ctx context.Context, facts *shape.Facts) error {
 	}
 	facts.Page, facts.Hidden, facts.Choices = held.Values, held.Hidden, held.Choices
 	return err
-}
-
-// look takes a step that only reads the page.
-func (p *pass) look(ctx context.Context, at *place) error {
-	phrase := p.phrase(at.step.Value)
-	return p.await(ctx, func() error {
-		text, err := observe.Text(ctx, p.page)
-		switch lines := phrase.Lines(text); {
-		case err != nil:
-			return err
-		case at.step.Verb == recipe.FailOn && len(lines) > 0:
-			return p.siteSays(at.phase, lines[0])
-		case at.step.Verb == recipe.WaitFor && len(lines) == 0:
-			return notYet{flow.Errorf(flow.CodeTimeout, "the text did not appear within %s.", p.engine.opts.StepTimeout), true}
-		}
-		return nil
-	})
 }
 
 func (p *pass) siteSays(phase flow.Phase, line string) *flow.Error {

@@ -98,6 +98,10 @@ func (p *pass) tablePage(ctx context.Context, t *recipe.Table, want extract.Tabl
 // pagerName matches what the control for a list's second page is usually called.
 var pagerName = regexp.MustCompile(`^(2|page 2|next( page)?|older|(load|show|view) more|[›»>→])$`)
 
+func isPager(c observe.Control) bool {
+	return pagerName.MatchString(words.Label(c.Name())) && (c.Name() != "2" || strings.Contains(c.Link, "page"))
+}
+
 // turnPage clicks the control with the name, and reports false if there is no further page.
 func (p *pass) turnPage(ctx context.Context, name recipe.Text, first bool) (bool, error) {
 	ctx, cancel := p.stepTime(ctx)
@@ -109,7 +113,7 @@ func (p *pass) turnPage(ctx context.Context, name recipe.Text, first bool) (bool
 		if name == "" {
 			return p.checkNoPager(ctx, name)
 		}
-		control, _, err := p.find(ctx, at)
+		control, _, err := p.locate(ctx, at, at.step.Target, nil)
 		if flow.CodeOf(err) == flow.CodeDrift {
 			if first {
 				return p.checkNoPager(ctx, name)
@@ -119,9 +123,14 @@ func (p *pass) turnPage(ctx context.Context, name recipe.Text, first bool) (bool
 			return err
 		}
 		err = p.operate(ctx, at, control)
-		if refusal, ok := errors.AsType[*act.Refusal](err); ok && refusal.Disabled {
+		if refusal, ok := errors.AsType[*act.Refusal](err); ok && refusal.Kind == act.Disabled {
 			return nil
 		} else if ok {
+			if refusal.Kind == act.Covered {
+				if err := p.clearWay(ctx, refusal.Frame); err != nil {
+					return err
+				}
+			}
 			return notYet{error: flow.Errorf(flow.CodeIncomplete, "the %s cannot be used: %s.", match.Describe(control), refusal)}
 		}
 		turned = true
@@ -139,9 +148,7 @@ func (p *pass) checkNoPager(ctx context.Context, name recipe.Text) error {
 		return nil
 	}
 	controls, err := observe.Controls(ctx, p.page, "")
-	i := slices.IndexFunc(controls, func(c observe.Control) bool {
-		return pagerName.MatchString(words.Label(c.Name())) && (c.Name() != "2" || strings.Contains(c.Link, "page"))
-	})
+	i := slices.IndexFunc(controls, isPager)
 	switch {
 	case i < 0:
 		return err

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/words"
 )
 
 // variedParams returns the pass's parameters with other values for those that
@@ -23,9 +25,9 @@ func (p *pass) variedParams() flow.Params {
 	}
 	params := maps.Clone(p.in.Params)
 	taken := slices.Collect(maps.Values(p.values))
-	changed := false
+	changed := p.spare
 	for _, param := range p.recipe.Params {
-		if p.steers(param.Name, held[0].Write.Step) {
+		if param.Type == recipe.TypeList || p.steers(param.Name, held[0].Write.Step) {
 			continue
 		}
 		if param.Type == recipe.TypeFile {
@@ -63,15 +65,17 @@ func (p *pass) steers(name string, lastStep int) bool {
 		steps = slices.Concat(login.Steps, steps)
 	}
 	for _, s := range steps {
-		if s.Verb == recipe.Open || s.Verb == recipe.Select && s.Value != recipe.Ref(name) {
-			texts = append(texts, s.Value)
+		switch {
+		case s.Opens(), s.Verb == recipe.If, s.Verb == recipe.Switch, s.Verb == recipe.Select && (s.Value != recipe.Ref(name) || len(s.More) > 0):
+			texts = slices.Concat(texts, []recipe.Text{s.Value}, s.More)
+		case s.Verb == recipe.Select && s.Value == recipe.Ref(name) && len(p.offeredFor(name)) == 0:
+			return true // no other option is known
 		}
-		if t := s.Target; t != nil {
-			texts = append(texts, t.Name, t.CSS, t.Section)
-			if t.Row != recipe.Ref(name) {
-				texts = append(texts, t.Row)
-			}
+		places := s.Places()
+		if s.Target != nil && s.Target.Row == recipe.Ref(name) {
+			places = slices.Delete(places, 3, 4)
 		}
+		texts = append(texts, places...)
 	}
 	return slices.ContainsFunc(texts, func(t recipe.Text) bool { return slices.Contains(t.Refs(), name) })
 }
@@ -85,15 +89,8 @@ func (p *pass) alternatives(param recipe.Param) []string {
 			return p.otherKeys[step]
 		}
 	}
-	for _, step := range slices.Sorted(maps.Keys(p.entries)) {
-		if entry := p.entries[step]; entry.Option != nil && entry.Text == recipe.Ref(param.Name) {
-			for _, o := range slices.Backward(p.options[step]) { // the first is often "Choose one"
-				if !o.Disabled && o.Value != "" && o.Value != *entry.Option {
-					all = append(all, o.Label)
-				}
-			}
-			return all
-		}
+	if offered := p.offeredFor(param.Name); len(offered) > 0 {
+		return offered
 	}
 	if len(param.Options) > 0 {
 		return param.Options
@@ -102,6 +99,21 @@ func (p *pass) alternatives(param recipe.Param) []string {
 		all = append(all, shifted(param.Type, p.values[param.Name], by))
 	}
 	return all
+}
+
+// offeredFor lists the other options of the list in which a parameter chose one.
+func (p *pass) offeredFor(name string) (labels []string) {
+	for _, step := range slices.Sorted(maps.Keys(p.entries)) {
+		if entry := p.entries[step]; entry.Text == recipe.Ref(name) {
+			for _, o := range slices.Backward(p.options[step]) { // the first is often "Choose one"
+				label := cmp.Or(o.Lead, o.Label)
+				if !o.Disabled && (o.Value != "" || entry.Option == nil) && words.Fold(label) != words.Fold(p.values[name]) {
+					labels = append(labels, label)
+				}
+			}
+		}
+	}
+	return labels
 }
 
 // shifted returns a value of the same form as text, a little way from it.

@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 	"time"
 
@@ -29,12 +31,7 @@ func (p *pass) stopped() error {
 	if len(p.policy.Held()) > 0 {
 		return errHeld
 	}
-	for _, d := range p.page.Dialogs() {
-		if d.Question {
-			return flow.Errorf(flow.CodeDrift, "the page asked %s in a browser dialog. Rote declined: it cannot answer dialogs.", p.quote(d.Message))
-		}
-	}
-	return p.policy.Err()
+	return cmp.Or(p.unanswered(), p.policy.Err())
 }
 
 // settle waits until the page has finished reacting: no request in flight, no
@@ -42,6 +39,7 @@ func (p *pass) stopped() error {
 // pages that poll, and DOM quiet alone misses slow requests and debounces.
 func (p *pass) settle(ctx context.Context, quiet time.Duration) error {
 	var idleFor time.Duration
+	var busyAt time.Time
 	for {
 		turn := time.Now()
 		if err := p.stopped(); err != nil {
@@ -53,13 +51,16 @@ func (p *pass) settle(ctx context.Context, quiet time.Duration) error {
 		}
 		pending, activeAt := p.awaited()
 		idle := err == nil && len(pending) == 0 && !p.policy.Asking() && a.ReadyState != "loading"
+		if len(pending) > 0 {
+			busyAt = time.Now()
+		}
 		if idle {
 			p.activity = a
 			still := a.ReadyState == "complete" && time.Duration(a.Quiet*float64(time.Millisecond)) >= quiet
 			if !still && idleFor > domPatience && a.Soon == 0 {
 				p.restless = p.page.Document()
 			}
-			if (still || p.restless == p.page.Document()) && a.Soon == 0 && time.Since(activeAt) >= quiet || idleFor > timerPatience {
+			if (still || p.restless == p.page.Document()) && a.Soon == 0 && min(time.Since(activeAt), time.Since(busyAt)) >= quiet || idleFor > timerPatience {
 				return p.stopped()
 			}
 		}
@@ -75,6 +76,12 @@ func (p *pass) settle(ctx context.Context, quiet time.Duration) error {
 // awaited returns the requests that the page is still waiting for.
 func (p *pass) awaited() ([]browser.Exchange, time.Time) {
 	pending, activeAt := p.page.Pending()
+	// Only the gate knows what a worker has asked for, or a tab before it was followed.
+	for _, r := range p.policy.Passed() {
+		if r.At.After(p.lastInput) && time.Since(r.At) < p.engine.opts.StepTimeout/3+time.Second && !p.page.Saw(r.URL) && p.gate.Busy(r.URL) {
+			pending = append(pending, browser.Exchange{Method: r.Method, URL: r.URL, Data: true, Started: r.At})
+		}
+	}
 	return slices.DeleteFunc(pending, func(e browser.Exchange) bool {
 		// Chromium never reports the end of some responses that the page does not read.
 		if e.Status != 0 && !p.gate.Busy(e.URL) && !e.Committing() || recipe.MatchAny(p.recipe.Background.Streams, e.Method, e.URL) {
@@ -100,6 +107,9 @@ func (p *pass) followsInput(e browser.Exchange) bool {
 func (p *pass) ready(ctx context.Context, quiet time.Duration) error {
 	if err := p.settle(ctx, quiet); err != nil {
 		return err
+	}
+	if p.shown().Status >= http.StatusBadRequest {
+		return cmp.Or(p.challenged(ctx, true), p.pageFault())
 	}
 	return p.pageFault()
 }

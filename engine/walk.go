@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/rote/rote/engine/internal/act"
@@ -20,6 +21,8 @@ type trail struct {
 	// inputAt is when the flow's steps first gave input to the document numbered inputDocument.
 	inputDocument int
 	inputAt       time.Time
+	// lastInput is when the page was last given any.
+	lastInput time.Time
 	// entries and options are what the flow's steps entered and were offered, by step.
 	entries map[int]shape.Entry
 	options map[int][]act.Option
@@ -30,13 +33,33 @@ type trail struct {
 	reached int
 	// done is the answer of the already_done check.
 	done *bool
+	// turns counts how often each of the flow's steps has been taken, by its number.
+	turns map[int]int
+	// withoutRecorded are the steps after which the page has once not sent what was recorded.
+	withoutRecorded map[int]bool
+	// skip is how many items a loop that writes leaves out, so that a proving run gets to another record. Spare is true if there was one.
+	skip  int
+	spare bool
+	// typed are the steps whose fields are under watch, by the number that they gave them.
+	typed []*place
+	// dismissed are the texts of the notices that have been tried since the last step began. Choosing is true while a list of the step's own is open.
+	dismissed []string
+	choosing  bool
+	// alerts are those that the latest action opened.
+	alerts []string
+	// scripted are the documents in which a script of the flow's has run.
+	scripted []int
 	// kept are the files that the steps have made.
 	kept []File
 }
 
 // setOut forgets what the steps so far did, so that they can be taken again after a new sign-in.
 func (p *pass) setOut() {
-	p.trail = trail{entries: map[int]shape.Entry{}, options: map[int][]act.Option{}, records: map[int]shape.Record{}, otherKeys: map[int][]string{}}
+	p.trail = trail{
+		entries: map[int]shape.Entry{}, options: map[int][]act.Option{}, records: map[int]shape.Record{}, otherKeys: map[int][]string{},
+		turns: map[int]int{}, withoutRecorded: map[int]bool{}, skip: p.skip,
+	}
+	maps.Copy(p.values, p.recipe.Dates(p.in.AsOf.In(p.start.Location())))
 	if p.policy != nil {
 		p.policy.Confirmed()
 	}
@@ -72,15 +95,4 @@ func (p *pass) work(ctx context.Context) error {
 // openFirst opens the page that a phase starts on, as its step 0.
 func (p *pass) openFirst(ctx context.Context, phase flow.Phase, address recipe.Text) error {
 	return p.step(ctx, &place{phase: phase, step: &recipe.Step{Verb: recipe.Open, Value: address}})
-}
-
-func (p *pass) steps(ctx context.Context, phase flow.Phase, steps []recipe.Step) error {
-	for i := 0; i < len(steps); i++ {
-		at := &place{phase: phase, number: i + 1, step: &steps[i], checks: recipe.Checks(steps, i)}
-		if err := p.step(ctx, at); err != nil {
-			return err
-		}
-		i += len(at.checks)
-	}
-	return nil
 }

@@ -56,10 +56,19 @@ func (p *pass) propose(v *flow.Version) *flow.Version {
 		return nil
 	}
 	shapes := make([][]recipe.Shape, len(r.Steps))
+	turns := map[int]int{}
+	var earlier []recipe.Shape
 	for _, release := range p.policy.Releases() {
 		s, step := release.Shape, release.Write.Step-1
+		// A shape is for one turn of a loop. Each later turn can only show more of what varies.
+		if release.Turn > turns[step] {
+			turns[step], earlier, shapes[step] = release.Turn, shapes[step], nil
+		}
 		if release.Sample != nil {
-			learned, err := shape.LearnOne(r, *release.Sample, release.Shape, p.redactor)
+			if i := slices.IndexFunc(earlier, func(e recipe.Shape) bool { return shape.Targets(e, release.Sample.Message) }); i >= 0 && release.Turn > 0 {
+				s = &earlier[i]
+			}
+			learned, err := shape.LearnOne(r, *release.Sample, s, p.redactor)
 			if err != nil {
 				p.log.warn("No version is proposed", p.redactor.Text("for "+release.Write.Method+" "+release.Write.URL+", "+err.Error()))
 				return nil
@@ -73,7 +82,7 @@ func (p *pass) propose(v *flow.Version) *flow.Version {
 		return nil
 	}
 	for i := range r.Steps {
-		if changed {
+		if changed && p.turns[i+1] > 0 { // a branch that this run did not take keeps its shapes
 			r.Steps[i].Writes = shapes[i]
 		}
 	}

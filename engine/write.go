@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"maps"
 	"net/http"
 	"strings"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/rote/rote/engine/internal/browser"
 	"github.com/rote/rote/engine/internal/gate"
 	"github.com/rote/rote/engine/internal/policy"
+	"github.com/rote/rote/engine/internal/shape"
 	"github.com/rote/rote/flow"
 )
 
@@ -111,7 +113,10 @@ func (p *pass) decide(ctx context.Context, at *place, late bool) (decided bool, 
 	case g.open > 0 || p.policy.Asking():
 		return false, nil
 	case g.sent == 0:
-		return late || g.faulty != nil || refusal != "", p.nothingSent(g, refusal)
+		if late && g.faulty == nil {
+			return true, cmp.Or(p.challenged(ctx, len(p.policy.Refused()) == 0), p.nothingSent(g, refusal))
+		}
+		return g.faulty != nil || refusal != "", p.nothingSent(g, refusal)
 	case g.faulty != nil && !g.faulty.Sent:
 		return true, flow.Errorf(flow.CodeWriteUnconfirmed, "only %d of the step's writes were sent, and then: %v.", g.sent, g.faulty.Answer.Err)
 	case g.faulty != nil && g.faulty.Answer.Err != nil:
@@ -135,10 +140,11 @@ func (p *pass) decide(ctx context.Context, at *place, late bool) (decided bool, 
 		return late, p.unconfirmed(at.outcome.unmet())
 	case at.outcome.retracted(g.answeredAt) != "":
 		return true, flow.Errorf(flow.CodeWriteUnconfirmed, "the page showed the confirmation before the site had answered, and then replaced it with %s.", p.quote(at.outcome.retracted(g.answeredAt)))
-	case at.outcome.reliesOnAbsence() && (p.pageFault() != nil || p.missingData(true) != nil || p.page.Shown().Status >= http.StatusBadRequest || p.signedOut(ctx)):
+	case at.outcome.reliesOnAbsence() && (p.pageFault() != nil || p.missingData(true) != nil || p.shown().Status >= http.StatusBadRequest || p.signedOut(ctx) || p.challenged(ctx, false) != nil):
 		return true, flow.Errorf(flow.CodeWriteUnconfirmed, "the text is gone, but the page that followed the write failed to load or asks to sign in.")
 	}
 	p.policy.Confirmed()
+	maps.DeleteFunc(p.records, func(_ int, r shape.Record) bool { return r.Checked })
 	p.settleWrites(ctx, flow.WriteConfirmed)
 	return true, nil
 }
@@ -170,6 +176,6 @@ func (p *pass) logChecks(ctx context.Context, at *place) {
 		if i == 0 {
 			picture = p.picture(ctx, browser.Box{})
 		}
-		p.log.emit(flow.Event{Type: flow.EventStep, Phase: at.phase, Step: at.number + 1 + i, Message: step.String(), Outcome: "done"}, picture)
+		p.log.emit(flow.Event{Type: flow.EventStep, Phase: at.phase, Step: at.number + len(at.answers) + 1 + i, Message: step.String(), Outcome: "done"}, picture)
 	}
 }

@@ -76,15 +76,19 @@ func outline(p Plan) []string {
 func stepLines(steps []PlanStep) []string {
 	var lines []string
 	for _, s := range steps {
-		lines = append(lines, s.Text)
+		indent := strings.Repeat("    ", s.Depth)
+		lines = append(lines, indent+s.Text)
 		if s.Control != "" {
-			lines = append(lines, "  found: "+s.Control)
+			lines = append(lines, indent+"  found: "+s.Control)
 		}
 		for _, w := range s.Writes {
-			lines = append(lines, strings.TrimSpace(fmt.Sprintf("%d× %s %s %s", w.Count, w.Method, w.URL, w.Encoding)))
-			lines[len(lines)-1] = "  writes: " + lines[len(lines)-1]
+			line := strings.TrimSpace(fmt.Sprintf("%d× %s %s %s", w.Count, w.Method, w.URL, w.Encoding))
+			if w.Most > w.Count {
+				line += fmt.Sprintf(", at most %d× in a run", w.Most)
+			}
+			lines = append(lines, indent+"  writes: "+line)
 			for _, f := range w.Fields {
-				lines = append(lines, "    "+recipe.Quote(f.Name)+" = "+f.Expects)
+				lines = append(lines, indent+"    "+recipe.Quote(f.Name)+" = "+f.Expects)
 			}
 		}
 	}

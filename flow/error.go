@@ -42,6 +42,7 @@ const (
 	CodeUndecided           Code = "undecided"
 	CodeCheckFailed         Code = "check_failed"
 	CodeAuthFailed          Code = "auth_failed"
+	CodeChallenge           Code = "challenge"
 	CodeSecretUnavailable   Code = "secret_unavailable"
 	CodeOriginNotAllowed    Code = "origin_not_allowed"
 	CodeContractViolated    Code = "contract_violated"

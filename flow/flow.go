@@ -84,6 +84,9 @@ func (f *Flow) Unchecked() []string {
 	for _, rule := range f.file.Recipe.Reads {
 		lines = append(lines, rule.Line(""))
 	}
+	for _, script := range f.file.Recipe.Scripts() {
+		lines = append(lines, fmt.Sprintf("the script %x", sha256.Sum256([]byte(script))))
+	}
 	return lines
 }
 

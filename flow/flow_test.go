@@ -143,9 +143,9 @@ func TestAFaultGetsItsLineCauseAndSuggestion(t *testing.T) {
 		step + "type {{amout}}\nparams: {amount: {}}":        `line 4: there is no parameter "amout". Did you mean "amount"?`,
 		valid + strings.Repeat("  - click \"A\"\n", 200):     "line 204: steps has 201 items, and the limit is 200",
 		valid + "#" + strings.Repeat("x", flow.MaxFileBytes): "line 1: the file is larger than 256 KiB",
-		head + "steps: " + strings.Repeat("[", 100_000):      "line 3: values are nested more than 10 deep",
+		head + "steps: " + strings.Repeat("[", 100_000):      "line 3: values are nested more than 14 deep",
 		head + "steps: " + strings.Repeat("- ", 50_000):      "line 3: ",
-		head + "steps: &a [*a]":                              "nested more than 10 deep",
+		head + "steps: &a [*a]":                              "nested more than 14 deep",
 		laughs:                                               "more than 20000 values",
 	} {
 		_, err := flow.Parse([]byte(text))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/words"
 )
 
 // Plan is a version in words. The wording is for people and may change.
@@ -43,20 +44,24 @@ type PlanParam struct {
 type PlanStep struct {
 	Number int    `json:"number"`
 	Text   string `json:"text"`
+	// Depth counts the branches and loops around it.
+	Depth int `json:"depth,omitempty"`
 	// Control describes what learning found for the step.
 	Control string `json:"control,omitempty"`
-	// Unverified is true after a held write, where learning could not look.
+	// Unverified is true where learning could not look: after a held write, or in a branch that it did not take.
 	Unverified bool        `json:"unverified"`
 	Writes     []PlanWrite `json:"writes,omitempty"`
 }
 
 // PlanWrite is the shape that a step's write must have to be released.
 type PlanWrite struct {
-	Method   string      `json:"method"`
-	URL      string      `json:"url"`
-	Encoding string      `json:"encoding,omitempty"`
-	Count    int         `json:"count"`
-	Fields   []PlanField `json:"fields"`
+	Method   string `json:"method"`
+	URL      string `json:"url"`
+	Encoding string `json:"encoding,omitempty"`
+	// Count is how often one turn of the step sends it, and Most how often a run can, in all turns of its loops.
+	Count  int         `json:"count"`
+	Most   int         `json:"most"`
+	Fields []PlanField `json:"fields"`
 }
 
 // PlanField says what one field of a write must hold.
@@ -98,11 +103,16 @@ func summary(r *recipe.Recipe) string {
 	}
 	writes := r.PlannedWrites()
 	sends := fmt.Sprintf("sends %d writes", writes)
-	switch writes {
-	case 0:
+	switch {
+	case writes == 0:
 		sends = "writes nothing"
-	case 1:
+	case slices.ContainsFunc(r.Steps, func(s recipe.Step) bool { return s.Confirms() && s.Depth > 0 }):
+		sends = "sends at most " + words.Count(writes, "write")
+	case writes == 1:
 		sends = "sends one write"
+	}
+	if slices.ContainsFunc(r.Steps, func(s recipe.Step) bool { return s.Verb == recipe.Download || s.Verb == recipe.SavePDF }) {
+		names = append(names, "files")
 	}
 	if len(names) == 0 {
 		return s + " and " + sends + "."
@@ -127,7 +137,11 @@ func planParam(p recipe.Param) PlanParam {
 	add(p.MaxLength > 0, "up to %d characters", p.MaxLength)
 	out := PlanParam{Name: p.Name, Type: p.Type, Description: p.Description, Options: slices.Clone(p.Options)}
 	if p.Default != nil {
-		add(true, "%s unless given", recipe.Quote(*p.Default))
+		shown := recipe.Quote(*p.Default)
+		if p.Type == recipe.TypeList {
+			shown = "[" + recipe.QuoteAll(recipe.Items(*p.Default)) + "]"
+		}
+		add(true, "%s unless given", shown)
 		out.Default = new(*p.Default)
 	}
 	if p.Example != nil {
@@ -140,9 +154,15 @@ func planParam(p recipe.Param) PlanParam {
 func planSteps(r *recipe.Recipe, start recipe.Text, steps []recipe.Step, lastSeen int) []PlanStep {
 	all := []PlanStep{{Text: "open " + string(start)}}
 	for i, s := range steps {
-		step := PlanStep{Number: i + 1, Text: s.String(), Unverified: i > lastSeen}
+		step := PlanStep{Number: i + 1, Text: s.String(), Depth: s.Depth, Unverified: i > lastSeen || s.Unseen}
 		if s.Evidence != nil {
 			step.Control = s.Evidence.String()
+		}
+		if s.ToEvidence != nil {
+			step.Control += "; onto " + s.ToEvidence.String()
+		}
+		if s.Relation != "" {
+			step.Control = "the value by its label (" + s.Relation + ")"
 		}
 		if s.Row != nil {
 			step.Control += "; " + s.Row.String()
@@ -150,18 +170,22 @@ func planSteps(r *recipe.Recipe, start recipe.Text, steps []recipe.Step, lastSee
 		if s.Echo != "" {
 			step.Control += "; its " + s.Echo + " shows the row's key"
 		}
+		for _, rule := range s.Awaits {
+			step.Control = strings.TrimPrefix(step.Control+"; waits for "+r.Line(rule), "; ")
+		}
 		for _, shape := range s.Writes {
-			step.Writes = append(step.Writes, planWrite(r, shape))
+			step.Writes = append(step.Writes, planWrite(r, shape, recipe.MostTurns(steps, i)))
 		}
 		all = append(all, step)
 	}
 	return all
 }
 
-func planWrite(r *recipe.Recipe, s recipe.Shape) PlanWrite {
-	w := PlanWrite{Method: s.Method, URL: s.URL(), Encoding: s.Encoding, Count: s.Count, Fields: []PlanField{}}
+func planWrite(r *recipe.Recipe, s recipe.Shape, turns int) PlanWrite {
+	w := PlanWrite{Method: s.Method, URL: s.URL(), Encoding: s.Encoding, Count: s.Count, Most: s.Count * turns, Fields: []PlanField{}}
+	derived := r.Derived()
 	for name, f := range s.Fields() {
-		w.Fields = append(w.Fields, PlanField{Name: name, Source: string(f.Source), Expects: f.Expects(), Pin: pinOf(r, name)})
+		w.Fields = append(w.Fields, PlanField{Name: name, Source: string(recipe.ShownSource(f, derived)), Expects: f.Expects(), Pin: pinOf(r, name)})
 	}
 	if f := s.Fetched; f != nil {
 		w.Fields = append(w.Fields, PlanField{Name: f.Name(), Source: "fetched", Expects: f.Expects()})

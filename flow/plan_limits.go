@@ -64,7 +64,10 @@ func planWatch(w recipe.Watch) string {
 func warnings(r *recipe.Recipe) []string {
 	all := []string{}
 	if step := r.UnlearnedWrite(); step > 0 {
-		all = append(all, fmt.Sprintf("Step %d writes after a held write, so learning never saw it. A watched run learns it; until then this version cannot be replayed.", step))
+		all = append(all, fmt.Sprintf("Step %d writes after a held write or in a branch that was not taken, so learning never saw it. A watched run learns it; until then this version cannot be replayed.", step))
+	}
+	for _, script := range r.Scripts() {
+		all = append(all, "The flow runs a script, which can read and do all that the signed-in page can. Its writes still need a shape. Read it: "+script)
 	}
 	for _, rule := range r.Reads {
 		all = append(all, r.Line(rule)+" is declared a read. It is sent unchecked, in dry runs too.")
@@ -86,6 +89,9 @@ func warnings(r *recipe.Recipe) []string {
 		}
 	}
 	for i, step := range r.Steps {
+		if step.At != nil && step.Verb != recipe.Drag {
+			all = append(all, fmt.Sprintf("Step %d clicks at a point. Rote cannot tell what is drawn there, so put an `expect` after it.", i+1))
+		}
 		if r.Untied(i + 1) {
 			all = append(all, fmt.Sprintf("Nothing ties the write of step %d to the row of step %d: it carries no id that the row holds, and its page does not show the key. "+
 				"If the site opened another record, Rote would not notice. Put a `wait for` before it that only the right record meets.", i+1, r.RowBefore(i+1)))

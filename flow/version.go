@@ -53,7 +53,7 @@ func (v *Version) Bind(kind Kind, params Params) (Params, error) {
 // Replayable returns nil if the version has a shape for each of its writes. If not, it can only be watched.
 func (v *Version) Replayable() error {
 	if step := v.recipe.UnlearnedWrite(); step > 0 {
-		return Errorf(CodeNotApproved, "the write of step %d comes after a held write, so learning never saw it and no approval covers it. "+
+		return Errorf(CodeNotApproved, "the write of step %d comes after a held write or is in a branch that was not taken, so learning never saw it and no approval covers it. "+
 			"Learn it in a watched run (`rote watch %s`), and approve the version that this proposes.", step, v.recipe.Name)
 	}
 	return nil

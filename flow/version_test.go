@@ -30,7 +30,7 @@ func TestAStoredVersionKeepsItsDigest(t *testing.T) {
 
 func TestAVersionFromANewerReleaseIsRefused(t *testing.T) {
 	for old, newer := range map[string]string{
-		`"format":1`: `"format":2`, `"on_drift"`: `"daily_cap":1,"on_drift"`, `"verb":"click"`: `"verb":"download"`,
+		`"format":1`: `"format":2`, `"on_drift"`: `"daily_cap":1,"on_drift"`, `"verb":"click"`: `"verb":"teleport"`,
 		`"type":"string"`: `"type":"percent"`, `"source":"page"`: `"source":"guess"`, `"format":"number"`: `"format":"roman"`,
 	} {
 		if _, err := open(t, old, newer); err == nil {

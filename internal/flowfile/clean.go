@@ -32,6 +32,7 @@ func Decode(data []byte) string {
 var (
 	stepsKey    = regexp.MustCompile(`^ *steps *: *(#.*)?$`)
 	listItem    = regexp.MustCompile(`^( *)[-–—•][ \t\x{a0}]+(.*)$`)
+	opensBlock  = regexp.MustCompile(`^(?i)(if|else|otherwise|for\s+each)\b`)
 	blockScalar = regexp.MustCompile(`[:-] +[|>][+-]?\d? *(#.*)?$`)
 )
 
@@ -65,7 +66,11 @@ func prepare(text string) string {
 				parts = append(parts, cutComment(strings.TrimSpace(lines[j])))
 				lines[j] = ""
 			}
-			lines[i] = item[1] + "- '" + strings.ReplaceAll(strings.Join(parts, " "), "'", "''") + "'"
+			step, colon := strings.Join(parts, " "), ""
+			if opensBlock.MatchString(step) {
+				step, colon = strings.TrimSuffix(step, ":"), ":"
+			}
+			lines[i] = item[1] + "- '" + strings.ReplaceAll(step, "'", "''") + "'" + colon
 			continue
 		}
 		lines[i] = straighten(line)

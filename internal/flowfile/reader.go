@@ -15,6 +15,8 @@ import (
 type reader struct {
 	recipe   *recipe.Recipe
 	problems []Problem
+	// known are the types of the values that steps have set, as far as they reach.
+	known map[string]string
 }
 
 func (r *reader) fail(n *node, suggestion, format string, args ...any) {
@@ -135,34 +137,4 @@ func (r *reader) identifier(key *node, what string) string {
 		r.fail(key, "use up to 64 letters, digits, _ and -, starting with a letter", "%q cannot name %s", key.text, what)
 	}
 	return key.text
-}
-
-// text reads a value in which parameters may stand.
-func (r *reader) text(n *node, what string) recipe.Text {
-	t := recipe.Text(strings.TrimSpace(r.scalar(n, what)))
-	r.checkRefs(n, t, false)
-	return t
-}
-
-func (r *reader) checkRefs(n *node, t recipe.Text, secretsAllowed bool) {
-	if t.Malformed() {
-		r.fail(n, "write a parameter as {{name}}, and two literal braces as {{{{", "%s has a {{ that is not a parameter", t.Quoted())
-	}
-	var names []string
-	for _, p := range r.recipe.Params {
-		names = append(names, p.Name)
-	}
-	for _, ref := range t.Refs() {
-		switch {
-		case len(r.problems) >= maxProblems:
-			return
-		case r.secretRef(n, ref, secretsAllowed), slices.Contains(names, ref):
-		case strings.HasPrefix(strings.ToLower(ref), "secret"):
-			r.fail(n, "write a secret as {{secret.name}}", "there is no parameter %q", ref)
-		case len(names) == 0:
-			r.fail(n, fmt.Sprintf("declare it: `params: {%s: {type: string, example: …}}`", ref), "there is no parameter %q", ref)
-		default:
-			r.fail(n, words.Suggest(ref, names), "there is no parameter %q", ref)
-		}
-	}
 }

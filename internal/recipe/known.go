@@ -7,7 +7,6 @@ import (
 )
 
 var (
-	verbs       = []Verb{Open, Click, DoubleClick, Type, Select, Check, Uncheck, Press, Upload, WaitFor, Confirm, ConfirmGone, FailOn}
 	types       = []string{TypeString, TypeNumber, TypeInteger, TypeBoolean, TypeDate, TypeMoney, TypeFile, TypeList}
 	sources     = []Source{Constant, Parameter, Secret, Option, Clock, Page, File, Read, Record, Opaque}
 	datePattern = regexp.MustCompile(`^[YMDThms ,./:-]*$`)
@@ -41,7 +40,8 @@ func (r *Recipe) unknownWord() string {
 		}
 	}
 	for _, s := range r.allSteps() {
-		found = append(found, unless(verbs, s.Verb), unless(append([]string{""}, Echoes...), s.Echo))
+		found = append(found, unless(verbs, s.Verb), unless(append([]string{""}, Echoes...), s.Echo),
+			unless(subjects, s.Subject), unless(modes, s.Mode), unless(types, cmp.Or(s.Type, TypeString)))
 		for _, shape := range s.Writes {
 			for _, f := range slices.Concat(shape.Path, shape.Query, shape.Body) {
 				found = append(found, unless(sources, f.Source))

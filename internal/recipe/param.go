@@ -53,9 +53,9 @@ func Bind(params []Param, given map[string]any, examples bool) (Values, error) {
 		switch {
 		case raw != nil:
 		case examples && p.Example != nil:
-			raw = *p.Example
+			raw = p.Typed(*p.Example)
 		case p.Default != nil:
-			raw = *p.Default
+			raw = p.Typed(*p.Default)
 		case examples:
 			problems = append(problems, fmt.Sprintf("parameter %q has no example: add one to the flow, or give a value", p.Name))
 			continue

@@ -93,8 +93,10 @@ const (
 	AsSHA256 = "sha256"
 	AsUpper  = "upper_case"
 	AsLower  = "lower_case"
-	// AsList joins the values of several records with commas.
+	// AsList joins several values with commas: those of the checked rows, the items of a list, or the options that a step chose.
+	// With AsEach, the field is there once for each of them, or is an array. In its name, [*] stands for any index.
 	AsList = "list"
+	AsEach = "each"
 	// These are parts of a file. With no format, a field is the whole file, with its name.
 	AsContent   = "content"
 	AsBase64    = "base64"
@@ -107,7 +109,7 @@ const (
 var formatWords = map[string]string{
 	AsNumber: "a number", AsCommaNumber: "a number with a decimal comma", AsHundredths: "hundredths", AsTimestamp: "an ISO 8601 time",
 	AsSeconds: "Unix seconds", AsMillis: "Unix milliseconds", AsToken: "a token", AsText: "text", AsSHA256: "a SHA-256",
-	AsUpper: "capitals", AsLower: "small letters", AsList: "a list", AsContent: "its content", AsBase64: "its content in base64",
+	AsUpper: "capitals", AsLower: "small letters", AsList: "a list", AsEach: "one value for each", AsContent: "its content", AsBase64: "its content in base64",
 	AsDataURL: "a data URL", AsName: "its name", AsSize: "its size", AsMediaType: "its media type",
 }
 

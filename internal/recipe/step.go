@@ -1,43 +1,132 @@
 package recipe
 
-import (
-	"fmt"
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Verb says what a step does.
 type Verb string
 
-// The verbs, spelled as in a flow file.
+// The verbs that give input, spelled as in a flow file.
 const (
 	Open        Verb = "open"
 	Click       Verb = "click"
 	DoubleClick Verb = "double-click"
+	RightClick  Verb = "right-click"
+	Hover       Verb = "hover over"
+	Drag        Verb = "drag"
 	Type        Verb = "type"
+	Clear       Verb = "clear"
 	Select      Verb = "select"
 	Check       Verb = "check"
 	Uncheck     Verb = "uncheck"
+	Pick        Verb = "pick"
+	Set         Verb = "set"
 	Press       Verb = "press"
+	Scroll      Verb = "scroll"
 	Upload      Verb = "upload"
+	Download    Verb = "download"
+	Back        Verb = "go back"
+	Forward     Verb = "go forward"
+	Reload      Verb = "reload"
+	Switch      Verb = "switch to"
+	CloseTab    Verb = "close the tab"
+	RunScript   Verb = "run script"
+)
+
+// The verbs that answer a dialog, look at the page, or hold other steps.
+const (
+	Accept      Verb = "accept"
+	Dismiss     Verb = "dismiss"
+	Answer      Verb = "answer"
 	WaitFor     Verb = "wait for"
+	Expect      Verb = "expect"
 	Confirm     Verb = "confirm"
 	ConfirmGone Verb = "confirm gone"
 	FailOn      Verb = "fail on"
+	ReadValue   Verb = "read"
+	Screenshot  Verb = "screenshot"
+	SavePDF     Verb = "save as PDF"
+	If          Verb = "if"
+	Else        Verb = "else"
+	ForEach     Verb = "for each"
+)
+
+var (
+	acting = []Verb{
+		Open, Click, DoubleClick, RightClick, Hover, Drag, Type, Clear, Select, Check, Uncheck, Pick, Set, Press, Scroll,
+		Upload, Download, Back, Forward, Reload, Switch, CloseTab, RunScript,
+	}
+	verbs = slices.Concat(acting, []Verb{Accept, Dismiss, Answer, WaitFor, Expect, Confirm, ConfirmGone, FailOn, ReadValue, Screenshot, SavePDF, If, Else, ForEach})
+)
+
+// The subjects of a condition, a read, a download or a loop. With none, it is the Target if there is one, and else the page's text.
+const (
+	OfURL    = "url"
+	OfValue  = "value"
+	OfColumn = "column"
+)
+
+// The modes of a step, spelled as in a flow file.
+const (
+	Gone      = "gone"
+	Enabled   = "enabled"
+	Disabled  = "disabled"
+	Checked   = "checked"
+	Unchecked = "unchecked"
+	Holds     = "holds"
+	Not       = "not"
+
+	KeyByKey = "key by key"
+	InNewTab = "in a new tab"
+	NewTab   = "the new tab"
+	FirstTab = "the first tab"
+
+	Down   = "down"
+	Up     = "up"
+	Top    = "top"
+	Bottom = "bottom"
+)
+
+var (
+	subjects = []string{"", OfURL, OfValue, OfColumn}
+	modes    = []string{"", Gone, Enabled, Disabled, Checked, Unchecked, Holds, Not, KeyByKey, InNewTab, NewTab, FirstTab, Down, Up, Top, Bottom}
 )
 
 // Step is one line of a flow.
 type Step struct {
 	Verb Verb `json:"verb"`
-	// Value is the URL, key, option or text that the verb takes.
+	// Depth counts the branches and loops around it. Their steps follow them in the same list, one deeper.
+	Depth   int    `json:"depth,omitempty"`
+	Subject string `json:"subject,omitempty"`
+	Mode    string `json:"mode,omitempty"`
+	// Value is the URL, key, option or text that the verb takes. More are its further texts:
+	// options, what it is compared with, the answer to a prompt, or a file's name.
 	Value  Text    `json:"value,omitempty"`
+	More   []Text  `json:"more,omitempty"`
 	Target *Target `json:"target,omitempty"`
-	// Evidence is nil until learning has found the control.
-	Evidence *Evidence `json:"evidence,omitempty"`
+	// To is where a drag ends. At is a point of that, or else of the Target.
+	To *Target `json:"to,omitempty"`
+	At *Point  `json:"at,omitempty"`
+	// Name is the value that the step sets, and Type its type unless that is string.
+	Name string `json:"name,omitempty"`
+	Type string `json:"type,omitempty"`
+	// Most bounds a loop's turns, and Seconds a wait.
+	Most    int    `json:"most,omitempty"`
+	Seconds int    `json:"seconds,omitempty"`
+	Script  string `json:"script,omitempty"`
+
+	// Unseen is true for a step of a branch or loop that no attended run has taken.
+	Unseen bool `json:"unseen,omitempty"`
+	// Evidence is nil until learning has found the control. ToEvidence is that of To.
+	Evidence   *Evidence `json:"evidence,omitempty"`
+	ToEvidence *Evidence `json:"to_evidence,omitempty"`
 	// Row is where learning found the key of a target that has one.
 	Row *RowEvidence `json:"row,omitempty"`
+	// Relation is how learning found a value that is read to sit by its label.
+	Relation string `json:"relation,omitempty"`
 	// Echo is where a write step's page showed the key of the row that was picked before it: in its "form", "dialog" or "heading".
-	Echo   string  `json:"echo,omitempty"`
+	Echo string `json:"echo,omitempty"`
+	// Awaits are the requests for data with which the page answered the step in both learning runs.
+	Awaits []Rule  `json:"awaits,omitempty"`
 	Writes []Shape `json:"writes,omitempty"`
 }
 
@@ -50,75 +139,74 @@ type Target struct {
 	Row Text `json:"row,omitempty"`
 }
 
-// RowEvidence says where a record shows its key, so that the same text elsewhere in another record is not taken for it.
-type RowEvidence struct {
-	// Column is the key's header in a table. Elsewhere, the key is text number Slot of the record's Slots.
-	Column string `json:"column,omitempty"`
-	Slot   int    `json:"slot,omitempty"`
-	Slots  int    `json:"slots,omitempty"`
-	// Kin is the tag and class of that text, and its place among those that have them.
-	Kin string `json:"kin,omitempty"`
-	// Whole is true if the key stands alone. If not, Lead and Trail are the words that records have before and after it.
-	Whole bool    `json:"whole,omitempty"`
-	Lead  *string `json:"lead,omitempty"`
-	Trail *string `json:"trail,omitempty"`
-	// Outline is the nesting of the key and the control, by which a record is known when it has no neighbours.
-	Outline string `json:"outline,omitempty"`
+// Point is counted in pixels from a control's top left corner.
+type Point struct {
+	X int `json:"x"`
+	Y int `json:"y"`
 }
 
-func (e RowEvidence) String() string {
-	s := "the key is a part of"
-	if e.Whole {
-		s = "the key is all of"
-	}
-	if e.Column != "" {
-		s += " the column " + Quote(e.Column)
-	} else {
-		s += fmt.Sprintf(" text %d of %d (%s)", e.Slot, e.Slots, e.Kin)
-	}
-	if e.Lead != nil {
-		s += ", after " + Quote(*e.Lead)
-	}
-	if e.Trail != nil {
-		s += ", before " + Quote(*e.Trail)
-	}
-	if e.Outline != "" {
-		s += ", nested as " + e.Outline
-	}
-	return s
-}
+// Acts reports whether the step gives the page input.
+func (s Step) Acts() bool { return slices.Contains(acting, s.Verb) }
 
-// Evidence is what both learning runs saw of a control, besides its name.
-type Evidence struct {
-	Role    string `json:"role"`
-	Label   string `json:"label,omitempty"`
-	Field   string `json:"field,omitempty"`
-	ID      string `json:"id,omitempty"`
-	TestID  string `json:"test_id,omitempty"`
-	Link    string `json:"link,omitempty"`
-	Form    string `json:"form,omitempty"`
-	Section string `json:"section,omitempty"`
-}
-
-// Acts reports whether the step gives the page input, as opposed to reading it.
-func (s Step) Acts() bool {
-	return s.Verb != WaitFor && s.Verb != FailOn && !s.Confirms()
-}
+// Answers reports whether the step answers a dialog of the step before it.
+func (s Step) Answers() bool { return s.Verb == Accept || s.Verb == Dismiss || s.Verb == Answer }
 
 // Confirms reports whether the step confirms a write.
 func (s Step) Confirms() bool { return s.Verb == Confirm || s.Verb == ConfirmGone }
 
-// Checks returns the steps after steps[i] that judge its write: everything up
-// to its last confirm, and the `fail on` steps before the next action. It is
-// empty when steps[i] is not a write step.
+// Clicks reports whether the step presses a button of the pointer on its target.
+func (s Step) Clicks() bool {
+	return slices.Contains([]Verb{Click, DoubleClick, RightClick, Drag, Download}, s.Verb) && s.Target != nil
+}
+
+// Enters reports whether the step puts its value into a control.
+func (s Step) Enters() bool { return slices.Contains([]Verb{Type, Select, Pick, Set, Upload}, s.Verb) }
+
+// Opens reports whether the step's value is an address to load.
+func (s Step) Opens() bool { return s.Verb == Open || s.Verb == Download && s.Subject == OfURL }
+
+func (s Step) judges() bool {
+	plainWait := s.Verb == WaitFor && s.Target == nil && s.Subject+s.Mode == "" && s.Seconds == 0
+	return plainWait || s.Verb == FailOn || s.Confirms()
+}
+
+// Texts lists all of the step's texts.
+func (s Step) Texts() []Text { return slices.Concat([]Text{s.Value}, s.More, s.Places()) }
+
+// Places lists the texts by which the step finds its controls.
+func (s Step) Places() (texts []Text) {
+	for _, t := range []*Target{s.Target, s.To} {
+		if t != nil {
+			texts = append(texts, t.Name, t.CSS, t.Section, t.Row)
+		}
+	}
+	return texts
+}
+
+// following returns the steps from steps[i] on that are at the depth and that fit.
+func following(steps []Step, i, depth int, fits func(Step) bool) []Step {
+	end := i
+	for end < len(steps) && steps[end].Depth == depth && fits(steps[end]) {
+		end++
+	}
+	return steps[i:end]
+}
+
+// AnswersOf returns the steps that answer the dialogs of steps[i].
+func AnswersOf(steps []Step, i int) []Step {
+	if !steps[i].Acts() {
+		return nil
+	}
+	return following(steps, i+1, steps[i].Depth, Step.Answers)
+}
+
+// Checks returns the steps after steps[i] and its answers that judge its write: everything
+// up to its last confirm, and the `fail on` steps after that. It is empty when steps[i] is not a write step.
 func Checks(steps []Step, i int) []Step {
 	if !steps[i].Acts() {
 		return nil
 	}
-	rest := steps[i+1:]
-	if next := slices.IndexFunc(rest, Step.Acts); next >= 0 {
-		rest = rest[:next]
-	}
+	rest := following(steps, i+1+len(AnswersOf(steps, i)), steps[i].Depth, Step.judges)
 	if !slices.ContainsFunc(rest, Step.Confirms) {
 		return nil
 	}
@@ -131,48 +219,22 @@ func Checks(steps []Step, i int) []Step {
 // IsWrite reports whether a confirm follows steps[i].
 func IsWrite(steps []Step, i int) bool { return len(Checks(steps, i)) > 0 }
 
-// String gives the step as a flow file spells it.
-func (s Step) String() string {
-	switch {
-	case s.Verb == Open || s.Verb == Press:
-		return string(s.Verb) + " " + string(s.Value)
-	case s.Target == nil:
-		return string(s.Verb) + " " + s.Value.Quoted()
-	case s.Verb == Type:
-		return "type " + s.Value.Quoted() + " into " + s.Target.String()
-	case s.Verb == Select:
-		return "select " + s.Value.Quoted() + " in " + s.Target.String()
-	case s.Verb == Upload:
-		return "upload " + s.Value.Quoted() + " to " + s.Target.String()
+// BlockEnd returns the index after steps[i] and the steps that it holds.
+func BlockEnd(steps []Step, i int) int {
+	end := i + 1
+	for end < len(steps) && steps[end].Depth > steps[i].Depth {
+		end++
 	}
-	return string(s.Verb) + " " + s.Target.String()
+	return end
 }
 
-func (t Target) String() string {
-	s := t.Name.Quoted()
-	if t.CSS != "" {
-		s = "css=" + string(t.CSS)
-	}
-	if t.Name == "" && t.CSS == "" {
-		s = "the row " + t.Row.Quoted()
-	} else if t.Row != "" {
-		s += " in the row " + t.Row.Quoted()
-	}
-	if t.Section != "" {
-		s += " in " + t.Section.Quoted()
-	}
-	return s
-}
-
-func (e Evidence) String() string {
-	parts := []string{e.Role}
-	for _, p := range [][2]string{
-		{"labelled", e.Label}, {"in", e.Section}, {"field", e.Field}, {"id", e.ID},
-		{"test id", e.TestID}, {"to", e.Link}, {"form", e.Form},
-	} {
-		if p[1] != "" {
-			parts = append(parts, p[0]+" "+Quote(p[1]))
+// MostTurns returns how often a run can take steps[i].
+func MostTurns(steps []Step, i int) int {
+	turns, depth := 1, steps[i].Depth
+	for _, outer := range slices.Backward(steps[:i]) {
+		if outer.Depth < depth {
+			turns, depth = turns*max(1, outer.Most), outer.Depth
 		}
 	}
-	return strings.Join(parts, ", ")
+	return turns
 }

@@ -9,7 +9,7 @@ import (
 	"unicode"
 )
 
-// Text is a string in which {{name}} stands for a parameter and
+// Text is a string in which {{name}} stands for a parameter or another value, and
 // {{secret.name}} for a secret. Four opening braces stand for two.
 type Text string
 
@@ -21,7 +21,23 @@ type Values map[string]string
 
 const escapedBraces = "{{{{"
 
-var reference = regexp.MustCompile(`\{\{\{\{|\{\{\s*([A-Za-z_][\w.-]*)\s*\}\}`)
+var reference = regexp.MustCompile(`\{\{\{\{|\{\{\s*([A-Za-z_][\w.-]*)(?:\s*([+-]\s*\d{1,4})\s*(day|week|month)s?)?(?:\s+as\s+([^{}]*[^{}\s]))?\s*\}\}`)
+
+// Reference is a {{name}}. That of a date may move it By a signed number of days, weeks or months, and give it a Format.
+type Reference struct{ Name, By, Unit, Format string }
+
+// IsDate reports whether the reference makes sense only for a date.
+func (ref Reference) IsDate() bool { return ref.By+ref.Format != "" }
+
+// References lists the references in t, in order.
+func (t Text) References() (refs []Reference) {
+	for _, m := range reference.FindAllStringSubmatch(string(t), -1) {
+		if m[1] != "" {
+			refs = append(refs, Reference{m[1], m[2], m[3], m[4]})
+		}
+	}
+	return refs
+}
 
 // Literal returns the Text that expands to exactly s.
 func Literal(s string) Text { return Text(strings.ReplaceAll(s, "{{", escapedBraces)) }
@@ -29,13 +45,11 @@ func Literal(s string) Text { return Text(strings.ReplaceAll(s, "{{", escapedBra
 // Ref returns the Text that expands to the value of name.
 func Ref(name string) Text { return Text("{{" + name + "}}") }
 
-// Refs lists the references in t, in order.
+// Refs lists the names that t refers to, in order.
 func (t Text) Refs() []string {
 	var refs []string
-	for _, m := range reference.FindAllStringSubmatch(string(t), -1) {
-		if m[1] != "" {
-			refs = append(refs, m[1])
-		}
+	for _, ref := range t.References() {
+		refs = append(refs, ref.Name)
 	}
 	return refs
 }
@@ -72,7 +86,7 @@ func (t Text) ExpandWith(v Values, escape func(value, before string) string) str
 		if m[2] < 0 {
 			out.WriteString("{{")
 		} else if value, ok := v[s[m[2]:m[3]]]; ok {
-			out.WriteString(escape(value, out.String()))
+			out.WriteString(escape(Text(s[m[0]:m[1]]).References()[0].apply(value), out.String()))
 		} else {
 			out.WriteString(s[m[0]:m[1]])
 		}
@@ -122,7 +136,7 @@ func (t Text) ExpandCSS(v Values) string {
 
 // Quoted gives t as a step spells it: a lone reference bare, anything else in quotes.
 func (t Text) Quoted() string {
-	if refs := t.Refs(); len(refs) == 1 && t == Ref(refs[0]) {
+	if len(t.Refs()) == 1 && reference.FindString(string(t)) == string(t) {
 		return string(t)
 	}
 	return Quote(string(t))

@@ -84,12 +84,15 @@ func (r *Recipe) WriteSteps() []int {
 	return numbers
 }
 
-// PlannedWrites counts the requests that a replay releases. A write step that has no shape counts as one.
+// PlannedWrites counts the requests that a replay can release, with every branch taken and every
+// loop at its bound. A write step that has no shape counts as one.
 func (r *Recipe) PlannedWrites() (n int) {
 	for i, s := range r.Steps {
-		if n += CountOf(s.Writes); len(s.Writes) == 0 && IsWrite(r.Steps, i) {
-			n++
+		each := CountOf(s.Writes)
+		if each == 0 && IsWrite(r.Steps, i) {
+			each = 1
 		}
+		n += each * MostTurns(r.Steps, i)
 	}
 	return n
 }
@@ -136,7 +139,7 @@ func (r *Recipe) UnlearnedWrite() int {
 // of the held write, or len(r.Steps) if the data has been seen too.
 func (r *Recipe) LastSeen() int {
 	if i := slices.IndexFunc(r.Steps, func(s Step) bool { return len(s.Writes) > 0 }); i >= 0 && !r.Verified {
-		return i
+		return i + len(AnswersOf(r.Steps, i))
 	}
 	return len(r.Steps)
 }
@@ -148,7 +151,7 @@ func (r *Recipe) UnsentParams() []string {
 	}
 	var entered, sent []string
 	for _, s := range r.Steps[:slices.Max(r.WriteSteps())] {
-		if s.Verb == Type || s.Verb == Select || s.Verb == Upload {
+		if s.Enters() {
 			entered = append(entered, s.Value.Refs()...)
 		}
 	}
@@ -158,6 +161,12 @@ func (r *Recipe) UnsentParams() []string {
 			if f.Source == Option {
 				sent = append(sent, r.Steps[f.Step-1].Value.Refs()...)
 			}
+		}
+	}
+	for _, s := range r.Steps {
+		// An item is sent if its whole list is.
+		if s.Verb == ForEach && slices.Contains(sent, strings.Join(s.Value.Refs(), " ")) {
+			sent = append(sent, s.Name)
 		}
 	}
 	slices.Sort(entered)
@@ -172,7 +181,7 @@ var Echoes = []string{"form", "dialog", "heading"}
 // RowBefore returns the number of the last step, up to the given one and since the write before that, which used a control in a keyed row. It is 0 if none did.
 func (r *Recipe) RowBefore(number int) int {
 	for i := number - 1; i >= 0 && !r.Steps[i].Confirms(); i-- {
-		if t := r.Steps[i].Target; t != nil && t.Row != "" {
+		if t := r.Steps[i].Target; t != nil && t.Row != "" && r.Steps[i].Acts() {
 			return i + 1
 		}
 	}
@@ -204,14 +213,12 @@ func (r *Recipe) Untied(number int) bool {
 func (r *Recipe) SteeredBy(lastStep int) []string {
 	texts := []Text{r.URL}
 	for _, s := range r.Steps[:lastStep] {
-		if s.Verb == Open {
-			texts = append(texts, s.Value)
+		places := s.Places()
+		if s.Verb == Check {
+			places = places[1:] // a radio button's name is a choice, not a place
 		}
-		if t := s.Target; t != nil {
-			texts = append(texts, t.CSS, t.Section, t.Row)
-			if s.Verb != Check { // a radio button is a choice, not a place
-				texts = append(texts, t.Name)
-			}
+		if texts = append(texts, places...); s.Verb == Open || s.Verb == Switch {
+			texts = append(texts, s.Value)
 		}
 	}
 	var names []string

@@ -5,239 +5,156 @@ package act
 import (
 	"context"
 	"errors"
-	"regexp"
-	"strings"
 
 	"github.com/rote/rote/engine/internal/browser"
-	"github.com/rote/rote/flow"
-	"github.com/rote/rote/internal/recipe"
-	"github.com/rote/rote/internal/words"
+	"github.com/rote/rote/engine/internal/observe"
 )
 
 // Ticket is the right to one action on one control.
 type Ticket struct {
 	// Box is where the control is, and Origin that of its document.
-	Box     browser.Box
-	Origin  string
-	Options []Option
+	Box    browser.Box
+	Origin string
+	// Options are those of a native list. Native is false if a widget is drawn in its place.
+	Options          []Option
+	Native, Multiple bool
 	// Value is what a checkbox or radio button sends.
-	Value string
+	Value   string
+	Checked bool
+	// Entry is "picker", "editor" or "boxes" for a field that takes text in a way of its own.
+	Entry string
 
-	page    *browser.Page
-	x, y    float64
-	checked bool
-	picker  bool
+	page  *browser.Page
+	frame *browser.Frame
+	point browser.Point
 }
 
-// Option is one choice of a list.
-type Option struct {
-	Label, Value string
-	Disabled     bool
-}
+// The kinds of refusal that a caller may act on.
+const (
+	Disabled = "disabled"
+	ReadOnly = "read-only"
+	Covered  = "covered"
+)
 
 // Refusal says that no input was given, so that trying again is safe.
 type Refusal struct {
-	Reason   string
-	Disabled bool
+	Reason string `json:"refusal"`
+	Kind   string
+	// Frame is where it was refused.
+	Frame *browser.Frame `json:"-"`
 }
 
 func (r *Refusal) Error() string { return r.Reason }
 
-// Issue checks that a listed control is present, unchanged, visible, enabled
-// and uncovered, and with editing set, that it is not read-only.
-func Issue(ctx context.Context, page *browser.Page, ref int, editing bool) (*Ticket, error) {
-	var t struct {
-		Refusal, Origin, Value    string
-		X, Y                      float64
-		Box                       browser.Box
-		Checked, Picker, Disabled bool
+// Needs are what an action asks of a control, besides being present, unchanged, visible and enabled.
+type Needs struct {
+	// Editing refuses one that is read-only. Unaimed accepts one that the pointer cannot reach.
+	Editing bool `json:"editing"`
+	Unaimed bool `json:"unaimed"`
+	// At is the point to use, from its top left corner.
+	At *browser.Point `json:"at"`
+}
+
+// aim is where a control takes the pointer in one frame's viewport, or why it does not.
+type aim struct {
+	Refusal
+	browser.Point
+	Box browser.Box
+}
+
+// Issue checks a listed control on the live page.
+func Issue(ctx context.Context, page *browser.Page, c observe.Control, needs Needs) (*Ticket, error) {
+	t := &Ticket{page: page, frame: c.Frame}
+	reply := struct {
+		aim
+		Origin, Value, Entry      string
+		Checked, Native, Multiple bool
 		Options                   []Option
-	}
-	if err := page.Call(ctx, &t, "ticket", ref, editing); err != nil {
+	}{}
+	if err := c.Frame.Call(ctx, &reply, "ticket", c.Ref, needs); err != nil {
 		return nil, err
 	}
-	if t.Refusal != "" {
-		return nil, &Refusal{Reason: t.Refusal, Disabled: t.Disabled}
+	c.Frame.Activate()
+	t.Origin, t.Value, t.Entry, t.Options = reply.Origin, reply.Value, reply.Entry, reply.Options
+	t.Checked, t.Native, t.Multiple = reply.Checked, reply.Native, reply.Multiple
+	err := t.locate(ctx, reply.aim, needs)
+	// The control may be in view in its frame while the frame is not.
+	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Frame != c.Frame {
+		var again aim
+		if err = c.Frame.Call(ctx, &again, "aim", true); err == nil {
+			err = t.locate(ctx, again, needs)
+		}
 	}
-	return &Ticket{Box: t.Box, Origin: t.Origin, Options: t.Options, Value: t.Value, page: page, x: t.X, y: t.Y, checked: t.Checked, picker: t.Picker}, nil
+	if err != nil {
+		return nil, err
+	}
+	return t, nil
 }
 
-// Click clicks count times.
-func (t *Ticket) Click(ctx context.Context, count int) error {
-	var missed bool
-	if err := t.page.Call(ctx, new(any), "guardClick"); err != nil {
-		return notGiven(err)
+// locate follows a point of the control's frame out to the top page.
+func (t *Ticket) locate(ctx context.Context, at aim, needs Needs) error {
+	t.Box = at.Box.MovedBy(t.frame.Box)
+	for frame := t.frame; ; frame = frame.Parent {
+		if at.Reason != "" {
+			return &Refusal{at.Reason, at.Kind, frame}
+		}
+		if t.point = at.Point; frame.Parent == nil || needs.Unaimed {
+			return nil
+		}
+		if err := frame.Parent.Call(ctx, &at, "through", frame.ID, t.point); err != nil {
+			return err
+		}
 	}
-	if err := t.page.Click(ctx, t.x, t.y, count); err != nil {
-		return err
-	}
-	if err := t.page.Call(ctx, &missed, "clickMissed"); err != nil && !errors.Is(err, browser.ErrNavigated) {
-		return err
-	}
-	if missed {
-		return &Refusal{Reason: "it moved as it was clicked"}
-	}
-	return nil
 }
 
-func notGiven(err error) error {
+// ask calls a function of the page script that gives no input, and returns a refusal or null.
+func (t *Ticket) ask(ctx context.Context, name string, args ...any) error {
+	err := t.give(ctx, name, args...)
 	if errors.Is(err, browser.ErrNavigated) {
 		return &Refusal{Reason: "it has left the page"}
 	}
 	return err
 }
 
-// Type replaces the field's text. The focus stays in the field.
-func (t *Ticket) Type(ctx context.Context, text string) error {
-	var err error
-	if t.picker {
-		err = t.assign(ctx, text, 0)
-	} else {
-		err = t.enter(ctx, text)
-	}
-	if err != nil {
+// give is ask for a function that gives input, after which the page may have navigated.
+func (t *Ticket) give(ctx context.Context, name string, args ...any) error {
+	var refusal *Refusal
+	if err := t.frame.Call(ctx, &refusal, name, args...); err != nil || refusal == nil {
 		return err
 	}
-	return t.verify(ctx, func(now state) error {
-		if !sameEntry(text, now.Value) {
-			return &Mismatch{Holds: now.Value}
-		}
-		return nil
-	})
+	refusal.Frame = t.frame
+	return refusal
 }
 
-// Mismatch says that a field did not keep what was typed. Holds may be part of a secret.
-type Mismatch struct{ Holds string }
-
-func (*Mismatch) Error() string { return "the field did not keep what was typed" }
-
-func (t *Ticket) enter(ctx context.Context, text string) error {
-	var focused bool
-	if err := t.page.Call(ctx, &focused, "beginTyping"); err != nil {
-		return notGiven(err)
-	}
-	switch {
-	case !focused:
-		return &Refusal{Reason: "it does not take the focus"}
-	case text == "":
-		return t.page.Press(ctx, "Delete")
-	}
-	return t.page.InsertText(ctx, strings.ReplaceAll(text, "\r\n", "\n"))
-}
-
-func (t *Ticket) assign(ctx context.Context, value string, index int) error {
-	if err := t.page.Call(ctx, new(any), "assign", value, index); !errors.Is(err, browser.ErrNavigated) {
-		return err
-	}
-	return nil
-}
-
-// Attach gives a file field one file.
-func (t *Ticket) Attach(ctx context.Context, name, mediaType string, content []byte) error {
-	taken := true
-	if err := t.page.Call(ctx, &taken, "attach", name, mediaType, content); err != nil && !errors.Is(err, browser.ErrNavigated) {
-		return err
-	}
-	if !taken {
-		return flow.Errorf(flow.CodeDrift, "the field did not take the file.")
-	}
-	return nil
-}
-
-// Option returns the option that Select would choose.
-func (t *Ticket) Option(label string) (Option, error) {
-	index, err := findOption(t.Options, label)
-	if err != nil {
-		return Option{}, err
-	}
-	return t.Options[index], nil
-}
-
-// Select chooses the option with the label.
-func (t *Ticket) Select(ctx context.Context, label string) error {
-	index, err := findOption(t.Options, label)
-	if err == nil {
-		err = t.assign(ctx, "", index)
-	}
-	if err != nil {
-		return err
-	}
-	return t.verify(ctx, func(now state) error {
-		if now.Value != t.Options[index].Value {
-			return flow.Errorf(flow.CodeDrift, "the list did not keep the option.")
-		}
-		return nil
-	})
-}
-
-func findOption(options []Option, label string) (int, error) {
-	for _, fold := range []func(string) string{strings.TrimSpace, words.Fold} {
-		found := -1
-		for i, o := range options {
-			if fold(o.Label) != fold(label) {
-				continue
-			}
-			if found >= 0 && options[found].Value != o.Value {
-				return 0, flow.Errorf(flow.CodeAmbiguous, "several different options read %q.", label)
-			}
-			found = i
-		}
-		if found >= 0 && options[found].Disabled {
-			return 0, &Refusal{Reason: "the option " + recipe.Quote(label) + " is disabled"}
-		} else if found >= 0 {
-			return found, nil
-		}
-	}
-	var labels []string
-	for _, o := range options {
-		labels = append(labels, o.Label)
-	}
-	return 0, &Refusal{Reason: "it has no option " + recipe.Quote(label) + ". Nearest: " + recipe.QuoteAll(words.Nearest(label, labels, 5))}
-}
-
-// SetChecked clicks a checkbox or radio button unless it is as wanted.
-func (t *Ticket) SetChecked(ctx context.Context, checked bool) error {
-	if t.checked == checked {
+func given(err error) error {
+	if errors.Is(err, browser.ErrNavigated) {
 		return nil
 	}
-	if err := t.Click(ctx, 1); err != nil {
-		return err
-	}
-	return t.verify(ctx, func(now state) error {
-		if now.Checked != checked {
-			return flow.Errorf(flow.CodeDrift, "the click did not change the control.")
-		}
-		return nil
-	})
+	return err
 }
 
-type state struct {
-	Value   string
-	Checked bool
-}
-
-// verify checks the control's state, unless the input made the page replace it.
-func (t *Ticket) verify(ctx context.Context, check func(state) error) error {
-	var now *state
-	if err := t.page.Call(ctx, &now, "readBack"); err != nil && !errors.Is(err, browser.ErrNavigated) {
-		return err
-	}
-	if now == nil {
-		return nil
+// verify checks the control's state, unless the input made the page replace it. A step's number keeps a field under watch.
+func (t *Ticket) verify(ctx context.Context, step int, check func(observe.State) error) error {
+	var now *observe.State
+	if err := t.frame.Call(ctx, &now, "readBack", step); err != nil || now == nil {
+		return given(err)
 	}
 	return check(*now)
 }
 
-var (
-	grouped = regexp.MustCompile(`^-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?$`)
-	spacing = regexp.MustCompile(`[\s()/]|\b-`)
-)
-
-// sameEntry allows for a field that changes how a value looks, but not what it is.
-func sameEntry(typed, holds string) bool {
-	if grouped.MatchString(typed) && grouped.MatchString(holds) && !strings.HasPrefix(typed, "00") {
-		plain := strings.NewReplacer(",", "").Replace
-		return recipe.Number(plain(typed)).Cmp(recipe.Number(plain(holds))) == 0
+// Scroll moves the scroller around the control "up", "down", to the "top" or to the "bottom".
+func (t *Ticket) Scroll(ctx context.Context, way string) error {
+	if err := t.ask(ctx, "take"); err != nil {
+		return err
 	}
-	return strings.EqualFold(spacing.ReplaceAllString(words.Fold(typed), ""), spacing.ReplaceAllString(words.Fold(holds), ""))
+	return given(t.frame.Call(ctx, new(any), "scroll", way, true))
+}
+
+// ScrollPage is Scroll for the page's main scroller, or else a frame's.
+func ScrollPage(ctx context.Context, page *browser.Page, way string) error {
+	frames, err := page.Frames(ctx)
+	for moved, i := false, 0; i < len(frames) && !moved && err == nil; i++ {
+		err = frames[i].Call(ctx, &moved, "scroll", way, false)
+	}
+	return err
 }

@@ -2,47 +2,81 @@ package browser
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
-	"strings"
-	"time"
+	"math"
+
+	"github.com/mxschmitt/playwright-go"
 )
 
 // Box is a rectangle of the viewport.
 type Box struct{ X, Y, Width, Height float64 }
 
-// Navigate loads a URL and returns once its document has replaced the old one,
-// or the navigation has come to nothing.
-func (p *Page) Navigate(ctx context.Context, url string) error {
-	_, err := p.send(ctx, "Page.navigate", map[string]any{"url": url})
-	return delivered(err)
+// MovedBy returns b, which is within the frame at outer, in the viewport that has the frame.
+func (b Box) MovedBy(outer Box) Box { return Box{b.X + outer.X, b.Y + outer.Y, b.Width, b.Height} }
+
+// Point is a point of the viewport.
+type Point struct {
+	X float64 `json:"x"`
+	Y float64 `json:"y"`
 }
 
-// Click clicks count times at a point of the viewport.
-func (p *Page) Click(ctx context.Context, x, y float64, count int) error {
-	mouse := func(kind, button string, clicks int) error {
-		_, err := p.send(ctx, "Input.dispatchMouseEvent", map[string]any{"type": kind, "x": x, "y": y, "button": button, "clickCount": clicks})
-		return err
-	}
-	err := mouse("mouseMoved", "none", 0)
+func (t *tab) mouse(ctx context.Context, kind string, at Point, button string, clicks int) error {
+	_, err := t.send(ctx, "Input.dispatchMouseEvent", map[string]any{"type": kind, "x": at.X, "y": at.Y, "button": button, "clickCount": clicks})
+	return err
+}
+
+// Hover moves the pointer.
+func (t *tab) Hover(ctx context.Context, at Point) error {
+	return delivered(t.mouse(ctx, "mouseMoved", at, "none", 0))
+}
+
+// Click clicks the "left" or "right" button count times.
+func (t *tab) Click(ctx context.Context, at Point, button string, count int) error {
+	err := t.mouse(ctx, "mouseMoved", at, "none", 0)
 	for n := 1; n <= count && err == nil; n++ {
-		if err = mouse("mousePressed", "left", n); err == nil {
-			err = mouse("mouseReleased", "left", n)
+		if err = t.mouse(ctx, "mousePressed", at, button, n); err == nil {
+			err = t.mouse(ctx, "mouseReleased", at, button, n)
 		}
 	}
 	return delivered(err)
 }
 
+// Dragging goes through the driver, which takes the place of the system for the browser's own drag and drop.
+
+// Grab presses the button at a point, and moves far enough for a drag to begin.
+func (t *tab) Grab(ctx context.Context, at Point) error {
+	mouse := t.page.Mouse()
+	_, err := t.run(ctx, func() (any, error) {
+		return nil, errors.Join(mouse.Move(at.X, at.Y), mouse.Down(), mouse.Move(at.X+6, at.Y+6, playwright.MouseMoveOptions{Steps: new(2)}))
+	})
+	return delivered(err)
+}
+
+// DragTo moves what has been grabbed. Pages follow a drag by its moves, so there are several.
+func (t *tab) DragTo(ctx context.Context, to Point) error {
+	mouse := t.page.Mouse()
+	_, err := t.run(ctx, func() (any, error) {
+		return nil, errors.Join(mouse.Move(math.Max(0, to.X-1), to.Y, playwright.MouseMoveOptions{Steps: new(8)}), mouse.Move(to.X, to.Y))
+	})
+	return delivered(err)
+}
+
+// Drop releases the button.
+func (t *tab) Drop(ctx context.Context) error {
+	_, err := t.run(ctx, func() (any, error) { return nil, t.page.Mouse().Up() })
+	return delivered(err)
+}
+
 // InsertText replaces the selection. As on a phone, the key events around it
 // name no key; pages that react to keyup need them.
-func (p *Page) InsertText(ctx context.Context, text string) error {
+func (t *tab) InsertText(ctx context.Context, text string) error {
 	key := func(kind string) error {
-		_, err := p.send(ctx, "Input.dispatchKeyEvent", map[string]any{"type": kind, "key": "Unidentified", "windowsVirtualKeyCode": 229})
+		_, err := t.send(ctx, "Input.dispatchKeyEvent", map[string]any{"type": kind, "key": "Unidentified", "windowsVirtualKeyCode": 229})
 		return err
 	}
 	err := key("rawKeyDown")
 	if err == nil {
-		_, err = p.send(ctx, "Input.insertText", map[string]any{"text": text})
+		_, err = t.send(ctx, "Input.insertText", map[string]any{"text": text})
 	}
 	if err == nil {
 		err = key("keyUp")
@@ -50,9 +84,18 @@ func (p *Page) InsertText(ctx context.Context, text string) error {
 	return delivered(err)
 }
 
-// Press presses and releases a key, such as "Enter".
-func (p *Page) Press(ctx context.Context, key string) error {
-	_, err := p.run(ctx, func() (any, error) { return nil, p.page.Keyboard().Press(key) })
+// TypeKey presses the key of one character. Enter and Tab would do more than type, so theirs are only inserted.
+func (t *tab) TypeKey(ctx context.Context, character rune) error {
+	if character < ' ' || character > '~' {
+		return t.InsertText(ctx, string(character))
+	}
+	_, err := t.run(ctx, func() (any, error) { return nil, t.page.Keyboard().Type(string(character)) })
+	return delivered(err)
+}
+
+// Press presses and releases a key or a chord, such as "Enter" or "Control+a".
+func (t *tab) Press(ctx context.Context, key string) error {
+	_, err := t.run(ctx, func() (any, error) { return nil, t.page.Keyboard().Press(key) })
 	return delivered(err)
 }
 
@@ -64,19 +107,24 @@ func delivered(err error) error {
 	return err
 }
 
-// Screenshot returns the viewport as a JPEG.
-func (p *Page) Screenshot(ctx context.Context) ([]byte, error) {
-	capture := func() (any, error) {
-		return p.send(ctx, "Page.captureScreenshot", map[string]any{"format": "jpeg", "quality": 80})
+// chooser is a file field whose dialog the page has asked for.
+type chooser struct {
+	frame string
+	node  float64
+}
+
+// CatchChoosers keeps the file dialogs that the page asks for from now on for AnswerChooser.
+func (t *tab) CatchChoosers(ctx context.Context) error {
+	t.locked(func() { t.choosers = nil })
+	_, err := t.send(ctx, "Page.setInterceptFileChooserDialog", map[string]any{"enabled": true})
+	return err
+}
+
+// AnswerChooser calls a function of the page script on the field of the file dialog, and reports false if none has been asked for.
+func (t *tab) AnswerChooser(ctx context.Context, result any, name string, args ...any) (bool, error) {
+	var asked []chooser
+	if t.locked(func() { asked, t.choosers = t.choosers, nil }); len(asked) == 0 {
+		return false, nil
 	}
-	reply, err := capture()
-	// Chromium has nothing to capture until a new document has drawn its first frame.
-	for tries := 0; err != nil && strings.Contains(err.Error(), "Unable to capture") && tries < 10; tries++ {
-		time.Sleep(50 * time.Millisecond)
-		reply, err = capture()
-	}
-	if err != nil {
-		return nil, err
-	}
-	return base64.StdEncoding.DecodeString(get[string](reply, "data"))
+	return true, t.server(asked[0].frame).callOn(ctx, asked[0].node, result, name, args...)
 }

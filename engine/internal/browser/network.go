@@ -46,6 +46,9 @@ type Network struct {
 	activeAt time.Time
 	// leaving is when each frame asked to navigate, until the browser process, which may lag, reports the request.
 	leaving map[string]time.Time
+	// framed are the responses that frames are showing, by frame, and seen the addresses that the tab has asked for.
+	framed map[string]Exchange
+	seen   map[string]bool
 }
 
 // A URL that is asked for this often after one input is being polled.
@@ -54,10 +57,12 @@ const pollRepeats = 3
 // A navigation that has not begun by now has been called off.
 const leavingPatience = 3 * time.Second
 
+const maxSeen = 10_000
+
 func newNetwork() *Network {
 	return &Network{
 		pending: map[string]*Exchange{}, repeats: map[string]int{}, failed: map[string]Exchange{}, loading: map[string]Exchange{},
-		leaving: map[string]time.Time{},
+		leaving: map[string]time.Time{}, framed: map[string]Exchange{}, seen: map[string]bool{},
 	}
 }
 
@@ -90,6 +95,7 @@ func (n *Network) record(method string, params any, mainFrame string) {
 	case "Page.frameDetached":
 		frame := get[string](params, "frameId")
 		maps.DeleteFunc(n.pending, func(_ string, e *Exchange) bool { return e.frame == frame })
+		delete(n.framed, frame)
 	}
 	if e != nil && !n.polled(e) {
 		n.activeAt = time.Now()
@@ -100,6 +106,12 @@ func (n *Network) begin(id string, params any) {
 	kind := get[string](params, "type")
 	u, err := url.Parse(get[string](params, "request", "url"))
 	loader := get[string](params, "loaderId")
+	if len(n.seen) > maxSeen {
+		clear(n.seen)
+	}
+	if err == nil {
+		n.seen[u.Hostname()+u.RequestURI()] = true
+	}
 	// A worker's script has no loader here, and its end is reported only to the worker.
 	if err != nil || loader == "" || !strings.HasPrefix(u.Scheme, "http") || !slices.Contains([]string{"Document", "Script", "Stylesheet", "XHR", "Fetch"}, kind) {
 		return
@@ -133,6 +145,8 @@ func (n *Network) answer(e *Exchange, params any, mainFrame string) {
 		delete(n.pending, get[string](params, "requestId"))
 	case get[string](params, "type") == "Document" && e.frame == mainFrame:
 		n.loading[e.loader] = *e
+	case get[string](params, "type") == "Document":
+		n.framed[e.frame] = *e
 	case e.Data && e.Status >= 400:
 		n.failed[e.key()] = *e
 	case e.Data && e.Method == "GET": // POSTs to one address may ask for quite different things
@@ -149,6 +163,7 @@ func (n *Network) commit(frame, loader, mainFrame string) {
 		n.shown = n.loading[loader]
 		clear(n.loading)
 		clear(n.failed)
+		clear(n.framed)
 		clear(n.repeats)
 		n.activeAt = time.Now()
 	}
@@ -190,4 +205,31 @@ func (n *Network) Failed() []Exchange {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	return slices.SortedFunc(maps.Values(n.failed), func(a, b Exchange) int { return a.Started.Compare(b.Started) })
+}
+
+// Saw reports whether the tab itself has asked for u since it was first followed. What a worker asks for is not among that.
+func (n *Network) Saw(u *url.URL) bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.seen[u.Hostname()+u.RequestURI()]
+}
+
+// Framed returns the responses that the page's frames are showing.
+func (n *Network) Framed() []Exchange {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return slices.SortedFunc(maps.Values(n.framed), func(a, b Exchange) int { return a.Started.Compare(b.Started) })
+}
+
+// refused reports whether a frame shows the gate's answer, and so nothing of the site's.
+func (n *Network) refused(frame string) bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.framed[frame].Gate != ""
+}
+
+func (n *Network) expectLeaving(frame string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.leaving[frame] = time.Now()
 }

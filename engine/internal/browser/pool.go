@@ -86,6 +86,8 @@ func (p *Pool) launch(ctx context.Context) (*instance, error) {
 			"--disable-quic", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 			"--webrtc-ip-handling-policy=disable_non_proxied_udp",
 			"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+			// All frames of a tab stay in its process, where one session sees them. The gate loads only those of the flow's origins.
+			"--disable-site-isolation-trials",
 		},
 	}
 	in.browser, err = driver.Chromium.Launch(options)

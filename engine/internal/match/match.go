@@ -3,10 +3,8 @@
 package match
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/rote/rote/engine/internal/observe"
 	"github.com/rote/rote/engine/internal/redact"
@@ -33,8 +31,20 @@ func Find(q Query, controls []observe.Control) (observe.Control, error) {
 	if len(named) == 0 {
 		return observe.Control{}, missing(q, controls, where(controls, q.suits))
 	}
+	if e := q.Evidence; e != nil && e.Layer != "" {
+		// A button of the same name in a dialog that learning never saw may be the answer to "Are you sure?".
+		other := named[0]
+		if named = where(named, func(c observe.Control) bool { return LayerOf(c) == e.Layer }); len(named) == 0 {
+			return observe.Control{}, flow.Errorf(flow.CodeDrift, "the control was learned as a %s. The one that has its name now is a %s.", e, EvidenceOf(other, q.Redactor))
+		}
+	}
+	named = prefer(named, func(c observe.Control) bool { return !c.BehindModal })
 	named = prefer(named, func(c observe.Control) bool { return c.InDialog })
 	named = prefer(named, func(c observe.Control) bool { return c.Role != "clickable" })
+	// A control and the block around it are one choice.
+	named = prefer(named, func(outer observe.Control) bool {
+		return !slices.ContainsFunc(named, func(c observe.Control) bool { return slices.Contains(c.Around, outer.Ref) })
+	})
 	// After filling in a form, its one button is meant, not a link of the same name.
 	if buttons := where(named, func(c observe.Control) bool { return c.Role != "link" }); len(buttons) == 1 && buttons[0].InActiveForm {
 		named = buttons
@@ -52,12 +62,67 @@ func Find(q Query, controls []observe.Control) (observe.Control, error) {
 	return named[0], nil
 }
 
-// Named returns all controls that have the query's name, kind and section.
-func Named(q Query, controls []observe.Control) []observe.Control {
-	return byName(q.Name, where(controls, func(c observe.Control) bool { return q.suits(c) && InSection(c.Sections, q.Section) }))
+// kinds lists the roles that a verb can mean, in groups. A group counts only if none before it has the name.
+var kinds = map[recipe.Verb][][]string{
+	recipe.Type:    {{"textbox"}},
+	recipe.Clear:   {{"textbox"}},
+	recipe.Select:  {{"select", "combobox", "listbox"}, {"textbox"}, openers},
+	recipe.Pick:    {{"textbox", "combobox"}, openers},
+	recipe.Set:     {{"slider"}},
+	recipe.Upload:  {{"file"}, openers},
+	recipe.Check:   {{"checkbox", "switch", "menuitemcheckbox", "radio", "menuitemradio"}},
+	recipe.Uncheck: {{"checkbox", "switch", "menuitemcheckbox"}},
 }
 
-func (q Query) suits(c observe.Control) bool { return suits(q.Verb, c.Role) }
+// openers are what may open a list, a calendar or a file dialog, and may as well do anything else.
+var openers = []string{"button", "clickable", "link", "menuitem", "element"}
+
+// Named returns all controls that have the query's name, kind and section.
+func Named(q Query, controls []observe.Control) []observe.Control {
+	controls = where(controls, func(c observe.Control) bool { return q.suits(c) && InSection(c.Sections, q.Section) })
+	groups := kinds[q.Verb]
+	if groups == nil {
+		// Plain text is meant only if no control has the name, or if it was what learning found.
+		if named := byName(q.Name, where(controls, func(c observe.Control) bool { return c.Role != Text })); len(named) > 0 && !q.learnedAs(Text) {
+			return named
+		}
+		return byName(q.Name, where(controls, func(c observe.Control) bool { return c.Role == Text }))
+	}
+	for _, roles := range groups {
+		if named := byName(q.Name, where(controls, func(c observe.Control) bool { return slices.Contains(roles, c.Role) })); len(named) > 0 {
+			return named
+		}
+	}
+	// A field with no label of its own, or only a number, goes by the legend or heading over it.
+	return where(controls, func(c observe.Control) bool {
+		return slices.Contains(groups[0], c.Role) && q.Verb != recipe.Check && len(c.Sections) > 0 && SameLabel(c.Sections[0], q.Name) &&
+			(len(c.Names) == 0 && len(c.Hints) == 0 || digits.MatchString(c.Name()) && len(c.Names) > 0)
+	})
+}
+
+// Text is the role of what has none.
+const Text = "text"
+
+func (q Query) learnedAs(roles ...string) bool {
+	return q.Evidence != nil && slices.Contains(roles, q.Evidence.Role)
+}
+
+// TakesText reports whether plain text may be what the query means.
+func (q Query) TakesText() bool {
+	return kinds[q.Verb] == nil && q.Name != "" && (q.Evidence == nil || q.learnedAs(Text))
+}
+
+// suits reports whether the query's verb can mean the control.
+func (q Query) suits(c observe.Control) bool {
+	groups := kinds[q.Verb]
+	switch {
+	case groups == nil:
+		return c.Role != "file"
+	case slices.Contains(openers, c.Role) && (c.Link != "" || q.Evidence != nil && !q.learnedAs(openers...)):
+		return false // it must not stand in for a field that has gone
+	}
+	return slices.Contains(slices.Concat(groups...), c.Role)
+}
 
 func where(controls []observe.Control, keep func(observe.Control) bool) []observe.Control {
 	var kept []observe.Control
@@ -74,23 +139,6 @@ func prefer(controls []observe.Control, better func(observe.Control) bool) []obs
 		return kept
 	}
 	return controls
-}
-
-// suits reports whether the verb can mean a control of the role.
-func suits(verb recipe.Verb, role string) bool {
-	switch verb {
-	case recipe.Type:
-		return role == "textbox"
-	case recipe.Select:
-		return role == "select"
-	case recipe.Upload:
-		return role == "file"
-	case recipe.Check, recipe.Uncheck:
-		return slices.Contains([]string{"checkbox", "switch", "menuitemcheckbox"}, role) ||
-			verb == recipe.Check && (role == "radio" || role == "menuitemradio")
-	default:
-		return role != "file"
-	}
 }
 
 // count matches the number on a tab or heading, which changes with the data.
@@ -118,6 +166,7 @@ func byName(name string, controls []observe.Control) []observe.Control {
 		func(c observe.Control) bool { return slices.ContainsFunc(c.Names, exact) },
 		func(c observe.Control) bool { return slices.ContainsFunc(c.Hints, exact) },
 		func(c observe.Control) bool { return slices.ContainsFunc(c.Uncounted, exact) },
+		func(c observe.Control) bool { return slices.ContainsFunc(c.Clues, exact) },
 	} {
 		if found := where(controls, matches); len(found) > 0 {
 			// A field is clicked only if nothing else has the name.
@@ -127,64 +176,14 @@ func byName(name string, controls []observe.Control) []observe.Control {
 	return nil
 }
 
-// Describe names a control for a person.
-func Describe(c observe.Control) string {
-	s := c.Role
-	if c.Name() != "" {
-		s += " " + recipe.Quote(c.Name())
+// AsRadio turns a query for a list into one for a radio button with the label, if what has the list's name is a group of those.
+func AsRadio(q Query, label string, controls []observe.Control) Query {
+	isList := func(c observe.Control) bool { return slices.Contains(kinds[recipe.Select][0], c.Role) }
+	inGroup := func(c observe.Control) bool {
+		return c.Role == "radio" && InSection(c.Sections, q.Name) && InSection(c.Sections, q.Section)
 	}
-	if len(c.Sections) > 0 {
-		s += " in " + recipe.Quote(c.Sections[0])
+	if !slices.ContainsFunc(Named(q, controls), isList) && slices.ContainsFunc(controls, inGroup) {
+		q.Verb, q.Name, q.Section = recipe.Check, label, q.Name
 	}
-	return s
-}
-
-func missing(q Query, all, suitable []observe.Control) error {
-	if q.Name == "" {
-		return flow.Errorf(flow.CodeDrift, "no visible control that the step can use matches.")
-	}
-	if elsewhere := byName(q.Name, suitable); len(elsewhere) > 0 {
-		return flow.Errorf(flow.CodeDrift, "no such control is in %q, but there is the %s.", q.Section, Describe(elsewhere[0]))
-	}
-	if other := byName(q.Name, all); len(other) > 0 {
-		return flow.Errorf(flow.CodeDrift, "the page has the %s, which `%s` cannot use. %s", Describe(other[0]), q.Verb, remedy(other[0].Role))
-	}
-	if len(suitable) == 0 {
-		suitable = all
-	}
-	var names, nearest []string
-	for _, c := range suitable {
-		names = append(names, c.Name())
-	}
-	for _, name := range words.Nearest(q.Name, names, 4) {
-		nearest = append(nearest, Describe(suitable[slices.Index(names, name)]))
-	}
-	if len(nearest) == 0 {
-		return flow.Errorf(flow.CodeDrift, "the page has no named controls.")
-	}
-	return flow.Errorf(flow.CodeDrift, "no control has that name. Nearest: %s.", strings.Join(nearest, "; "))
-}
-
-func remedy(role string) string {
-	for _, verb := range []recipe.Verb{recipe.Type, recipe.Select, recipe.Check, recipe.Upload} {
-		if suits(verb, role) {
-			return fmt.Sprintf("Use `%s`.", verb)
-		}
-	}
-	return "Use `click`, and then click the option if it opens a list."
-}
-
-func ambiguous(controls []observe.Control) error {
-	var places []string
-	advice := "If each is in a record, add its key, as in `in the row {{number}}`. If not, use `css=`."
-	for i, c := range slices.Backward(controls[:min(4, len(controls))]) {
-		places = slices.Insert(places, 0, Describe(c))
-		for _, section := range slices.Backward(c.Sections) {
-			others := slices.Delete(slices.Clone(controls), i, i+1)
-			if !slices.ContainsFunc(others, func(o observe.Control) bool { return InSection(o.Sections, section) }) {
-				advice = fmt.Sprintf("Add the section, as in `in %s`.", recipe.Quote(section))
-			}
-		}
-	}
-	return flow.Errorf(flow.CodeAmbiguous, "%d controls match: %s. %s", len(controls), strings.Join(places, "; "), advice)
+	return q
 }

@@ -52,7 +52,10 @@ type Policy struct {
 	noted     map[string]bool
 	held      []Held
 	releases  []*Release
-	refused   []Refused
+	// released counts the releases of each step, in all its turns.
+	released map[int]int
+	refused  []Refused
+	traffic
 	responses []*shape.Response
 	asking    int
 	decided   Decided
@@ -63,7 +66,7 @@ type Policy struct {
 // New returns a policy that has no window open. It keeps a copy of the recipe, which a run that learns goes on changing.
 func New(cfg Config) *Policy {
 	cfg.Recipe = cfg.Recipe.Clone()
-	return &Policy{cfg: cfg, shapes: cfg.Recipe.Shapes(), noted: map[string]bool{}}
+	return &Policy{cfg: cfg, shapes: cfg.Recipe.Shapes(), noted: map[string]bool{}, released: map[int]int{}}
 }
 
 func (p *Policy) locked(do func()) {
@@ -137,9 +140,11 @@ func (p *Policy) follow(r request, verdict gate.Verdict) gate.Verdict {
 	case verdict.Action != gate.Pass:
 	case !r.Navigation():
 		verdict.Copy = p.keeper(r, verdict.Commit != nil)
+		p.notePassed(r, verdict)
 	case !strings.HasSuffix(r.Header.Get("Sec-Fetch-Dest"), "frame") && p.window != nil:
 		p.window.navigated = true
 	}
+	verdict.Attach = p.downloading && r.Navigation()
 	return verdict
 }
 
@@ -152,6 +157,10 @@ func (p *Policy) judge(r request) ruling {
 	// A write step is open to writes until it has sent them all.
 	writing := w != nil && w.Write && !p.sentAll(w)
 
+	if p.dismissing && r.unsafe() && !p.reads(r, false) && !p.signsIn(r) && p.shapeOf(r).window == nil {
+		p.note(r, "blocked", "it came as a notice was dismissed")
+		return keepPage(r)
+	}
 	if at := p.shapeOf(r); at.window != nil {
 		return p.write(r, at)
 	}
@@ -183,6 +192,7 @@ func (p *Policy) judge(r request) ruling {
 		return p.write(r, slot{w, -1})
 	case !unsafe && r.Navigation() && !r.ours:
 		p.note(r, "blocked", "pages open only on the flow's origins")
+		p.turnedAway = Passed{r.method, r.URL, time.Now()}
 		return block
 	case !unsafe && r.targets(p.shapes) && p.writesByGet(r):
 		p.note(r, "blocked", "it has the address of a write")

@@ -13,6 +13,8 @@ import (
 type Window struct {
 	// Step counts from 1. It is 0 for a step that cannot write: one that signs in, checks or reads.
 	Step int
+	// Turn counts the times that a loop has come to the step before.
+	Turn int
 	// Write is true for a write step. Shapes are those of any step, once it is learned.
 	Write  bool
 	Shapes []recipe.Shape
@@ -38,7 +40,7 @@ func (p *Policy) Begin(w Window) {
 	w.used = make([]int, len(w.Shapes))
 	p.locked(func() {
 		p.window = &w
-		if last := p.lastWindow(); last != nil && last.Step == w.Step {
+		if last := p.lastWindow(); last != nil && last.Step == w.Step && last.Turn == w.Turn {
 			w.used, w.extra = last.used, last.extra // the input is being tried again
 			*last, p.window = w, last
 		} else if w.Step > 0 {

@@ -34,6 +34,8 @@ type Held struct {
 // Release is a write that a replay let go.
 type Release struct {
 	Write flow.Write
+	// Turn is that of its step.
+	Turn int
 	// Sent is true once the journal has the write; from then on it may have arrived.
 	Sent bool
 	// Answer is nil until the request has ended.
@@ -234,7 +236,7 @@ var errShut = errors.New("the run has ended")
 var keySpace = uuid.MustParse("6f1d0c52-8f0b-4f57-9a55-726f74650001")
 
 func (p *Policy) release(r request, at slot, w flow.Write) gate.Verdict {
-	release := &Release{request: r}
+	release := &Release{request: r, Turn: at.window.Turn}
 	if at.index < 0 {
 		at.index = at.window.standsInFor(r)
 		release.Sample = &shape.Sample{Message: r.parsed(), Facts: p.facts(at.window), Step: at.window.Step}
@@ -245,7 +247,8 @@ func (p *Policy) release(r request, at slot, w flow.Write) gate.Verdict {
 	} else {
 		at.window.extra++
 	}
-	w.State, w.Occurrence = flow.WriteSent, at.window.sent()
+	p.released[w.Step]++
+	w.State, w.Occurrence = flow.WriteSent, p.released[w.Step]
 	key := uuid.NewSHA1(keySpace, fmt.Appendf(nil, "%s\n%s\n%d\n%d", p.cfg.Recipe.Name, p.cfg.Operation, w.Step, w.Occurrence)).String()
 	if r.method != recipe.Socket && r.Header.Get(gate.IdempotencyHeader) == "" {
 		w.IdempotencyKey = key

@@ -37,14 +37,15 @@ func (l learner) entered(a, b Value) []recipe.Field {
 			own = append(own, recipe.Field{Source: recipe.Option, Step: step})
 		case e.Option != nil && (a.Text != b.Text || len(l.facts[0].Page[a.Name]) == 0 && *e.Option != ""):
 			other = append(other, recipe.Field{Source: recipe.Option, Step: step})
+		case e.Options != nil:
 		case sameName:
 			own = append(own, l.spellings(e.Text)...)
 		default:
 			elsewhere[refs[0]] = e.Field != ""
 		}
 	}
-	for _, p := range l.recipe.Params {
-		if p.Type == recipe.TypeFile {
+	for _, p := range l.recipe.Variables() {
+		if p.Type == recipe.TypeFile || p.Type == recipe.TypeList {
 			continue
 		}
 		// A short value that did not vary proves nothing about a field that has a control of its own.
@@ -52,6 +53,9 @@ func (l learner) entered(a, b Value) []recipe.Field {
 			continue
 		}
 		other = append(other, l.spellings(recipe.Ref(p.Name))...)
+	}
+	if strings.Contains(a.Text, ",") {
+		other = append(other, l.lists(recipe.AsList)...)
 	}
 	return slices.Concat(own, other, l.spellings(l.template(a.Text, true)), l.spellings(l.template(a.Text, false)))
 }
@@ -66,7 +70,7 @@ func (l learner) spellings(t recipe.Text) []recipe.Field {
 		return []recipe.Field{{Source: recipe.Secret, Value: t}}
 	}
 	typ := recipe.TypeString
-	for _, p := range l.recipe.Params {
+	for _, p := range l.recipe.Variables() {
 		if t == recipe.Ref(p.Name) {
 			typ = p.Type
 		}
@@ -86,7 +90,8 @@ func (l learner) template(text string, params bool) recipe.Text {
 		if strings.HasPrefix(name, recipe.SecretPrefix) {
 			return values[name] == ""
 		}
-		return !params || values[name] == "" || len(values[name]) < 4 && values[name] == l.facts[1].Values[name]
+		p, _ := l.recipe.Param(name)
+		return !params || p.Type == recipe.TypeList || values[name] == "" || len(values[name]) < 4 && values[name] == l.facts[1].Values[name]
 	})
 	var out recipe.Text
 	start := 0

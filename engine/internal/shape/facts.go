@@ -22,6 +22,8 @@ type Facts struct {
 	// Values are the parameters and secrets, and Files the parameters that are files.
 	Values recipe.Values
 	Files  map[string]File
+	// Derived gives the source of each value that is not a parameter.
+	Derived map[string]recipe.Source
 	// Entries are the values that steps typed or chose, and Records the records that they found, by step.
 	Entries map[int]Entry
 	Records map[int]Record
@@ -64,8 +66,9 @@ type Entry struct {
 	// Field is the control's name attribute, and Text the step's value as written.
 	Field string
 	Text  recipe.Text
-	// Option is the value of the option that a select step chose.
-	Option *string
+	// Option is the value of the option that a select step chose, and Options those of a step that may choose several.
+	Option  *string
+	Options []string
 }
 
 // Record is a row that a step found by its key, or a control that a parameter named.
@@ -73,8 +76,8 @@ type Record struct {
 	Key recipe.Text
 	// Values are what it holds, by place. Common are the values that its neighbour holds at the same place.
 	Values, Common map[string][]string
-	// Checked is true if the step checked it.
-	Checked bool
+	// Checked is true if the step checked it, and Looped if that step is in a loop.
+	Checked, Looped bool
 }
 
 // holds reports whether v is what the field's source gives in this run.
@@ -86,6 +89,8 @@ func holds(f recipe.Field, v Value, facts Facts) bool {
 		return slices.ContainsFunc(texts, func(s string) bool { return value("", s).Text == v.Text })
 	}
 	switch {
+	case f.Format == recipe.AsList && (f.Source == recipe.Parameter || f.Source == recipe.Option):
+		return f.Kind == v.Kind && facts.areItems(f, commaSeparated(v.Text))
 	case f.Source == recipe.Read:
 		// What one record has as a text, the next may have as null.
 		return slices.ContainsFunc(facts.read(f.From, f.Place), func(w Value) bool { return w.Text == v.Text && (v.Kind == f.Kind || v.Kind == w.Kind) })
@@ -108,7 +113,7 @@ func holds(f recipe.Field, v Value, facts Facts) bool {
 		return among(facts.Page[f.Place])
 	case recipe.Record:
 		if f.Format == recipe.AsList {
-			return facts.listsChecked(f.Place, strings.Split(strings.ReplaceAll(v.Text, ", ", ","), ","))
+			return facts.listsChecked(f.Place, commaSeparated(v.Text))
 		}
 		return among(facts.inRecord(f.Step, f.Place))
 	case recipe.Opaque:

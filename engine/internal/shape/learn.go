@@ -66,7 +66,7 @@ func LearnOne(r *recipe.Recipe, sample Sample, earlier *recipe.Shape, redactor *
 	l.keepSources(s.Query, earlier.Query, m.Query)
 	if s.Fetched == nil {
 		single := slices.DeleteFunc(slices.Clone(m.Body), func(v Value) bool {
-			return slices.ContainsFunc(s.Body, func(f recipe.Field) bool { return isChoices(f) && f.Name == v.Name })
+			return slices.ContainsFunc(s.Body, func(f recipe.Field) bool { return isChoices(f) && f.Name == v.Name || standsFor(f, v) })
 		})
 		l.keepSources(s.Body[:len(single)], earlier.Body, single)
 	}
@@ -108,12 +108,13 @@ func (l learner) shape(a, b Message) (recipe.Shape, error) {
 	if s.Fetched, bodies = l.learnFetched([2][]Value{a.Body, b.Body}); len(bodies[0]) > maxListed {
 		return s, fmt.Errorf("it has more than %d fields that the run did not fetch", maxListed)
 	}
+	repeated, bodies := l.repeated(bodies)
 	choices, bodies := l.choices(s.Encoding, bodies)
 	var pathErr, queryErr, bodyErr error
 	s.Path, pathErr = l.part(a.Path, b.Path)
 	s.Query, queryErr = l.part(a.Query, b.Query)
 	s.Body, bodyErr = l.part(bodies[0], bodies[1])
-	s.Body = append(s.Body, choices...)
+	s.Body = slices.Concat(s.Body, choices, repeated)
 	return s, cmp.Or(pathErr, queryErr, bodyErr)
 }
 

@@ -76,6 +76,7 @@ func Compare(s recipe.Shape, m Message, facts Facts, redactor *redact.Redactor) 
 	if s.Fetched != nil {
 		s.Body, m.Body = c.asFetched(s, m.Body)
 	}
+	s.Body, m.Body = c.repeated(s.Body, m.Body)
 	c.part(spelledOut(s.Body, facts), m.Body, func(name string) string { return name })
 	if c.unchanged != nil {
 		c.Fields = append(c.Fields, *c.unchanged)
@@ -123,6 +124,9 @@ func (c *Comparison) origin(f recipe.Field, v Value) (source recipe.Source, from
 	plain, masked := c.redactor.Text(v.Text), c.redactor.Field(v.Name, v.Text)
 	switch f.Source {
 	case recipe.Parameter:
+		if source = recipe.ShownSource(f, c.facts.Derived); source != recipe.Parameter {
+			return source, "(" + string(f.Value) + ")", plain
+		}
 		return f.Source, strings.Join(f.Value.Refs(), ", "), plain
 	case recipe.Option:
 		chosen := c.facts.Entries[f.Step].Text

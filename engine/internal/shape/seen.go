@@ -136,7 +136,7 @@ func (l learner) keys() []recipe.Text {
 	for _, step := range slices.Sorted(maps.Keys(l.facts[0].Records)) {
 		keys = append(keys, l.facts[0].Records[step].Key)
 	}
-	for _, p := range l.recipe.Params {
+	for _, p := range l.recipe.Variables() {
 		if p.Type == recipe.TypeString || slices.Contains(l.recipe.SteeredBy(len(l.recipe.Steps)), p.Name) {
 			keys = append(keys, recipe.Ref(p.Name))
 		}

@@ -1,11 +1,15 @@
+import { answerEvent, askEvent, type Timers } from "./events";
+import { watch, watchRoots } from "./roots";
 import { pageText } from "./text";
-import { answerEvent, askEvent, type Timers } from "./timer-events";
 
 /** The engine defines this while it waits for a write's confirmation. */
 declare const roteReport: ((text: string) => void) | undefined;
 
 export interface Activity extends Timers {
   url: string;
+  title: string;
+  /** The status that the document came with, or 0. */
+  status: number;
   readyState: string;
   language: string;
   /** Milliseconds since the page last changed. */
@@ -30,32 +34,58 @@ function report(): void {
 }
 
 export function watchPage(): void {
-  new MutationObserver(() => {
+  watchRoots(() => {
     changedAt = performance.now();
     report();
-  }).observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+  });
   addEventListener("pageshow", report);
 }
 
-/** A page may act when its frame has loaded, which can be well after the frame's last byte. */
-function framesLoading(): boolean {
-  const frames = [...document.querySelectorAll("iframe")];
-  return frames.some((frame) => (frame.contentDocument?.readyState ?? "complete") !== "complete");
+/** This document, and those of the frames in it that are of its origin. */
+function documents(doc: Document): Document[] {
+  const frames = [...doc.querySelectorAll<HTMLIFrameElement>("iframe, frame")];
+  return [watch(doc), ...frames.flatMap((frame) => (frame.contentDocument ? documents(frame.contentDocument) : []))];
+}
+
+/** A dialog that fades in or a menu that slides open is not yet where it will be. A spinner never ends. */
+function animating(doc: Document): boolean {
+  return doc.getAnimations().some((animation) => {
+    const end = Number(animation.effect?.getComputedTiming().endTime);
+    const moves = !/color|shadow|background|border|outline|fill|stroke/.test(
+      (animation as CSSTransition).transitionProperty ?? "",
+    );
+    return animation.playState === "running" && end <= 1000 && moves;
+  });
 }
 
 export function activity(): Activity {
-  let timers: Timers = { soon: 0, later: 0, repeating: false };
+  const timers: Timers = { soon: 0, later: 0, repeating: false };
   const hear = (event: Event): void => {
-    timers = JSON.parse((event as CustomEvent<string>).detail);
+    const heard: Timers = JSON.parse((event as CustomEvent<string>).detail);
+    timers.soon += heard.soon;
+    timers.later += heard.later;
+    timers.repeating ||= heard.repeating;
   };
-  addEventListener(answerEvent, hear);
-  dispatchEvent(new Event(askEvent));
-  removeEventListener(answerEvent, hear);
+  const all = documents(document);
+  for (const { defaultView: view } of all) {
+    view?.addEventListener(answerEvent, hear);
+    view?.dispatchEvent(new Event(askEvent));
+    view?.removeEventListener(answerEvent, hear);
+  }
+  // A page may act when its frame has loaded, which can be well after the frame's last byte.
+  const framesLoading = all.some((doc) => doc.readyState !== "complete");
+  const [arrival] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
   return {
     ...timers,
     url: location.href,
-    readyState: document.readyState === "complete" && framesLoading() ? "interactive" : document.readyState,
+    title: document.title,
+    status: arrival?.responseStatus ?? 0,
+    readyState: document.readyState === "complete" && framesLoading ? "interactive" : document.readyState,
     language: document.documentElement?.lang ?? "",
-    quiet: performance.now() - changedAt,
+    quiet: all.some(animating) ? 0 : performance.now() - changedAt,
   };
+}
+
+export function changedSince(moment: number): boolean {
+  return changedAt > moment;
 }

@@ -1,5 +1,10 @@
-import { closest, focused, is, parent, visible } from "./dom";
-import { namesOf, uncounted } from "./names";
+import { closest, contains, focused, hasOwnWords, is, lineage, parent, visible } from "./dom";
+import { iconNames } from "./icons";
+import { dialogOf, isOpenModal, modalOver } from "./layers";
+import { hintsOf, namesOf, uncounted } from "./names";
+import { groupName } from "./nearby";
+import { editorOf, surface } from "./surface";
+import { isShown, letters, line } from "./text";
 import { walk } from "./walk";
 
 export interface Control {
@@ -7,8 +12,11 @@ export interface Control {
   role: string;
   names: string[];
   hints: string[];
+  clues: string[];
   uncounted: string[];
   sections: string[];
+  /** The listed controls that it lies within. */
+  around: number[];
   field: string;
   id: string;
   testId: string;
@@ -16,6 +24,7 @@ export interface Control {
   form: string;
   password: boolean;
   inDialog: boolean;
+  behindModal: boolean;
   /** Whether it belongs to the form that the flow last filled in. */
   inActiveForm: boolean;
   focused: boolean;
@@ -23,14 +32,19 @@ export interface Control {
 
 const ariaRoles = new Set(
   `button link tab menuitem menuitemcheckbox menuitemradio option treeitem checkbox radio switch combobox
-  textbox searchbox spinbutton`.split(/\s+/),
+  textbox searchbox spinbutton slider listbox`.split(/\s+/),
 );
-const fieldRoles = new Set(["textbox", "select", "combobox"]);
+const fieldRoles = new Set(["textbox", "select", "combobox", "listbox", "slider"]);
 
 /** The controls of the latest listing, by ref, each with what it was when listed. */
 export const listed = new Map<number, { el: HTMLElement; identity: string; still?: () => boolean }>();
 let nextRef = 1;
 let activeForm: HTMLFormElement | null = null;
+
+/** Keeps the refs of one frame apart from those of the others. */
+export function startRefsAt(first: number): void {
+  nextRef = first;
+}
 
 export function noteFilled(el: HTMLElement): void {
   activeForm = formOf(el);
@@ -40,67 +54,109 @@ export function formOf(el: HTMLElement): HTMLFormElement | null {
   return (el as HTMLInputElement).form ?? (closest(el, "form") as HTMLFormElement | null);
 }
 
+/** Makes el something that a ticket can be had for. */
+export function enlist(el: HTMLElement): number {
+  listed.set(nextRef, { el, identity: identity(el) });
+  return nextRef++;
+}
+
 /** Lists what a person could act on, or, given a selector, the visible elements that match it. */
 export function controls(css: string): Control[] {
   listed.clear();
-  const found: Control[] = [];
-  const active = focused();
+  if (css) return list((el) => (el.matches(css) ? roleOf(el) || "element" : ""));
+  return list((el) => (splitBoxes(el).indexOf(el as HTMLInputElement) > 0 ? "" : roleOf(el)));
+}
+
+/** Adds to the listing what has no role and may be called name. A script can make anything take a click. */
+export function texts(name: string): Control[] {
+  const wanted = letters(name) || name;
+  const says = (words: string | null): boolean => !!words && (letters(words) || words.trim()) === wanted;
+  const holders = new Set<HTMLElement>();
+  walk((el) => {
+    const drawn = el.childElementCount === 0 || el.localName === "svg";
+    if (["aria-label", "title", "alt"].some((a) => says(el.getAttribute(a))) || (drawn && iconNames(el).some(says)))
+      holders.add(el);
+    if (!hasOwnWords(el) || el.childElementCount > 20) return;
+    const holder = lineage(el, 3).find((at) => at.childElementCount <= 20 && says(at.textContent));
+    // A word that is stressed within a longer text is not a text of its own.
+    const outer = holder && getComputedStyle(holder).display === "inline" ? parent(holder) : null;
+    if (holder && !(outer && hasOwnWords(outer) && holder.matches("b, strong, em, mark"))) holders.add(holder);
+  });
+  return list((el) => (holders.has(el) && !roleOf(el) && isShown(el) ? "text" : ""));
+}
+
+function list(kindOf: (el: HTMLElement) => string): Control[] {
+  const found: { el: HTMLElement; shown: HTMLElement; role: string; sections: string[] }[] = [];
+  const modals: HTMLElement[] = [];
   walk((el, sections) => {
-    if (css && !el.matches(css)) return;
-    const role = roleOf(el) || (css ? "element" : "");
-    if (!role || !surface(el) || closest(el, "[inert]")) return;
-    const { names, hints } = named(el, role);
-    const form = formOf(el);
-    const ref = nextRef++;
-    listed.set(ref, { el, identity: identity(el, names) });
-    found.push({
+    if (isOpenModal(el)) modals.push(el);
+    const role = kindOf(el);
+    const shown = role && surface(el);
+    if (shown) found.push({ el, shown, role, sections: sections() });
+  });
+  const active = focused();
+  const refs = new Map<HTMLElement, number>();
+  return found.flatMap(({ el, shown, role, sections }) => {
+    const behindModal = modalOver(shown, modals) !== undefined;
+    if (!behindModal && closest(el, "[inert]")) return [];
+    const names = namesOf(el, shown, isField(el, role));
+    const { hints, clues } = hintsOf(el, shown, isField(el, role), names.length > 0);
+    const around = lineage(el).flatMap((at) => refs.get(at) ?? []);
+    const [form, ref] = [formOf(el), nextRef++];
+    const group = is(el, "input") && el.type === "radio" && el.name ? groupName(el) : "";
+    listed.set(ref, { el, identity: identity(el, role === roleOf(el) ? names : undefined) });
+    if (!el.matches("[type=checkbox], [type=radio], [type=file]")) refs.set(shown, ref);
+    return {
       ref,
       role,
-      names,
+      names: role === "text" ? [...names, el.getAttribute("alt") ?? ""].filter(Boolean) : names,
       hints,
+      clues: role === "text" ? iconNames(el) : clues,
       uncounted: uncounted(el, names),
-      sections: sections(),
+      sections: group && !sections.includes(group) ? [group, ...sections] : sections,
+      around,
       field: el.getAttribute("name") ?? "",
       id: el.getAttribute("id") ?? "",
       testId: ["data-testid", "data-test", "data-qa", "data-cy"].map((a) => el.getAttribute(a)).find(Boolean) ?? "",
-      link: is(el, "a") && !/^(#?$|javascript:)/.test(el.getAttribute("href") ?? "") ? el.href : "",
+      link: is(el, "a") && !/^(#?$|javascript:)/.test(el.getAttribute("href") ?? "") ? String(el.href) : "",
       // A form's own properties can be shadowed by its fields' names.
       form: form?.getAttribute("action") ?? "",
       password: is(el, "input") && el.type === "password",
-      inDialog: closest(el, "dialog[open], [role=dialog], [role=alertdialog]") !== null,
+      inDialog: dialogOf(el) !== null,
+      behindModal,
       inActiveForm: form !== null && form === activeForm,
       focused: el === active,
-    });
+    };
   });
-  return found;
 }
 
-function named(el: HTMLElement, role: string): { names: string[]; hints: string[] } {
-  return namesOf(el, fieldRoles.has(role) || is(el, "input"));
+function isField(el: HTMLElement, role: string): boolean {
+  if (is(el, "input")) return role !== "button";
+  return fieldRoles.has(role) || (/^(checkbox|radio|switch)$/.test(role) && line(el) === "");
 }
 
-function identity(el: HTMLElement, names: string[]): string {
+/** What must not change between the listing of a control and its input. */
+export function identity(el: HTMLElement, names = namesOf(el, surface(el) ?? el, isField(el, roleOf(el)))): string {
   return JSON.stringify([names, el.getAttribute("name"), el.getAttribute("href"), el.getAttribute("type")]);
-}
-
-export function currentIdentity(el: HTMLElement): string {
-  return identity(el, named(el, roleOf(el)).names);
 }
 
 export function roleOf(el: HTMLElement): string {
   if (is(el, "input")) {
     if (["submit", "button", "reset", "image"].includes(el.type)) return "button";
     if (el.type === "hidden") return "";
+    if (el.type === "range") return "slider";
     return ["checkbox", "radio", "file"].includes(el.type) ? el.type : "textbox";
   }
   if (is(el, "select")) return "select";
-  if (is(el, "textarea") || (el.isContentEditable && !parent(el)?.isContentEditable)) return "textbox";
+  const editable = el.isContentEditable && !(el.parentElement?.isContentEditable && !is(el, "body")) && !is(el, "html");
+  if (is(el, "textarea") || editable || editorOf(el)) return "textbox";
   const role = el.getAttribute("role") ?? "";
   if (ariaRoles.has(role)) return role;
   if (is(el, "button") || is(el, "summary")) return "button";
   if (is(el, "a") && el.hasAttribute("href")) return "link";
   if (is(el, "label") && el.control) return "";
-  return el.hasAttribute("onclick") || el.hasAttribute("ondblclick") || startsPointer(el) ? "clickable" : "";
+  if (is(el, "canvas")) return "canvas";
+  return el.matches("[onclick], [ondblclick], [draggable=true]") || startsPointer(el) ? "clickable" : "";
 }
 
 function startsPointer(el: HTMLElement): boolean {
@@ -108,13 +164,11 @@ function startsPointer(el: HTMLElement): boolean {
   return getComputedStyle(el).cursor === "pointer" && !!outer && getComputedStyle(outer).cursor !== "pointer";
 }
 
-/** What a person would click to reach el: el itself, or the label that is drawn in place of a hidden checkbox or file field. */
-export function surface(el: HTMLElement): HTMLElement | null {
-  if (visible(el)) return el;
-  if (!is(el, "input") || !["checkbox", "radio", "file"].includes(el.type)) return null;
-  const drawn = [...(el.labels ?? [])].find(visible);
-  if (drawn) return drawn;
-  const outer = parent(el);
-  if (el.type === "file") return outer && visible(outer) ? outer : null;
-  return outer && visible(outer) && el.checkVisibility({ visibilityProperty: true }) ? el : null;
+/** The boxes of one character each that el is one of, which together are one field. */
+export function splitBoxes(el: HTMLElement): HTMLInputElement[] {
+  const box = "input[maxlength='1']";
+  if (!el.matches(box)) return [];
+  const group = lineage(parent(el), 3).find((at) => at.querySelectorAll(box).length >= 4);
+  const boxes = [...(group?.querySelectorAll<HTMLInputElement>(box) ?? [])].filter(visible);
+  return group && contains(group, el) && boxes.length <= 12 ? boxes : [];
 }

@@ -18,6 +18,6 @@ export function boxesOf(texts: string[]): Box[] {
     for (const rect of shape?.getClientRects() ?? []) boxes.push(toViewport(node, rect));
     return "";
   };
-  visit(document.documentElement);
+  if (document.documentElement) visit(document.documentElement);
   return boxes;
 }

@@ -1,5 +1,6 @@
-// The page as it is drawn: through open shadow roots, slots and same-origin frames.
+// The page as it is drawn: through shadow roots, slots and same-origin frames.
 // Elements of frames come from other realms, so they are told apart by name, never by instanceof.
+import { shadowOf, slotOf, watch } from "./roots";
 
 export interface Box {
   x: number;
@@ -21,16 +22,16 @@ export function is<K extends keyof HTMLElementTagNameMap>(
 
 export function children(node: Node): Node[] {
   if (is(node, "iframe") || (isElement(node) && node.localName === "frame")) {
-    const root = (node as HTMLIFrameElement).contentDocument?.documentElement;
-    return root ? [root] : [];
+    const inner = (node as HTMLIFrameElement).contentDocument;
+    return inner?.documentElement ? [watch(inner).documentElement] : [];
   }
   if (is(node, "slot") && node.assignedNodes().length > 0) return node.assignedNodes();
   if (is(node, "details") && !node.open) return [...node.children].filter((child) => is(child, "summary"));
-  return [...((isElement(node) && node.shadowRoot) || node).childNodes];
+  return [...(shadowOf(node) ?? node).childNodes];
 }
 
 export function parent(node: Node): HTMLElement | null {
-  const up = (node as Element).assignedSlot ?? node.parentNode;
+  const up = slotOf(node) ?? node.parentNode;
   if (!up) return null;
   if (isElement(up)) return up;
   return ((up as ShadowRoot).host ?? (up as Document).defaultView?.frameElement ?? null) as HTMLElement | null;
@@ -52,7 +53,7 @@ export function visible(el: Element): boolean {
   return width > 1 && height > 1 && el.checkVisibility({ visibilityProperty: true, opacityProperty: true });
 }
 
-/** Moves a rectangle of node's own frame into the top page's viewport. */
+/** Moves a rectangle of node's own frame into the viewport of the script's frame. */
 export function toViewport(node: Node, rect: Box): Box {
   let { x, y } = rect;
   for (let frame = frameOf(node); frame; frame = frameOf(frame)) {
@@ -71,7 +72,8 @@ export function frameOf(node: Node): Element | null {
 export function focused(): HTMLElement | null {
   let el = document.activeElement;
   for (;;) {
-    const inner = el?.shadowRoot?.activeElement ?? (el as HTMLIFrameElement | null)?.contentDocument?.activeElement;
+    const inner =
+      (el && shadowOf(el)?.activeElement) ?? (el as HTMLIFrameElement | null)?.contentDocument?.activeElement;
     if (!inner) return el as HTMLElement | null;
     el = inner;
   }
@@ -81,4 +83,47 @@ export function focused(): HTMLElement | null {
 export function referenced(el: Element, attribute: string): HTMLElement[] {
   const root = el.getRootNode() as Document | ShadowRoot;
   return (el.getAttribute(attribute) ?? "").split(/\s+/).flatMap((id) => (id && root.getElementById(id)) || []);
+}
+
+/** The innermost element at a point of a document's viewport. */
+export function hitAt(doc: Document, at: { x: number; y: number }): HTMLElement | null {
+  let hit = doc.elementFromPoint(at.x, at.y);
+  for (let root = hit && shadowOf(hit); root; root = hit && shadowOf(hit)) {
+    const inner = root.elementFromPoint(at.x, at.y);
+    if (!inner || inner === hit || !root.contains(inner)) break;
+    hit = inner;
+  }
+  return hit as HTMLElement | null;
+}
+
+/** Whether el is in view with nothing over its middle. */
+export function onTop(el: HTMLElement): boolean {
+  const { x, y, width, height } = el.getBoundingClientRect();
+  const bottom = Math.min(y + height, el.ownerDocument.defaultView?.innerHeight ?? 0);
+  return contains(el, hitAt(el.ownerDocument, { x: x + width / 2, y: (Math.max(0, y) + bottom) / 2 }));
+}
+
+/** El and the elements around it, innermost first, up to a number of them. */
+export function lineage(el: HTMLElement | null, most = Number.POSITIVE_INFINITY): HTMLElement[] {
+  const all: HTMLElement[] = [];
+  for (let at = el; at && all.length < most; at = parent(at)) all.push(at);
+  return all;
+}
+
+/** The rendered elements within root, in order. */
+export function descendants(root: Node, all: HTMLElement[] = []): HTMLElement[] {
+  for (const child of children(root)) {
+    if (!isElement(child) || getComputedStyle(child).display === "none") continue;
+    all.push(child);
+    descendants(child, all);
+  }
+  return all;
+}
+
+export function hasOwnWords(el: HTMLElement): boolean {
+  return children(el).some((node) => node.nodeType === Node.TEXT_NODE && node.nodeValue?.trim());
+}
+
+export function classOf(el: Element): string {
+  return el.getAttribute("class") ?? "";
 }

@@ -1,6 +1,6 @@
 import { beside, type Found, isPlace, siblings, signature } from "./beside";
 import { children, closest, is, isElement, parent, referenced } from "./dom";
-import { concealed, isBold, line, presented, shownValue } from "./text";
+import { letters as allLetters, isBold, isShown, line, presented, shownValue } from "./text";
 import { walk } from "./walk";
 
 export interface Pair {
@@ -48,15 +48,11 @@ export function labelled(hint: string, sought: string): Pair[] {
 }
 
 function letters(words: string): string {
-  return words
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/\((required|optional)\)|[^\p{L}\p{N}]/gu, "");
+  return allLetters(words.replace(/\((required|optional)\)/gi, ""));
 }
 
 function shown(el: HTMLElement): boolean {
-  for (let at: HTMLElement | null = el; at; at = parent(at)) if (concealed(at, getComputedStyle(at))) return false;
-  return getComputedStyle(el).visibility === "visible" && !el.matches("script, style, option, textarea");
+  return isShown(el) && !el.matches("script, style, option, textarea");
 }
 
 /** The largest node that says no more than node does, and has no empty place for a value. */

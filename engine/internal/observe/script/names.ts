@@ -1,27 +1,78 @@
-import { is, isElement, parent, referenced } from "./dom";
+import { is, lineage, referenced } from "./dom";
+import { iconNames } from "./icons";
+import { textBeside, textNear, textOver } from "./nearby";
 import { iconName, line } from "./text";
 
-const fields = "input:not([type=hidden]), select, textarea";
+const tooltips = ["title", "data-tooltip", "data-tooltip-content", "data-original-title", "data-bs-original-title"];
 
-/** Names are what a control is called. Hints are weaker: a placeholder, a tooltip, text beside it. */
-export function namesOf(el: HTMLElement, isField: boolean): { names: string[]; hints: string[] } {
-  const names: string[] = [];
-  const hints = ["placeholder", "aria-placeholder", "title"].map((name) => el.getAttribute(name) ?? "");
-  for (const label of (el as HTMLInputElement).labels ?? []) {
-    names.push(line(label, { skip: (part) => part.matches("a, button") }), line(label));
-    hints.push(line(label, { hidden: true }));
-  }
+/** What a control is called: its label or its text. Shown is what is drawn for it. */
+export function namesOf(el: HTMLElement, shown: HTMLElement, isField: boolean): string[] {
+  const names = labelsOf(el, shown).flatMap((label) => [
+    line(label, { skip: (part) => part === shown || part.matches("a, button") }),
+    line(label),
+  ]);
   if (is(el, "input") && ["submit", "button", "reset", "image"].includes(el.type)) {
     names.push(el.alt || el.value || { submit: "Submit", reset: "Reset" }[el.type] || "");
   } else if (!isField) {
     names.push(line(el));
   }
-  names.push(line(referenced(el, "aria-labelledby"), { hidden: true }), el.getAttribute("aria-label") ?? "");
-  if (!names.some(Boolean)) {
-    if (isField) hints.unshift(textBeside(el));
-    else names.push(line(el, { hidden: true }), ...[...el.querySelectorAll("img, svg")].map(iconName));
+  const parts = referenced(el, "aria-labelledby");
+  // A custom list is often labelled by its label and by its own value.
+  if (isField)
+    names.push(
+      line(
+        parts.filter((part) => part !== el && !shown.contains(part)),
+        { hidden: true },
+      ),
+    );
+  names.push(parts.map((part) => line(part, { hidden: true })).join(" "), el.getAttribute("aria-label") ?? "");
+  if (!isField && !names.some(Boolean))
+    names.push(line(el, { hidden: true }), ...[...el.querySelectorAll("img, svg, [role=img]")].map(iconName));
+  return tidy(names);
+}
+
+/** The labels of el, with those that the DOM does not count: of a block that is no field, or of the field that an editor hides. */
+function labelsOf(el: HTMLElement, shown: HTMLElement): HTMLElement[] {
+  const own = [...((el as HTMLInputElement).labels ?? [])];
+  if (own.length > 0 || el.matches("a, button")) return own;
+  const isEditor = shown !== el || el.isContentEditable;
+  for (const at of lineage(el, isEditor ? 8 : 1)) {
+    const root = at.getRootNode() as Document;
+    const label = at.id && root.querySelector<HTMLElement>(`label[for="${CSS.escape(at.id)}"]`);
+    if (label) return [label];
+    const hidden = at.previousElementSibling;
+    if (isEditor && hidden && is(hidden, "textarea") && !hidden.checkVisibility()) return [...hidden.labels];
   }
-  return { names: tidy(names), hints: tidy(hints) };
+  return [];
+}
+
+/** Hints are weaker than names: a placeholder or a tooltip. Clues are weaker still: an icon's name, or a text nearby. */
+export function hintsOf(
+  el: HTMLElement,
+  shown: HTMLElement,
+  isField: boolean,
+  named: boolean,
+): { hints: string[]; clues: string[] } {
+  const attributes = ["placeholder", "aria-placeholder", "data-placeholder", ...tooltips];
+  const hints = attributes.map((name) => el.getAttribute(name) ?? "");
+  hints.push(...labelsOf(el, shown).map((label) => line(label, { hidden: true })));
+  const clues: string[] = [];
+  if (isField) {
+    const isBox = el.matches("[type=checkbox], [type=radio], [role=checkbox], [role=radio], [role=switch]");
+    if (!named) hints.unshift(textBeside(shown, isBox, isBox ? 3 : 7) || (isBox ? "" : textNear(shown)));
+    else if (!isBox && labelsOf(el, shown).length === 0) clues.push(textBeside(shown, false));
+    if (isBox && !hints[0] && !named) clues.push(textBeside(shown, false, 3));
+    // A custom list shows its prompt or its value where a field has a placeholder.
+    if (!is(el, "textarea") && !el.isContentEditable && !isBox) clues.push(line(shown));
+    clues.push(textOver(el));
+  } else if (!/[\p{L}\p{N}]/u.test(line(el))) {
+    const titled = el.querySelector(tooltips.map((name) => `[${name}]`).join());
+    hints.push(...tooltips.map((name) => titled?.getAttribute(name) ?? ""));
+    clues.push(...iconNames(el), textBeside(el, false, 2), textBeside(el, true, 1));
+  } else if (el.matches("[aria-haspopup], [aria-expanded], [class*=select i], [class*=dropdown i]")) {
+    clues.push(textBeside(el, false, 3));
+  }
+  return { hints: tidy(hints), clues: tidy(clues) };
 }
 
 /** A control's text without its badge or "(3)". A bare number stays: "Invoice 12" is not "Invoice". */
@@ -34,21 +85,4 @@ export function uncounted(el: HTMLElement, names: string[]): string[] {
 
 function tidy(names: string[]): string[] {
   return [...new Set(names.map((name) => name.trim().slice(0, 300)).filter(Boolean))];
-}
-
-/** The text before a field, or after a checkbox, that no other field can claim. */
-function textBeside(el: HTMLElement): string {
-  const after = el.matches("[type=checkbox], [type=radio]");
-  const step = (node: Node): Node | null => (after ? node.nextSibling : node.previousSibling);
-  let at: HTMLElement | null = el;
-  for (let level = 0; at && level < 3; level++) {
-    for (let node = step(at); node; node = step(node)) {
-      if (isElement(node) && (node.matches(fields) || node.querySelector(fields))) return "";
-      const words = line(node);
-      if (words) return words.length <= 80 ? words : "";
-    }
-    at = parent(at);
-    if (at?.querySelectorAll(fields).length !== 1) break;
-  }
-  return "";
 }

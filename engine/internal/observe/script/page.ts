@@ -1,40 +1,60 @@
 // Runs in a world of its own, where the page's scripts can neither see nor alter it.
 // It collects facts; the engine decides.
 import { activity, watchPage } from "./activity";
-import { controls } from "./controls";
+import { calendar } from "./calendar";
+import { controls, listed, startRefsAt, texts } from "./controls";
 import { boxesOf } from "./cover";
+import { changedEntries, forgetEntries } from "./entries";
+import { frames, noteOwner, through } from "./frames";
+import { assign, attach, blur, copy, focusField, giveFile, paste, readBack, type State, stateOf, take } from "./input";
 import { labelled } from "./labelled";
+import { challenge, dialogHasKeys, notice } from "./notices";
+import { afterChoice, beforeOpening, offers, relistOpener, scrollOffers, searchField } from "./options";
+import { answeredClick, endGuard, guardAround, guardClick } from "./pointer";
+import { noteRoot } from "./roots";
 import { choose, keyed } from "./rows";
+import { reveal, scroll, scrollAll } from "./scroll";
 import { surroundings } from "./surroundings";
 import { tables } from "./tables";
 import { pageText } from "./text";
-import { assign, attach, beginTyping, clickMissed, guardClick, readBack, ticket } from "./ticket";
+import { aim, ticket } from "./ticket";
 import { pageValues } from "./values";
 
+function state(ref: number): State | null {
+  const el = listed.get(ref)?.el;
+  return el?.isConnected ? stateOf(el) : null;
+}
+
 const calls = {
-  activity,
-  assign,
-  attach,
-  beginTyping,
-  boxesOf,
-  choose,
-  clickMissed,
-  controls,
-  guardClick,
-  keyed,
-  labelled,
-  pageText,
-  pageValues,
-  readBack,
-  surroundings,
-  tables,
-  ticket,
+  ...{ activity, boxesOf, challenge, dialogHasKeys, frames, notice, pageText, pageValues, state },
+  ...{ choose, controls, keyed, labelled, startRefsAt, surroundings, tables, texts },
+  ...{ aim, answeredClick, endGuard, guardAround, guardClick, through, ticket },
+  ...{ assign, attach, blur, changedEntries, copy, focusField, forgetEntries, paste, readBack, take },
+  ...{
+    afterChoice,
+    beforeOpening,
+    calendar,
+    offers,
+    relistOpener,
+    reveal,
+    scroll,
+    scrollAll,
+    scrollOffers,
+    searchField,
+  },
+  // These take a node that only the browser's protocol can name.
+  ...{ giveFile, noteOwner, noteRoot },
 };
 
-if (window === window.top) {
-  watchPage();
-  Object.assign(globalThis, {
-    rote: (name: keyof typeof calls, args: unknown[]): string =>
-      JSON.stringify(Reflect.apply(calls[name], null, args) ?? null),
-  });
-}
+// The script of a frame serves the frames of its origin within it.
+const serves = window.frameElement === null;
+if (serves) watchPage();
+Object.assign(globalThis, {
+  roteServes: serves,
+  roteDocument: (): Document | null => (document.readyState === "loading" ? null : document),
+  rote(this: unknown, name: keyof typeof calls, args: string): string | Promise<string> {
+    const node = (this as Node | undefined)?.nodeType ? [this] : [];
+    const result = Reflect.apply(calls[name], null, [...node, ...JSON.parse(args)]) ?? null;
+    return result instanceof Promise ? result.then(JSON.stringify) : JSON.stringify(result);
+  },
+});

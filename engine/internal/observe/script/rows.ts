@@ -15,10 +15,12 @@ import {
   valuesOf,
 } from "./records";
 import { headerOf } from "./tables";
-import { concealed, line, shownValue } from "./text";
+import { isShown, letters, line, shownValue } from "./text";
 import { walk } from "./walk";
 
 export interface Keyed {
+  /** What choose knows it by. */
+  index: number;
   /** The smallest text that holds the key, and the same text of the neighbouring records. */
   text: string;
   others: string[];
@@ -77,6 +79,7 @@ export function keyed(key: string, refs: number[]): Keyed[] {
     };
     found.set(found.size, { record, holder, text: shown(holder) });
     return {
+      index: found.size - 1,
       text: shown(holder),
       others: around.slice(0, 5).map(sameSlot).filter(Boolean),
       column,
@@ -97,13 +100,6 @@ export function keyed(key: string, refs: number[]): Keyed[] {
 
 function shown(el: HTMLElement): string {
   return shownValue(el) ?? line(el, { skip: (part) => part !== el && part.matches("button, [role=button]") });
-}
-
-function letters(words: string): string {
-  return words
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]/gu, "");
 }
 
 /** The smallest visible elements whose text has the key's letters. */
@@ -141,11 +137,6 @@ function wholeWord(el: HTMLElement): HTMLElement {
 function isEmphasis(el: HTMLElement): boolean {
   const words = (node: Node | null): boolean => !!node && !isElement(node) && letters(node.nodeValue ?? "") !== "";
   return el.matches("mark, em, b, strong, [class*=highlight]") && [el.previousSibling, el.nextSibling].some(words);
-}
-
-function isShown(el: HTMLElement): boolean {
-  for (let at: HTMLElement | null = el; at; at = parent(at)) if (concealed(at, getComputedStyle(at))) return false;
-  return getComputedStyle(el).visibility === "visible";
 }
 
 export interface Held {

@@ -1,6 +1,7 @@
-import { children, is, isElement } from "./dom";
+import { children, is, isElement, lineage } from "./dom";
 
-const wordless = new Set(["head", "script", "style", "noscript", "template", "svg", "select", "textarea", "datalist"]);
+const wordless = new Set(["head", "script", "style", "noscript", "template", "select", "textarea", "datalist"]);
+const unseenInDrawings = new Set(["title", "desc", "defs", "metadata"]);
 
 export interface TextOptions {
   /** Elements to leave out, with all they hold. */
@@ -22,6 +23,7 @@ export function text(nodes: Node | Node[], options: TextOptions = {}): string {
       return;
     }
     if (!isElement(node) || wordless.has(node.localName) || options.skip?.(node)) return;
+    if (unseenInDrawings.has(node.localName)) return;
     const own = getComputedStyle(node);
     if (!options.hidden && concealed(node, own)) return;
     const gap = is(node, "br") ? "\n" : separator(own);
@@ -57,6 +59,21 @@ function separator(style: CSSStyleDeclaration): string {
 
 export function pageText(hidden: boolean): string {
   return text(document.documentElement, { hidden, skip: (el) => el.isContentEditable });
+}
+
+/** The letters and digits of a text, by which the script finds what the engine then compares properly. */
+export function letters(words: string): string {
+  return words
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, "");
+}
+
+/** Whether neither el nor anything around it is concealed. */
+export function isShown(el: HTMLElement): boolean {
+  return (
+    getComputedStyle(el).visibility === "visible" && !lineage(el).some((at) => concealed(at, getComputedStyle(at)))
+  );
 }
 
 /** What a field shows, or null if el is not a field. A password is never read. */

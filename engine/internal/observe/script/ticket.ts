@@ -1,193 +1,195 @@
-import { currentIdentity, listed, noteFilled, roleOf, surface } from "./controls";
-import { type Box, closest, contains, focused, frameOf, is, toViewport } from "./dom";
-import { line, text } from "./text";
+// The checks that a control passes on the live page before it is given input.
+import { identity, listed, splitBoxes } from "./controls";
+import { type Box, closest, contains, descendants, frameOf, hitAt, is, parent, toViewport } from "./dom";
+import { describe, isOpenModal, modalOver } from "./layers";
+import { shadowOf } from "./roots";
+import { editorOf, surface } from "./surface";
+import { line } from "./text";
 
-export interface Ticket {
-  /** Why the control cannot take input now; empty if it can. */
-  refusal: string;
-  disabled: boolean;
+export interface Point {
   x: number;
   y: number;
-  box: Box;
+}
+
+/** Says why a control cannot take input now. */
+export interface Refusal {
+  refusal: string;
+  /** It is "disabled", "read-only" or "covered", or else empty. */
+  kind?: string;
+}
+
+export type Aim = (Point & { box: Box }) | Refusal;
+
+export interface Ticket {
   origin: string;
   checked: boolean;
   value: string;
-  /** Whether the field has no keyboard entry that is the same in every locale. */
-  picker: boolean;
+  /** How it takes text: as a "picker", whose keyboard entry differs by locale; as an "editor"; or in split "boxes". */
+  entry: string;
+  /** Whether it is a native list that is on show itself. */
+  native: boolean;
+  multiple: boolean;
   options: { label: string; value: string; disabled: boolean }[];
 }
 
-let current: HTMLElement | null = null;
-let still: (() => boolean) | undefined;
-let disarm = (): void => {};
-let missed = false;
+export interface Needs {
+  editing: boolean;
+  /** Whether it need not be reachable by the pointer. */
+  unaimed: boolean;
+  /** A point from its top left corner, or null for any. */
+  at: Point | null;
+}
+
+interface Held extends Needs {
+  el: HTMLElement;
+  identity: string;
+  still?: () => boolean;
+  spent: boolean;
+}
+
+let held: Held | null = null;
+
+/** What was in the way of the latest ticket, and of which element. */
+export let obstacle: { cover: HTMLElement; target: HTMLElement } | null = null;
 
 /** Checks a listed control on the live page. A ref works once. */
-export function ticket(ref: number, editing: boolean): Partial<Ticket> {
+export function ticket(ref: number, needs: Needs): (Ticket & Aim) | Refusal {
   const entry = listed.get(ref);
   listed.delete(ref);
-  current = null;
-  if (!entry?.el.isConnected) return { refusal: "it has left the page" };
-  const { el } = entry;
-  const target = surface(el);
-  if (!target) return { refusal: "it is hidden" };
-  if (currentIdentity(el) !== entry.identity) return { refusal: "it has changed" };
-  if (entry.still?.() === false) return { refusal: "its row has changed" };
-  if (el.matches(":disabled, .disabled, li.disabled > *") || closest(el, "[aria-disabled=true]"))
-    return { refusal: "it is disabled", disabled: true };
-  if (editing && el.matches("[readonly], [aria-readonly=true]")) return { refusal: "it is read-only" };
-
-  still = entry.still;
-  // A file is not given by a click, so its field need not be reachable by one.
-  let spot = el.matches("[type=file]") ? { x: 0, y: 0 } : reach(el, target);
-  if ("cover" in spot) {
-    target.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
-    spot = reach(el, target);
-  }
-  if ("cover" in spot)
-    return { refusal: spot.cover ? `it is covered by ${describe(spot.cover)}` : "it is out of view" };
-  current = el;
+  held = entry ? { ...entry, ...needs, spent: false } : null;
+  obstacle = null;
+  const refused = fault();
+  if (refused || !held) return refused ?? { refusal: "it has left the page" };
+  const { el } = held;
+  const place = el.ownerDocument.location.origin;
   return {
-    ...spot,
-    box: toViewport(target, target.getBoundingClientRect()),
-    origin: el.ownerDocument.defaultView?.origin ?? "",
+    ...aim(false),
+    // A sandboxed frame has no origin of its own, and an empty frame no address.
+    origin: place === "null" ? (el.ownerDocument.defaultView?.origin ?? "") : place,
     checked: isChecked(el),
     value: el.matches("[type=checkbox], [type=radio]") ? (el as HTMLInputElement).value : "",
-    picker: is(el, "input") && ["date", "time", "datetime-local", "month", "week", "color", "range"].includes(el.type),
+    entry: entryOf(el),
+    native: is(el, "select") && surface(el) === el,
+    multiple: is(el, "select") && el.multiple,
     options: is(el, "select")
       ? [...el.options].map((o) => ({ label: o.label, value: o.value, disabled: o.matches(":disabled") }))
       : [],
   };
 }
 
+function entryOf(el: HTMLElement): string {
+  if (is(el, "input") && ["date", "time", "datetime-local", "month", "week", "color", "range"].includes(el.type))
+    return "picker";
+  if (editorOf(el) || el.isContentEditable) return "editor";
+  return splitBoxes(el)[0] === el ? "boxes" : "";
+}
+
+function fault(): Refusal | null {
+  if (!held?.el.isConnected) return { refusal: "it has left the page" };
+  const { el } = held;
+  if (!surface(el)) return { refusal: "it is hidden" };
+  if (identity(el) !== held.identity) return { refusal: "it has changed" };
+  if (held.still?.() === false) return { refusal: "its row has changed" };
+  if (isDisabled(el)) return { refusal: "it is disabled", kind: "disabled" };
+  if (held.editing && el.matches("[readonly], [aria-readonly=true]"))
+    return { refusal: "it is read-only", kind: "read-only" };
+  return null;
+}
+
+export function isDisabled(el: HTMLElement): boolean {
+  return el.matches(":disabled, .disabled, li.disabled > *") || closest(el, "[aria-disabled=true]") !== null;
+}
+
+export function isChecked(el: HTMLElement): boolean {
+  return is(el, "input") ? el.checked : el.matches("[aria-checked=true], [aria-pressed=true]");
+}
+
+/** Refuses target if a modal has shut it off. */
+export function behindModal(target: HTMLElement): Refusal | null {
+  const modal = modalOver(target, descendants(document).filter(isOpenModal));
+  if (modal) obstacle = { cover: modal, target };
+  return modal ? { refusal: `it is behind the dialog ${describe(modal)}`, kind: "covered" } : null;
+}
+
+export function coveredBy(cover: HTMLElement | null, target: HTMLElement): Refusal {
+  if (!cover) return { refusal: "it is out of view" };
+  obstacle = { cover, target };
+  return { refusal: `it is covered by ${describe(cover)}`, kind: "covered" };
+}
+
+/** Finds the point at which the ticket's control takes the pointer, scrolling to it if need be or if asked. */
+export function aim(scroll: boolean): Aim {
+  const target = held && surface(held.el);
+  if (!held || !target) return { refusal: "it is hidden" };
+  const shut = behindModal(target);
+  if (shut) return shut;
+  // A file is not given by a click, so its field need not be reachable by one.
+  const unaimed = held.unaimed || held.el.matches("[type=file]");
+  let spot = unaimed ? { x: 0, y: 0 } : reach(held.el, target, held.at);
+  if ("cover" in spot || scroll) {
+    target.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+    spot = unaimed ? spot : reach(held.el, target, held.at);
+  }
+  if ("cover" in spot) return coveredBy(spot.cover, target);
+  return { ...spot, box: toViewport(target, target.getBoundingClientRect()) };
+}
+
 /** Finds a point of the viewport at which a click would reach el, or else what is in the way. */
-function reach(el: HTMLElement, target: HTMLElement): { x: number; y: number } | { cover: Element | null } {
-  let cover: Element | null = null;
-  for (const rect of target.getClientRects()) {
-    for (const across of [0.5, 0.1, 0.9, 0.02]) {
-      const local = { x: rect.x + rect.width * across, y: rect.y + rect.height / 2, width: 0, height: 0 };
-      let hit = deepHit(target.ownerDocument, local);
-      if (reaches(el, hit)) {
-        const { x, y } = toViewport(target, local);
-        let frame = frameOf(target);
-        while (frame && frameOf(frame)) frame = frameOf(frame);
-        hit = frame && deepHit(document, { x, y });
-        if (hit === frame) return { x, y };
-      }
-      cover ??= hit;
+function reach(el: HTMLElement, target: HTMLElement, at: Point | null): Point | { cover: HTMLElement | null } {
+  let cover: HTMLElement | null = null;
+  for (const local of points(target, at)) {
+    let hit = hitAt(target.ownerDocument, local);
+    let clear = reaches(el, hit);
+    for (let frame = frameOf(target); frame && clear; frame = frameOf(frame)) {
+      const [inTop, offset] = [toViewport(target, local), toViewport(frame, new DOMRect())];
+      hit = hitAt(frame.ownerDocument, { x: inTop.x - offset.x, y: inTop.y - offset.y });
+      clear = hit === frame;
     }
+    if (clear) return toViewport(target, local);
+    cover ??= hit;
   }
   return { cover };
 }
 
-function deepHit(doc: Document, at: { x: number; y: number }): Element | null {
-  let hit = doc.elementFromPoint(at.x, at.y);
-  while (hit?.shadowRoot) {
-    const inner = hit.shadowRoot.elementFromPoint(at.x, at.y);
-    if (!inner || inner === hit) break;
-    hit = inner;
-  }
-  return hit;
+function points(target: HTMLElement, at: Point | null): Box[] {
+  const point = (x: number, y: number): Box => ({ x, y, width: 0, height: 0 });
+  const whole = target.getBoundingClientRect();
+  if (at) return [point(whole.x + at.x, whole.y + at.y)];
+  // Of something larger than its scroller, only a corner may be in view.
+  const corner = point(Math.max(0, whole.x) + 40, Math.max(0, whole.y) + 10);
+  return [...target.getClientRects()]
+    .flatMap((rect) => [0.5, 0.1, 0.9, 0.02].map((part) => point(rect.x + rect.width * part, rect.y + rect.height / 2)))
+    .concat(whole.width > 80 && whole.height > 40 ? corner : []);
 }
 
 /** Whether input at hit goes to el, and not to another control nested in it or in its label. */
-function reaches(el: HTMLElement, hit: Element | null): boolean {
+export function reaches(el: HTMLElement, hit: HTMLElement | null): boolean {
   if (!hit) return false;
   // Slotted text is hit as its host.
-  if (hit.shadowRoot?.contains(el) && el.querySelector("slot")) return true;
-  const owner = [el, ...((el as HTMLInputElement).labels ?? [])].find((part) => contains(part, hit));
+  if (shadowOf(hit)?.contains(el) && el.querySelector("slot")) return true;
+  const parts = [el, ...((el as HTMLInputElement).labels ?? []), surface(el) ?? el];
+  const owner = parts.find((part) => contains(part, hit));
   if (!owner) {
+    // A caption or an icon that lets the pointer through stands for the shape under it.
+    const outer = parent(el);
+    if (outer && getComputedStyle(el).pointerEvents === "none" && !el.matches("a, button, input"))
+      return contains(outer, hit) || contains(hit, el) || (el.localName === "tspan" && reaches(outer, hit));
+    // A field's own prompt or value may be drawn over it.
     const label = closest(hit, "label") as HTMLLabelElement | null;
-    return is(el, "input") && label !== null && !label.control && label === el.nextElementSibling;
+    if (is(el, "input") && label && !label.control && label === el.nextElementSibling) return true;
+    return el.matches("[role=combobox], [aria-autocomplete]") && !!outer && contains(parent(outer) ?? outer, hit);
   }
   const inner = closest(hit, "a[href], button");
-  return !inner || contains(inner, owner) || line(inner) === line(owner);
+  return !inner || contains(inner, owner) || line(inner) === line(owner) || (is(el, "select") && owner !== el);
 }
 
-function describe(el: Element): string {
-  const words = line(el).slice(0, 60);
-  return words ? `"${words}"` : `<${el.localName}>`;
-}
-
-function isChecked(el: HTMLElement): boolean {
-  return is(el, "input") ? el.checked : el.getAttribute("aria-checked") === "true";
-}
-
-const pointerEvents = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"];
-
-/** Swallows the next click if the page has moved something else under it. */
-export function guardClick(): void {
-  disarm();
-  const el = current;
-  const view = el?.ownerDocument.defaultView;
-  if (!el || !view) return;
-  let decided = false;
-  missed = false;
-  const guard = (event: Event): void => {
-    if (!event.isTrusted) return;
-    if (!decided) missed = !reaches(el, event.composedPath()[0] as Element) || still?.() === false;
-    decided = true;
-    if (!missed) return;
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  };
-  for (const type of pointerEvents) view.addEventListener(type, guard, true);
-  disarm = () => {
-    for (const type of pointerEvents) view.removeEventListener(type, guard, true);
-  };
-}
-
-export function clickMissed(): boolean {
-  disarm();
-  const result = missed;
-  missed = false;
-  return result;
-}
-
-/** Focuses the ticket's field with all of its text selected. */
-export function beginTyping(): boolean {
-  const el = current;
-  if (!el || roleOf(el) !== "textbox") return false;
-  noteFilled(el);
-  el.focus();
-  if (is(el, "input") || is(el, "textarea")) el.select();
-  else el.ownerDocument.getSelection()?.selectAllChildren(el);
-  return focused() === el;
-}
-
-/** Sets a picker's value, or chooses a list's option by its index. */
-export function assign(value: string, index: number): void {
-  const el = current;
-  if (!el) return;
-  noteFilled(el);
-  el.focus();
-  if (is(el, "select")) el.selectedIndex = index;
-  else if (is(el, "input")) el.value = value;
-  for (const type of ["input", "change"]) el.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
-}
-
-/** Gives the ticket's field a file, whose content is in base64. */
-export function attach(name: string, type: string, content: string): boolean {
-  const el = current;
-  if (!el || !is(el, "input")) return false;
-  noteFilled(el);
-  const chosen = new DataTransfer();
-  chosen.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))], name, { type }));
-  el.files = chosen.files;
-  const taken = el.files?.length === 1;
-  for (const kind of ["input", "change"]) el.dispatchEvent(new Event(kind, { bubbles: true, composed: true }));
-  return taken;
-}
-
-/** What the ticket's control holds now, or null if the page has replaced it. */
-export function readBack(): { value: string; checked: boolean } | null {
-  const el = current;
-  if (!el?.isConnected) return null;
-  noteFilled(el);
-  const value = is(el, "input") || is(el, "textarea") || is(el, "select") ? el.value : text(el);
-  return { value, checked: isChecked(el) };
+/** Checks the control once more, at the last moment, and gives it for one input. */
+export function spend(): { el: HTMLElement; still?: () => boolean } | Refusal {
+  if (!held || held.spent) return { refusal: "its ticket has been used" };
+  held.spent = true;
+  return fault() ?? held;
 }
 
 export function ticketElement(): HTMLElement | null {
-  return current?.isConnected ? current : null;
+  return held?.el.isConnected ? held.el : null;
 }

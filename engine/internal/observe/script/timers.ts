@@ -1,6 +1,6 @@
-// Runs in the page's own world and counts its timers. A page that has put work
+// Counts the page's timers. A page that has put work
 // off for a moment is not ready, although its network and DOM are quiet.
-import { answerEvent, askEvent } from "./timer-events";
+import { answerEvent, askEvent } from "./events";
 
 const soonMs = 1500;
 const laterMs = 10_000;

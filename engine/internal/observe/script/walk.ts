@@ -12,8 +12,9 @@ export const headings = "h1, h2, h3, h4, h5, h6, [role=heading]";
 /** Visits each rendered element in order, with the names of the sections around it, innermost first. */
 export function walk(visit: (el: HTMLElement, sections: () => string[]) => void): void {
   const descend = (el: HTMLElement, outer: Section[]): void => {
-    // A checkbox or file field that is not rendered may still be drawn by its label.
-    if (getComputedStyle(el).display === "none" && !el.matches("[type=checkbox], [type=radio], [type=file]")) return;
+    // A field that is not rendered may still be drawn by its label, or by a widget beside it.
+    if (getComputedStyle(el).display === "none" && !el.matches("[type=checkbox], [type=radio], [type=file], select"))
+      return;
     const title = containerName(el);
     const around = title ? [{ name: title, level: 0 }, ...outer] : outer;
     visit(el, () => (is(el, "table") || el.matches("[role=grid], [role=table]") ? around : outer).map((s) => s.name));

@@ -1,6 +1,8 @@
 // The two scripts run in different worlds, which share only the DOM and its events.
 export const askEvent = "rote:timers?";
 export const answerEvent = "rote:timers";
+/** Carries a marker as its related target, and comes again once the marker is in a new shadow root. */
+export const shadowEvent = "rote:shadow";
 
 export interface Timers {
   /** One-shot timers short enough to be part of the page's reaction, such as a debounce. */

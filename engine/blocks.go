@@ -1,0 +1,143 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rote/rote/engine/internal/extract"
+	"github.com/rote/rote/engine/internal/match"
+	"github.com/rote/rote/engine/internal/observe"
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/words"
+)
+
+func (p *pass) steps(ctx context.Context, phase flow.Phase, steps []recipe.Step) error {
+	return p.block(ctx, phase, steps, 0, len(steps))
+}
+
+// block takes steps[i:end], which are a whole list, or what a branch or loop holds.
+func (p *pass) block(ctx context.Context, phase flow.Phase, steps []recipe.Step, i, end int) error {
+	taken := false // whether the `if` just before was
+	for i < end {
+		at := &place{
+			phase: phase, number: i + 1, step: &steps[i], answers: recipe.AnswersOf(steps, i), checks: recipe.Checks(steps, i),
+			looped: recipe.MostTurns(steps, i) > 1,
+		}
+		body, next := i+1, recipe.BlockEnd(steps, i)
+		if at.step.Verb == recipe.Else && taken {
+			i = next
+			continue
+		}
+		i = next + len(at.answers) + len(at.checks)
+		if p.attended() {
+			for seen := body - 1; seen < body+i-next; seen++ {
+				steps[seen].Unseen = false
+			}
+		}
+		err := p.step(ctx, at)
+		switch taken = at.holds; {
+		case err != nil:
+		case at.step.Verb == recipe.ForEach:
+			err = p.loop(ctx, at, steps, next)
+		case at.holds || at.step.Verb == recipe.Else:
+			err = p.block(ctx, phase, steps, body, next)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *pass) loop(ctx context.Context, at *place, steps []recipe.Step, end int) error {
+	items := at.items
+	if slices.ContainsFunc(steps[at.number:end], recipe.Step.Confirms) && len(items) > 1 {
+		items, p.spare = items[p.skip:], true
+	}
+	defer delete(p.values, at.step.Name)
+	for n, item := range items {
+		p.values[at.step.Name] = item
+		p.log.emit(flow.Event{
+			Type: flow.EventStep, Phase: at.phase, Step: at.number, Outcome: "done", Message: fmt.Sprintf("%s is %s, %d of %d", at.step.Name, p.quote(item), n+1, len(items)),
+		}, nil)
+		if err := p.block(ctx, at.phase, steps, at.number, end); err != nil {
+			return inTurn(err, at.step.Name, p.quote(item), n, len(items))
+		}
+	}
+	return nil
+}
+
+func inTurn(err error, name, item string, n, of int) error {
+	failure, ok := err.(*flow.Error) //nolint:errorlint // a step's failure is not wrapped, and nothing else gets a place
+	if !ok {
+		return err
+	}
+	placed := *failure
+	placed.Message = fmt.Sprintf("for %s %s (%d of %d), %s", name, item, n+1, of, failure.Message)
+	return &placed
+}
+
+// listItems finds what a loop goes over.
+func (p *pass) listItems(ctx context.Context, at *place) (err error) {
+	step := at.step
+	if step.Subject == recipe.OfValue {
+		at.items = recipe.Items(step.Value.Expand(p.values))
+	} else if at.items, err = readSteady(ctx, p, func(ctx context.Context) ([]string, error) { return p.keysOnShow(ctx, step) }); err != nil {
+		return err
+	} else if err := p.checkKeys(ctx, at.items, step.Most); err != nil {
+		return err
+	}
+	at.control = words.Count(len(at.items), "item")
+	return nil
+}
+
+func (p *pass) keysOnShow(ctx context.Context, step *recipe.Step) (keys []string, err error) {
+	if t := step.Target; t != nil {
+		controls, err := p.selected(ctx, t.CSS)
+		for _, c := range controls {
+			if match.InSection(c.Sections, t.Section.Expand(p.values)) {
+				keys = append(keys, c.Name())
+			}
+		}
+		return keys, err
+	}
+	want := extract.Table{Columns: []extract.Column{{Header: step.Value.Expand(p.values)}}}
+	if len(step.More) > 0 {
+		want.Title = step.More[0].Expand(p.values)
+	}
+	page, err := p.tablePage(ctx, &recipe.Table{}, want)
+	if err == nil && page.Declared > len(page.Rows) {
+		err = flow.Errorf(flow.CodeIncomplete, "the table says that it has %d rows, and shows %d.", page.Declared, len(page.Rows))
+	}
+	for _, row := range page.Rows {
+		keys = append(keys, strings.ReplaceAll(row[0], "\n", " "))
+	}
+	return keys, err
+}
+
+// checkKeys makes sure, before the first turn, that a loop can reach each of its rows and no more than its bound.
+func (p *pass) checkKeys(ctx context.Context, keys []string, most int) error {
+	if err := p.missingData(len(keys) == 0); err != nil {
+		return err
+	}
+	if len(keys) > most {
+		return flow.Errorf(flow.CodeIncomplete, "there are %d rows, which is more than the loop's bound, so none was taken. Narrow the list, or raise the bound.", len(keys))
+	}
+	for i, key := range keys {
+		if words.Fold(key) == "" {
+			return flow.Errorf(flow.CodeDrift, "row %d has no key.", i+1)
+		} else if slices.ContainsFunc(keys[:i], func(other string) bool { return words.Fold(other) == words.Fold(key) }) {
+			return flow.Errorf(flow.CodeAmbiguous, "several rows have %s, so none was taken. Go over a column that tells them apart.", p.quote(key))
+		}
+	}
+	controls, err := observe.Controls(ctx, p.page, "")
+	if i := slices.IndexFunc(controls, isPager); i >= 0 {
+		if state, err := observe.StateOf(ctx, controls[i]); err == nil && !state.Disabled {
+			p.log.warn("A loop went only over the rows on show", "the page has the "+match.Describe(controls[i])+", so there may be more")
+		}
+	}
+	return err
+}

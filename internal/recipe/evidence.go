@@ -1,0 +1,80 @@
+package recipe
+
+import (
+	"fmt"
+	"strings"
+)
+
+// RowEvidence says where a record shows its key, so that the same text elsewhere in another record is not taken for it.
+type RowEvidence struct {
+	// Column is the key's header in a table. Elsewhere, the key is text number Slot of the record's Slots.
+	Column string `json:"column,omitempty"`
+	Slot   int    `json:"slot,omitempty"`
+	Slots  int    `json:"slots,omitempty"`
+	// Kin is the tag and class of that text, and its place among those that have them.
+	Kin string `json:"kin,omitempty"`
+	// Whole is true if the key stands alone. If not, Lead and Trail are the words that records have before and after it.
+	Whole bool    `json:"whole,omitempty"`
+	Lead  *string `json:"lead,omitempty"`
+	Trail *string `json:"trail,omitempty"`
+	// Outline is the nesting of the key and the control, by which a record is known when it has no neighbours.
+	Outline string `json:"outline,omitempty"`
+}
+
+func (e RowEvidence) String() string {
+	s := "the key is a part of"
+	if e.Whole {
+		s = "the key is all of"
+	}
+	if e.Column != "" {
+		s += " the column " + Quote(e.Column)
+	} else {
+		s += fmt.Sprintf(" text %d of %d (%s)", e.Slot, e.Slots, e.Kin)
+	}
+	if e.Lead != nil {
+		s += ", after " + Quote(*e.Lead)
+	}
+	if e.Trail != nil {
+		s += ", before " + Quote(*e.Trail)
+	}
+	if e.Outline != "" {
+		s += ", nested as " + e.Outline
+	}
+	return s
+}
+
+// Evidence is what both learning runs saw of a control, besides its name.
+type Evidence struct {
+	Role    string `json:"role"`
+	Label   string `json:"label,omitempty"`
+	Field   string `json:"field,omitempty"`
+	ID      string `json:"id,omitempty"`
+	TestID  string `json:"test_id,omitempty"`
+	Link    string `json:"link,omitempty"`
+	Form    string `json:"form,omitempty"`
+	Section string `json:"section,omitempty"`
+	// Layer is InDialog or OnPage. A control of the other layer is never taken for this one.
+	Layer string `json:"layer,omitempty"`
+}
+
+// The layers of a control.
+const (
+	OnPage   = "page"
+	InDialog = "dialog"
+)
+
+func (e Evidence) String() string {
+	parts := []string{e.Role}
+	if e.Layer == InDialog {
+		parts[0] += " of a dialog"
+	}
+	for _, p := range [][2]string{
+		{"labelled", e.Label}, {"in", e.Section}, {"field", e.Field}, {"id", e.ID},
+		{"test id", e.TestID}, {"to", e.Link}, {"form", e.Form},
+	} {
+		if p[1] != "" {
+			parts = append(parts, p[0]+" "+Quote(p[1]))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
