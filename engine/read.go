@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rote/rote/engine/internal/extract"
 	"github.com/rote/rote/engine/internal/observe"
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/recipe"
@@ -18,9 +19,13 @@ import (
 func (p *pass) readValue(ctx context.Context, at *place) (err error) {
 	step := at.step
 	typ := cmp.Or(step.Type, recipe.TypeString)
+	asked := typ
+	if typ == recipe.TypeNumber {
+		asked = recipe.TypeMoney // an amount is typed without its currency
+	}
 	var value any
 	if step.Target == nil && !strings.Contains(string(step.Value), "*") {
-		e := recipe.Extractor{Label: step.Value, Section: cmp.Or(step.More...), Type: typ, Relation: step.Relation}
+		e := recipe.Extractor{Label: step.Value, Section: cmp.Or(step.More...), Type: asked, Relation: step.Relation}
 		value, err = p.read(ctx, &e)
 		if p.attended() {
 			step.Relation = e.Relation
@@ -30,7 +35,7 @@ func (p *pass) readValue(ctx context.Context, at *place) (err error) {
 		if p.hidePasswords(&text); err != nil {
 			return nil, err
 		}
-		value, err := p.reader().Value(typ, text)
+		value, err := p.reader().Value(asked, text)
 		if err != nil {
 			return nil, flow.Errorf(flow.CodeContractViolated, "%v.", err)
 		}
@@ -40,6 +45,9 @@ func (p *pass) readValue(ctx context.Context, at *place) (err error) {
 	}
 	if err != nil {
 		return err
+	}
+	if money, ok := value.(extract.Money); ok {
+		value = money.Amount
 	}
 	text, err := recipe.Canonical(typ, fmt.Sprint(value))
 	if err != nil {

@@ -54,8 +54,11 @@ func (t *Ticket) Type(ctx context.Context, text string, how Typing) error {
 	}
 	// A mask may listen only for keys.
 	if _, dropped := errors.AsType[*Mismatch](err); dropped && !how.Keys && !how.Once && t.Entry == "" && len(text) <= 200 && t.ask(ctx, "focusField", 0) == nil {
-		if err = errors.Join(t.page.Press(ctx, "Delete"), t.page.Press(ctx, "Home"), t.enter(ctx, text, true)); err == nil {
-			err = t.verify(ctx, how.Watch, kept)
+		if err := errors.Join(t.page.Press(ctx, "Delete"), t.page.Press(ctx, "Home"), t.enter(ctx, text, true)); err != nil {
+			return err
+		}
+		if t.verify(ctx, how.Watch, kept) == nil {
+			return nil
 		}
 	}
 	return err

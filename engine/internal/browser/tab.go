@@ -145,7 +145,7 @@ func (t *tab) run(ctx context.Context, call func() (any, error)) (any, error) {
 	if err == nil || ctx.Err() != nil {
 		return result, err
 	}
-	if errors.Is(err, playwright.ErrTargetClosed) || strings.Contains(err.Error(), "closed") {
+	if errors.Is(err, playwright.ErrTargetClosed) || strings.Contains(err.Error(), "closed") && !strings.Contains(err.Error(), "navigated") {
 		// The call may fail just before the news that a popup has closed itself.
 		select {
 		case <-t.closed:

@@ -489,6 +489,16 @@
     }
     return "";
   }
+  function textsAround(el) {
+    return ["previousSibling", "nextSibling"].map((way) => {
+      for (let node = el[way]; node; node = node[way]) {
+        if (isElement(node) && within(node, `${fields}, ${buttons}, a[href]`).length > 0) break;
+        const [a, b] = [boxOf(node), boxOf(el)];
+        if (line(node)) return a.top < b.bottom && b.top < a.bottom && line(node).length <= 80 ? line(node) : "";
+      }
+      return "";
+    });
+  }
   function textOver(el) {
     const [cell2, row] = [closest(el, "td, [role=cell], [role=gridcell]"), closest(el, "tr, [role=row]")];
     if (!cell2 || !row) return "";
@@ -574,7 +584,7 @@
     } else if (!/[\p{L}\p{N}]/u.test(line(el))) {
       const titled = el.querySelector(tooltips.map((name) => `[${name}]`).join());
       hints.push(...tooltips.map((name) => titled?.getAttribute(name) ?? ""));
-      clues.push(...iconNames(el), textBeside(el, false, 2), textBeside(el, true, 1));
+      clues.push(...iconNames(el), ...textsAround(el));
     } else if (el.matches("[aria-haspopup], [aria-expanded], [class*=select i], [class*=dropdown i]")) {
       clues.push(textBeside(el, false, 3));
     }
@@ -941,14 +951,13 @@
     return around.find((at) => at.matches(optionRoles)) ?? around.find(isItem) ?? block ?? el;
   }
   function leadOf(item2) {
-    const first = [item2, ...descendants(item2)].find((el) => hasOwnWords(el) && isShown(el));
-    const stressed = first?.matches("b, mark, strong, em, [class*=highlight], [class*=match]");
-    if (!first || stressed && getComputedStyle(first).display === "inline") return "";
-    const lines = text(first).split("\n");
-    const style = (el) => `${getComputedStyle(el).fontSize} ${getComputedStyle(el).color}`;
-    const rest = descendants(item2).filter((el) => hasOwnWords(el) && !contains(first, el) && isShown(el));
-    const apart = (el) => el.getBoundingClientRect().top >= first.getBoundingClientRect().bottom - 2 || !stressed && (style(el) !== style(first) || /^\(?\d+\)?$/.test(line(el)));
-    return rest.every(apart) ? lines[0] ?? "" : "";
+    const stressed = (el) => el.matches("b, mark, strong, em, [class*=highlight], [class*=match]");
+    const [start, ...rest] = [item2, ...descendants(item2)].filter((el) => hasOwnWords(el) && isShown(el));
+    const first = lineage(start ?? null).find((el) => !stressed(el) || el === item2);
+    if (!start || !first) return "";
+    const type = (el) => `${getComputedStyle(el).fontSize} ${getComputedStyle(el).color}`;
+    const apart = (el) => el.getBoundingClientRect().top >= start.getBoundingClientRect().top + parseFloat(getComputedStyle(start).fontSize) || !stressed(el) && (type(el) !== type(first) || /^\(?\d+\)?$/.test(line(el)));
+    return line(item2, { skip: (el) => rest.includes(el) && !contains(el, start) && apart(el) });
   }
   function isMarked(item2) {
     const ticked = "[aria-checked=true], :checked";
@@ -960,6 +969,10 @@
   function offers() {
     const scope = new Set(opened());
     items = [...new Set([...scope].filter(hasOwnWords).map((el) => itemOf(el, scope)))];
+    const all = new Set(items);
+    items = items.filter(
+      (item2) => item2.matches(`${optionRoles}, li, a`) || !lineage(parent(item2), 4).some((at) => all.has(at))
+    );
     return items.map((item2) => ({
       ref: enlist(item2),
       label: line(item2),

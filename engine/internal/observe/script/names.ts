@@ -1,6 +1,6 @@
 import { is, lineage, referenced } from "./dom";
 import { iconNames } from "./icons";
-import { textBeside, textNear, textOver } from "./nearby";
+import { textBeside, textNear, textOver, textsAround } from "./nearby";
 import { iconName, line } from "./text";
 
 const tooltips = ["title", "data-tooltip", "data-tooltip-content", "data-original-title", "data-bs-original-title"];
@@ -68,7 +68,7 @@ export function hintsOf(
   } else if (!/[\p{L}\p{N}]/u.test(line(el))) {
     const titled = el.querySelector(tooltips.map((name) => `[${name}]`).join());
     hints.push(...tooltips.map((name) => titled?.getAttribute(name) ?? ""));
-    clues.push(...iconNames(el), textBeside(el, false, 2), textBeside(el, true, 1));
+    clues.push(...iconNames(el), ...textsAround(el));
   } else if (el.matches("[aria-haspopup], [aria-expanded], [class*=select i], [class*=dropdown i]")) {
     clues.push(textBeside(el, false, 3));
   }

@@ -42,6 +42,18 @@ export function textBeside(el: HTMLElement, after: boolean, levels = 7): string 
   return "";
 }
 
+/** The words on either side of an icon button, in its line and with no other control between. */
+export function textsAround(el: HTMLElement): string[] {
+  return (["previousSibling", "nextSibling"] as const).map((way) => {
+    for (let node = el[way]; node; node = node[way]) {
+      if (isElement(node) && within(node, `${fields}, ${buttons}, a[href]`).length > 0) break;
+      const [a, b] = [boxOf(node), boxOf(el)];
+      if (line(node)) return a.top < b.bottom && b.top < a.bottom && line(node).length <= 80 ? line(node) : "";
+    }
+    return "";
+  });
+}
+
 /** The header of a field's column, or the cell over it. */
 export function textOver(el: HTMLElement): string {
   const [cell, row] = [closest(el, "td, [role=cell], [role=gridcell]"), closest(el, "tr, [role=row]")];

@@ -1,6 +1,18 @@
 // The options of a custom list, which may be drawn anywhere in the page once it is open.
 import { enlist, roleOf } from "./controls";
-import { classOf, closest, contains, descendants, focused, hasOwnWords, is, lineage, referenced, visible } from "./dom";
+import {
+  classOf,
+  closest,
+  contains,
+  descendants,
+  focused,
+  hasOwnWords,
+  is,
+  lineage,
+  parent,
+  referenced,
+  visible,
+} from "./dom";
 import { floats } from "./layers";
 import { scrollerOf } from "./scroll";
 import { surface } from "./surface";
@@ -68,18 +80,18 @@ function itemOf(el: HTMLElement, scope: Set<HTMLElement>): HTMLElement {
   return around.find((at) => at.matches(optionRoles)) ?? around.find(isItem) ?? block ?? el;
 }
 
+/** An option's label without what stands apart from it: under it, in other type, or as a count. */
 function leadOf(item: HTMLElement): string {
-  const first = [item, ...descendants(item)].find((el) => hasOwnWords(el) && isShown(el));
-  const stressed = first?.matches("b, mark, strong, em, [class*=highlight], [class*=match]");
-  if (!first || (stressed && getComputedStyle(first).display === "inline")) return "";
-  const lines = text(first).split("\n");
-  // Words that run on in the same line and the same type are one label.
-  const style = (el: HTMLElement): string => `${getComputedStyle(el).fontSize} ${getComputedStyle(el).color}`;
-  const rest = descendants(item).filter((el) => hasOwnWords(el) && !contains(first, el) && isShown(el));
+  const stressed = (el: HTMLElement): boolean => el.matches("b, mark, strong, em, [class*=highlight], [class*=match]");
+  const [start, ...rest] = [item, ...descendants(item)].filter((el) => hasOwnWords(el) && isShown(el));
+  const first = lineage(start ?? null).find((el) => !stressed(el) || el === item);
+  if (!start || !first) return "";
+  const type = (el: HTMLElement): string => `${getComputedStyle(el).fontSize} ${getComputedStyle(el).color}`;
   const apart = (el: HTMLElement): boolean =>
-    el.getBoundingClientRect().top >= first.getBoundingClientRect().bottom - 2 ||
-    (!stressed && (style(el) !== style(first) || /^\(?\d+\)?$/.test(line(el))));
-  return rest.every(apart) ? (lines[0] ?? "") : "";
+    el.getBoundingClientRect().top >=
+      start.getBoundingClientRect().top + parseFloat(getComputedStyle(start).fontSize) ||
+    (!stressed(el) && (type(el) !== type(first) || /^\(?\d+\)?$/.test(line(el))));
+  return line(item, { skip: (el) => rest.includes(el) && !contains(el, start) && apart(el) });
 }
 
 function isMarked(item: HTMLElement): boolean {
@@ -94,6 +106,11 @@ function isSelected(item: HTMLElement): boolean {
 export function offers(): Offer[] {
   const scope = new Set(opened());
   items = [...new Set([...scope].filter(hasOwnWords).map((el) => itemOf(el, scope)))];
+  // A note within an option is not another option. A tree's branch holds its own.
+  const all = new Set(items);
+  items = items.filter(
+    (item) => item.matches(`${optionRoles}, li, a`) || !lineage(parent(item), 4).some((at) => all.has(at)),
+  );
   return items.map((item) => ({
     ref: enlist(item),
     label: line(item),
