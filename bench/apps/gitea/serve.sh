@@ -1,23 +1,9 @@
 #!/usr/bin/env bash
 # Usage: serve.sh PORT DIR USER PASSWORD
 # Runs Gitea on loopback, in the foreground, with all its state in DIR and USER as its admin.
-set -euo pipefail
-port=$1 dir=$2 user=$3 password=$4
-version=1.25.5
-
-# Gitea refuses to run as root, and the user it then runs as must be able to read it.
-prefix=${XDG_CACHE_HOME:-$HOME/.cache}/rote/gitea-$version
-as=()
-if [ "$(id -u)" = 0 ]; then
-  prefix=/var/cache/rote/gitea-$version
-  as=(setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups env USER=nobody)
-fi
-if [ ! -e "$prefix/installed" ]; then
-  conda=$(command -v micromamba mamba conda | head -n 1) || true
-  [ -n "$conda" ] || { echo "Gitea is installed from conda-forge: install micromamba, mamba or conda." >&2; exit 1; }
-  "$conda" create --yes --quiet --prefix "$prefix" --channel conda-forge "gitea=$version"
-  touch "$prefix/installed"
-fi
+app=gitea version=1.25.5
+. "$(dirname "$0")/../common.sh"
+install_once from_conda "gitea=$version"
 
 cat >"$dir/app.ini" <<INI
 WORK_PATH = $dir
@@ -39,9 +25,7 @@ ENABLED = false
 [log]
 LEVEL = Warn
 INI
-[ "$(id -u)" != 0 ] || chown -R nobody "$dir"
-cd "$dir"
-export HOME=$dir PATH=$prefix/bin:$PATH
+enter_dir
 gitea=("${as[@]}" gitea --config "$dir/app.ini")
 "${gitea[@]}" migrate
 "${gitea[@]}" admin user create --admin --username "$user" --password "$password" --email "$user@example.test" --must-change-password=false
