@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
-	"github.com/rote/rote/client"
 	"github.com/rote/rote/flow"
 )
 
@@ -16,12 +16,13 @@ const batchRows = 50
 
 // killedBatch enters a file of issues, and kills the server twice on the way: as soon as
 // Gitea has the tenth, when its run is still unconfirmed, and a while after the thirtieth.
-// Restart does the killing. Nobody settles or resumes anything.
-func killedBatch(ctx context.Context, t task, rote *client.Client, restart func() (*client.Client, error)) (string, error) {
-	s := &score{}
-	name, err := t.approve(ctx, rote, s)
-	if err != nil || name == "" {
-		return "", errors.Join(append(s.faults, err)...)
+// Nobody settles or resumes anything.
+func (b *benchmark) killedBatch(ctx context.Context, a app) error {
+	t := &trial{task: task{file: "gitea/import-issue.yaml", stored: gitea{a.site}.issues}, site: a.site, rote: b.rote(), keep: b.keep}
+	if approved, err := t.approve(ctx); err != nil {
+		return err
+	} else if !approved {
+		return fmt.Errorf("the batch's flow could not be approved: %s", t.score.faults)
 	}
 	file, want := "Title;Body\r\n", expectation{}
 	for i := range batchRows {
@@ -30,34 +31,36 @@ func killedBatch(ctx context.Context, t task, rote *client.Client, restart func(
 	}
 	before, err := t.stored(ctx)
 	if err != nil {
-		return "", err
+		return err
 	}
-	b, err := rote.PlanBatch(ctx, name, flow.BatchFile{Name: "deliveries.csv", Content: []byte(file)})
+	batch, err := b.rote().PlanBatch(ctx, t.name, flow.BatchFile{Name: "deliveries.csv", Content: []byte(file)})
 	if err == nil {
-		b, err = rote.CommitBatch(ctx, b.ID, flow.BatchOptions{MaxRows: batchRows, Parallel: 3})
+		batch, err = b.rote().CommitBatch(ctx, batch.ID, flow.BatchOptions{MaxRows: batchRows, Parallel: 3})
 	}
 	var after []string
 	start := time.Now()
-	for kills := []int{10, 30}; err == nil && (b.Status == flow.BatchRunning || b.Status == flow.BatchWaiting); time.Sleep(100 * time.Millisecond) {
+	for kills := []int{10, 30}; err == nil && (batch.Status == flow.BatchRunning || batch.Status == flow.BatchWaiting); time.Sleep(100 * time.Millisecond) {
 		if after, err = t.stored(ctx); err == nil && len(kills) > 0 && len(after)-len(before) >= kills[0] {
 			time.Sleep(time.Duration(2-len(kills)) * 3 * time.Second)
 			kills = kills[1:]
-			rote, err = restart()
+			b.server.Stop(syscall.SIGKILL)
+			err = b.launch(ctx)
 		}
 		if err == nil && time.Since(start) > 20*time.Minute {
-			err = fmt.Errorf("the batch is still %s: %s", b.Status, b.Reason)
+			err = fmt.Errorf("the batch is still %s: %s", batch.Status, batch.Reason)
 		} else if err == nil {
-			b, err = rote.Batch(ctx, b.ID)
+			batch, err = b.rote().Batch(ctx, batch.ID)
 		}
 	}
 	if err != nil {
-		return "", err
+		return err
 	}
 	after, storedErr := t.stored(ctx)
-	results, resultsErr := rote.BatchResults(ctx, b.ID)
-	if err = errors.Join(storedErr, resultsErr); err == nil && (!slices.Equal(after, want.applied(before)) || b.Counts[flow.RowSucceeded] != batchRows) {
-		err = fmt.Errorf("the batch is %s (%s), and Gitea has %q:\n%s", b.Status, b.Reason, after, results)
+	results, resultsErr := b.rote().BatchResults(ctx, batch.ID)
+	if err = errors.Join(storedErr, resultsErr); err == nil && (!slices.Equal(after, want.applied(before)) || batch.Counts[flow.RowSucceeded] != batchRows) {
+		err = fmt.Errorf("the batch is %s (%s), and Gitea has %q:\n%s", batch.Status, batch.Reason, after, results)
 	}
-	return fmt.Sprintf("A batch of %d issues, killed twice: %d succeeded, %d of them settled by the check; Gitea gained %d; %.0f s.", batchRows,
-		b.Counts[flow.RowSucceeded], strings.Count(string(results), "found to have landed"), len(after)-len(before), time.Since(start).Seconds()), err
+	b.notes = append(b.notes, fmt.Sprintf("A batch of %d issues, killed twice: %d succeeded, %d of them settled by the check; Gitea gained %d; %.0f s.", batchRows,
+		batch.Counts[flow.RowSucceeded], strings.Count(string(results), "found to have landed"), len(after)-len(before), time.Since(start).Seconds()))
+	return err
 }

@@ -1,93 +1,75 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
+	"encoding/base64"
+	"errors"
 	"fmt"
-	"io"
-	"net"
-	"net/http"
-	"os"
-	"os/exec"
-	"syscall"
-	"time"
-
-	"github.com/rote/rote/internal/testkit"
 )
 
-const giteaUser, giteaPassword = "tester", "tester-pass-1"
+const repo = "/repos/acme/ledger"
 
-type gitea struct {
-	url  string
-	stop func()
+type gitea struct{ *site }
+
+func newGitea() app {
+	g := gitea{&site{name: "gitea", ready: "/api/healthz", api: "/api/v1"}}
+	g.authorization = "Basic " + base64.StdEncoding.EncodeToString([]byte(adminUser+":"+adminPassword))
+	return app{site: g.site, seed: g.seed, tasks: g.tasks()}
 }
 
-func startGitea(ctx context.Context) (*gitea, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, err
+// seed makes a private repository, so that no flow works signed out.
+func (g gitea) seed(ctx context.Context) error {
+	var err error
+	post := func(path string, body fields) { err = errors.Join(err, g.call(ctx, "POST", path, body, nil)) }
+	post("/orgs", fields{"username": "acme"})
+	post("/orgs/acme/repos", fields{"name": "ledger", "private": true, "auto_init": true, "default_branch": "main"})
+	for i, season := range []string{"Spring", "Summer", "Autumn", "Winter"} {
+		post(repo+"/milestones", fields{"title": season})
+		post(repo+"/labels", fields{"name": fmt.Sprint("priority-", i), "color": "#336699"})
 	}
-	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	if err := listener.Close(); err != nil {
-		return nil, err
+	for _, label := range []string{"billing", "audit", "needs review"} {
+		post(repo+"/labels", fields{"name": label, "color": "#996633"})
 	}
-	dir, err := os.MkdirTemp("", "rote-gitea-")
-	if err != nil {
-		return nil, err
+	for _, title := range []string{"First", "Second"} {
+		post(repo+"/issues", fields{"title": title, "milestone": 1, "labels": []int{1}, "assignees": []string{adminUser}, "due_date": "2027-03-04T12:00:00Z"})
 	}
-	var output testkit.Output
-	cmd := exec.CommandContext(context.WithoutCancel(ctx), "bash", "bench/apps/gitea/serve.sh", port, dir, giteaUser, giteaPassword)
-	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = &output, &output, &syscall.SysProcAttr{Setpgid: true}
-	if err := cmd.Start(); err != nil {
-		return nil, err
+	post(repo+"/contents/rates.csv", fields{"content": []byte("currency,rate\nEUR,1.00\n")})
+	post(repo+"/contents/limits.yaml", fields{"content": []byte("daily: 100\n")})
+	for _, branch := range []string{"close-2026", "draft"} {
+		post(repo+"/branches", fields{"new_branch_name": branch})
 	}
-	exited := make(chan struct{})
-	go func() {
-		_ = cmd.Wait() // it is killed
-		close(exited)
-	}()
-	g := &gitea{url: "http://127.0.0.1:" + port, stop: func() {
-		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
-		<-exited
-		_ = os.RemoveAll(dir)
-	}}
-	for g.call(ctx, "GET", "/version", nil, nil) != nil {
-		select {
-		case <-time.After(200 * time.Millisecond):
-			continue
-		case <-exited:
-		case <-ctx.Done():
-		}
-		g.stop()
-		return nil, fmt.Errorf("no Gitea came up:\n%s", &output)
-	}
-	return g, nil
+	return err
 }
 
-type fields = map[string]any
+func (g gitea) addUser(ctx context.Context, name string) error {
+	return g.call(ctx, "POST", "/admin/users", fields{"username": name, "email": name + "@example.test", "password": "another-pass-1"}, nil)
+}
 
-func (g *gitea) call(ctx context.Context, method, path string, body fields, reply any) error {
-	data, err := json.Marshal(body)
-	if err != nil {
+type issue struct {
+	Number             int
+	Title, Body, State string
+	Milestone          struct{ Title string }
+	Labels             []struct{ Name string }
+	Assignees          []struct{ Login string }
+	DueDate            string `json:"due_date"`
+}
+
+func (g gitea) addIssue(ctx context.Context, body fields) (issue, error) {
+	var created issue
+	err := g.call(ctx, "POST", repo+"/issues", body, &created)
+	return created, err
+}
+
+type repoFile struct {
+	SHA     string
+	Content []byte
+}
+
+// commit replaces a file of the main branch, there or on a new branch.
+func (g gitea) commit(ctx context.Context, name, content, newBranch string) error {
+	var old repoFile
+	if err := g.call(ctx, "GET", repo+"/contents/"+name, nil, &old); err != nil {
 		return err
 	}
-	req, err := http.NewRequestWithContext(ctx, method, g.url+"/api/v1"+path, bytes.NewReader(data))
-	if err != nil {
-		return err
-	}
-	req.SetBasicAuth(giteaUser, giteaPassword)
-	req.Header.Set("Content-Type", "application/json")
-	res, err := http.DefaultClient.Do(req)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = res.Body.Close() }()
-	if data, err = io.ReadAll(res.Body); err != nil || res.StatusCode >= http.StatusMultipleChoices {
-		return fmt.Errorf("%s %s: %s: %s", method, path, res.Status, data)
-	}
-	if reply == nil {
-		return nil
-	}
-	return json.Unmarshal(data, reply)
+	return g.call(ctx, "PUT", repo+"/contents/"+name, fields{"sha": old.SHA, "content": []byte(content), "branch": "main", "new_branch": newBranch}, nil)
 }

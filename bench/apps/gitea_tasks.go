@@ -5,94 +5,36 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/rote/rote/client"
 	"github.com/rote/rote/flow"
 )
 
-const repo = "/repos/acme/ledger"
-
-// tasks seeds Gitea with a private repository, so that no flow works signed out.
-func (g *gitea) tasks(ctx context.Context, rote *client.Client) ([]task, error) {
-	var err error
-	for name, value := range map[string]string{"gitea_user": giteaUser, "gitea_password": giteaPassword} {
-		_, setErr := rote.SetSecret(ctx, name, client.Secret{Value: value, Origins: []string{g.url}})
-		err = errors.Join(err, setErr)
+func (g gitea) tasks() []task {
+	return []task{
+		{file: "gitea/issue-details.yaml", stored: g.issues, round: g.changeIssue},
+		{file: "gitea/users.yaml", stored: g.issues, round: g.addUsers},
+		{file: "gitea/create-issue.yaml", writes: true, stored: g.issues, round: newIssue},
+		{file: "gitea/comment.yaml", writes: true, stored: g.issues, round: g.newComment},
+		{file: "gitea/close-issue.yaml", writes: true, stored: g.issues, round: g.closeIssue},
+		{file: "gitea/assign-issue.yaml", writes: true, stored: g.issues, round: g.assignIssue},
+		{file: "gitea/download-file.yaml", stored: g.files, round: g.downloadFile},
+		{file: "gitea/edit-file.yaml", writes: true, stored: g.files, round: g.editFile},
+		{file: "gitea/publish-release.yaml", writes: true, watched: true, stored: g.releases, round: newRelease},
 	}
-	post := func(path string, body fields) { err = errors.Join(err, g.call(ctx, "POST", path, body, nil)) }
-	post("/orgs", fields{"username": "acme"})
-	post("/orgs/acme/repos", fields{"name": "ledger", "private": true})
-	for i, season := range []string{"Spring", "Summer", "Autumn", "Winter"} {
-		post(repo+"/milestones", fields{"title": season})
-		post(repo+"/labels", fields{"name": fmt.Sprint("priority-", i), "color": "#336699"})
-	}
-	for _, title := range []string{"First", "Second"} {
-		post(repo+"/issues", fields{"title": title, "milestone": 1, "labels": []int{1}, "assignees": []string{giteaUser}, "due_date": "2027-03-04T12:00:00Z"})
-	}
-	var tasks []task
-	for _, t := range []task{
-		{file: "gitea/issue-details.yaml", round: g.changeIssue},
-		{file: "gitea/users.yaml", round: g.addUsers},
-		{file: "gitea/create-issue.yaml", round: newIssue},
-		{file: "gitea/comment.yaml", round: newComment},
-		{file: "gitea/close-issue.yaml", round: g.closeIssue},
-	} {
-		tasks = append(tasks, g.own(t))
-	}
-	return tasks, err
 }
 
-func (g *gitea) own(t task) task {
-	t.placeholder, t.url, t.stored = "http://gitea.example", g.url, g.records
-	return t
-}
-
-type issue struct {
-	Number             int
-	Title, Body, State string
-	Milestone          struct{ Title string }
-	Labels             []struct{ Name string }
-	Assignees          []struct{ Login string }
-	DueDate            string `json:"due_date"`
-}
-
-// records lists the repository's issues, with their states, and its comments.
-func (g *gitea) records(ctx context.Context) ([]string, error) {
-	var records []string
-	for page, more := 1, true; more; page++ {
-		var issues []issue
-		if err := g.call(ctx, "GET", fmt.Sprint(repo, "/issues?state=all&limit=50&page=", page), nil, &issues); err != nil {
-			return nil, err
-		}
-		for _, i := range issues {
-			records = append(records, i.State+" "+i.Title+": "+strings.ReplaceAll(i.Body, "\r\n", "\n"))
-		}
-		more = len(issues) > 0
-	}
-	var comments []struct {
-		Body  string
-		Issue string `json:"issue_url"`
-	}
-	err := g.call(ctx, "GET", repo+"/issues/comments?limit=50", nil, &comments)
-	for _, c := range comments {
-		records = append(records, "comment on "+path.Base(c.Issue)+": "+c.Body)
-	}
-	slices.Sort(records)
-	return records, err
-}
-
-func (g *gitea) changeIssue(ctx context.Context, n int) (expectation, error) {
+func (g gitea) changeIssue(ctx context.Context, n int) (expectation, error) {
 	number, assignee := 1+n%2, fmt.Sprint("helper", n)
 	address := fmt.Sprint(repo, "/issues/", number)
 	var now issue
 	err := errors.Join(
 		g.addUser(ctx, assignee),
 		g.call(ctx, "PUT", repo+"/collaborators/"+assignee, fields{"permission": "write"}, nil),
-		g.call(ctx, "PATCH", address, fields{"milestone": n + 2, "assignees": []string{assignee}, "due_date": fmt.Sprintf("2027-0%d-1%dT12:00:00Z", n+5, n)}, nil),
-		g.call(ctx, "PUT", address+"/labels", fields{"labels": []int{n + 2}}, nil),
+		g.call(ctx, "PATCH", address, fields{"milestone": 2 + n%3, "assignees": []string{assignee}, "due_date": fmt.Sprintf("2027-0%d-1%dT12:00:00Z", 5+n%5, n%10)}, nil),
+		g.call(ctx, "PUT", address+"/labels", fields{"labels": []int{2 + n%3}}, nil),
 		g.call(ctx, "GET", address, nil, &now),
 	)
 	if err != nil {
@@ -104,12 +46,8 @@ func (g *gitea) changeIssue(ctx context.Context, n int) (expectation, error) {
 	}, nil
 }
 
-func (g *gitea) addUser(ctx context.Context, name string) error {
-	return g.call(ctx, "POST", "/admin/users", fields{"username": name, "email": name + "@example.test", "password": "another-pass-1"}, nil)
-}
-
 // addUsers grows the list past the five rows that a page shows.
-func (g *gitea) addUsers(ctx context.Context, n int) (expectation, error) {
+func (g gitea) addUsers(ctx context.Context, n int) (expectation, error) {
 	var err error
 	for i := range 3 {
 		err = errors.Join(err, g.addUser(ctx, fmt.Sprintf("account%d%d", n, i)))
@@ -133,22 +71,68 @@ func (g *gitea) addUsers(ctx context.Context, n int) (expectation, error) {
 }
 
 func newIssue(_ context.Context, n int) (expectation, error) {
-	title := []string{"Invoice 1042 is overdue", `Größe "A" & <b>B</b> = 100%`, "Not paid: see * and {{this}}"}[n]
-	body := []string{"One line.", "Two lines,\nwith a + and an &.", ""}[n]
+	title := turn(n, "Invoice 1042 is overdue", `Größe "A" & <b>B</b> = 100%`, "Not paid: see * and {{this}}")
+	body := turn(n, "One line.", "Two lines,\nwith a + and an &.", "")
 	return expectation{params: flow.Params{"title": title, "body": body}, adds: []string{"open " + title + ": " + body}}, nil
 }
 
-func newComment(_ context.Context, n int) (expectation, error) {
-	number, text := 2+n, []string{"Paid in full", "Zurückgestellt & geprüft", "Called them on 4 March"}[n]
-	return expectation{params: flow.Params{"number": number, "text": text}, adds: []string{fmt.Sprint("comment on ", number, ": ", text)}}, nil
+func (g gitea) newComment(ctx context.Context, n int) (expectation, error) {
+	created, err := g.addIssue(ctx, fields{"title": fmt.Sprint("Reminder ", n+1)})
+	number, text := created.Number, turn(n, "Paid in full", "Zurückgestellt & geprüft", "Called them on 4 March")
+	return expectation{params: flow.Params{"number": number, "text": text}, adds: []string{fmt.Sprint("comment on ", number, ": ", text)}}, err
 }
 
 // closeIssue puts the issue between two whose titles start and end with its own.
-func (g *gitea) closeIssue(ctx context.Context, n int) (expectation, error) {
+func (g gitea) closeIssue(ctx context.Context, n int) (expectation, error) {
 	title := fmt.Sprint("Order ", 104+n)
 	var err error
 	for _, t := range []string{title + "2", title, "Re" + strings.ToLower(title)} {
 		err = errors.Join(err, g.call(ctx, "POST", repo+"/issues", fields{"title": t}, nil))
 	}
 	return expectation{params: flow.Params{"title": title}, removes: []string{"open " + title + ": "}, adds: []string{"closed " + title + ": "}}, err
+}
+
+// assignIssue chooses a new collaborator, beside one whose name starts with theirs.
+func (g gitea) assignIssue(ctx context.Context, n int) (expectation, error) {
+	assignee := fmt.Sprint("clerk", n+1)
+	var err error
+	for _, name := range []string{assignee + "b", assignee} {
+		err = errors.Join(err, g.addUser(ctx, name), g.call(ctx, "PUT", repo+"/collaborators/"+name, fields{"permission": "write"}, nil))
+	}
+	title, milestone := fmt.Sprint("Reconcile account ", 4400+n), turn(n, "Winter", "Spring", "Autumn")
+	labels := turn(n, []string{"needs review", "priority-2"}, []string{"billing"}, []string{"priority-0", "audit", "billing"})
+	return expectation{
+		params: flow.Params{"title": title, "labels": labels, "milestone": milestone, "assignee": assignee},
+		adds:   []string{"open " + title + ": " + sidebar(milestone, labels, []string{assignee})},
+	}, err
+}
+
+// downloadFile gives the file other content on a new branch, and on one whose name starts with that one's.
+func (g gitea) downloadFile(ctx context.Context, n int) (expectation, error) {
+	branch, content := fmt.Sprint("audit-", n+1), fmt.Sprintf("currency,rate\nEUR,1.00\nCHF,0.9%d\nKč,25.%d\n", n, n)
+	return expectation{params: flow.Params{"branch": branch}, download: exactly([]byte(content))}, errors.Join(
+		g.commit(ctx, "rates.csv", content, branch),
+		g.commit(ctx, "rates.csv", "currency,rate\nEUR,2.00\n", branch+"0"),
+	)
+}
+
+// editFile first moves the branch on. Its texts are ones that an editor would indent and close by itself if they were typed key by key.
+func (g gitea) editFile(ctx context.Context, n int) (expectation, error) {
+	before, message := fmt.Sprintf("daily: %d\n", 110+n), fmt.Sprint("Set the limits for week ", n+1)
+	content := turn(n, "daily: 250\n", "daily: 300\nvendors:\n  acme: 120\n  globex: [10, 20]\nnote: none\n", "# Größe\nnote: \"a & b = 100%\"\n")
+	return expectation{
+		params:  flow.Params{"content": content, "message": message},
+		removes: []string{"limits.yaml: " + before},
+		adds:    []string{"limits.yaml: " + content, "commit: " + message},
+	}, g.commit(ctx, "limits.yaml", before, "")
+}
+
+func newRelease(_ context.Context, n int) (expectation, error) {
+	tag, now := fmt.Sprint("v2.", n), time.Now().UTC()
+	file := flow.Upload{Name: turn(n, "balances.csv", "Übersicht 2.txt", "journal.csv"), Content: fmt.Appendf(nil, "account,balance\n4400,%d.50\n", 120+n)}
+	title := "Books for " + now.AddDate(0, 0, -now.Day()).Format("January 2006")
+	return expectation{
+		params: flow.Params{"tag": tag, "file": file},
+		adds:   []string{"published " + tag + ": " + title, assetRecord(tag, file.Name, file.Content)},
+	}, nil
 }

@@ -1,27 +1,40 @@
 // Command apps learns, approves and replays flows on real applications through
 // Rote's public API, and judges each run by the application's own API.
 //
-// Run it from the repository's root, with `make bench-apps`.
+// Run it from the repository's root, with `make bench-apps`, or after
+// `make setup` with `go run ./bench/apps` and any of the flags that -help lists.
 package main
 
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
-	"strings"
+	"regexp"
 	"syscall"
-	"text/tabwriter"
-
-	"github.com/rote/rote/client"
-	"github.com/rote/rote/internal/testkit"
 )
 
+type options struct {
+	only        *regexp.Regexp
+	replays     int
+	keep, serve string
+}
+
 func main() {
+	o := options{only: regexp.MustCompile("")}
+	flag.Func("only", "run the tasks whose flow file, such as gitea/users.yaml, matches this `regexp`, and the batch if \"batch\" does", func(text string) (err error) {
+		o.only, err = regexp.Compile(text)
+		return err
+	})
+	flag.IntVar(&o.replays, "replays", 3, "replay each flow this many `times`")
+	flag.StringVar(&o.keep, "keep", "", "write the events and the last picture of each run that was not right to this `directory`")
+	flag.StringVar(&o.serve, "serve", "", "only serve this `application` with its seed data: gitea, mlflow or node-red")
+	flag.Parse()
+
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := bench(ctx)
+	err := run(ctx, o)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench-apps:", err)
@@ -29,56 +42,34 @@ func main() {
 	}
 }
 
-func bench(ctx context.Context) error {
-	binary, err := filepath.Abs("bin/rote-server")
-	if err != nil {
-		return err
+func run(ctx context.Context, o options) error {
+	switch {
+	case flag.NArg() > 0:
+		return fmt.Errorf("%q is not a flag; to choose tasks, use -only", flag.Arg(0))
+	case o.replays < 1:
+		return errors.New("-replays must be at least 1")
+	case o.serve != "":
+		return serve(ctx, o.serve)
 	}
-	dataDir, err := os.MkdirTemp("", "rote-bench-")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(dataDir) }()
-	server, err := testkit.Launch(ctx, binary, dataDir)
-	if err != nil {
-		return err
-	}
-	defer func() { server.Stop(syscall.SIGTERM) }()
-	rote := client.New(server.URL, testkit.Token)
+	return bench(ctx, o)
+}
 
-	fmt.Fprintln(os.Stderr, "Starting Gitea (the first time, it is installed)")
-	app, err := startGitea(ctx)
-	if err != nil {
-		return err
-	}
-	defer app.stop()
-	tasks, err := app.tasks(ctx, rote)
-	if err != nil {
-		return err
-	}
+func apps() []app { return []app{newGitea(), newMLflow(), newNodeRED()} }
 
-	rows := []string{"TASK\tRIGHT\tREFUSED\tWRONG\tMODEL CALLS\tLEARN\tREPLAY (MEDIAN)"}
-	var faults error
-	for _, t := range tasks {
-		fmt.Fprintln(os.Stderr, "Running", t.file)
-		s, err := t.run(ctx, rote)
+// serve runs one application for a person to look at, until it is interrupted.
+func serve(ctx context.Context, name string) error {
+	for _, a := range apps() {
+		if a.name != name {
+			continue
+		}
+		stop, err := a.start(ctx)
 		if err != nil {
-			return fmt.Errorf("%s could not be run: %w", t.file, err)
+			return err
 		}
-		rows = append(rows, fmt.Sprintf("%s\t%d/%d\t%d\t%d\t%d\t%.1f s\t%.1f s", t.file, s.right, replays, s.refused, s.wrong, s.modelCalls, s.learn.Seconds(), s.median().Seconds()))
-		faults = errors.Join(faults, errors.Join(s.faults...))
+		defer stop()
+		fmt.Printf("%s\nIf it asks, sign in as %s with %s. Ctrl-C stops it and deletes its data.\n", a.url, adminUser, adminPassword)
+		<-ctx.Done()
+		return nil
 	}
-	fmt.Fprintln(os.Stderr, "Running a batch")
-	line, err := killedBatch(ctx, app.own(task{file: "gitea/import-issue.yaml"}), rote, func() (*client.Client, error) {
-		server.Stop(syscall.SIGKILL)
-		again, err := testkit.Launch(ctx, binary, dataDir)
-		if err == nil {
-			server = again
-		}
-		return client.New(server.URL, testkit.Token), err
-	})
-	rows, faults = append(rows, "", line), errors.Join(faults, err)
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	_, err = fmt.Fprintln(table, strings.Join(rows, "\n"))
-	return errors.Join(err, table.Flush(), faults)
+	return fmt.Errorf("there is no application %q; see -help", name)
 }
