@@ -1,0 +1,24 @@
+name: set-interval
+description: Make an inject node fire every so many seconds, and deploy from the keyboard.
+url: http://node-red.example/
+login:
+  url: /
+  steps:
+    - type {{secret.node_red_user}} into "Username"
+    - type {{secret.node_red_password}} into "Password"
+    - click "Login"
+  check: Deploy
+params:
+  flow: {type: string, example: Garden}
+  node: {type: string, example: Poll Garden}
+  seconds: {type: integer, min: 10, example: 75}
+steps:
+  - click {{flow}}
+  - double-click {{node}}
+  - select "interval" in "Repeat"
+  - type {{seconds}} into "every"
+  - click "Done"
+  - press Control+d
+  - confirm "Successfully deployed"
+reads: [WS /comms]
+ignore: [POST /settings/user]
