@@ -83,6 +83,11 @@ func (p *pass) selectCustom(ctx context.Context, at *place, control observe.Cont
 		p.noteChoice(at, control, nil, nil, false)
 		return nil
 	}
+	before, err := observe.Values(ctx, p.page)
+	if err != nil {
+		return err
+	}
+	at.verify = func() error { return p.noteFilled(ctx, at, before) }
 	// Until this click has been given, the step can be tried again as a whole.
 	if err := d.open(ctx, ticket); err != nil {
 		return err
@@ -105,6 +110,22 @@ func (p *pass) selectCustom(ctx context.Context, at *place, control observe.Cont
 		}
 	}
 	return nil
+}
+
+// noteFilled finds the fields in which a custom list keeps its choice.
+func (p *pass) noteFilled(ctx context.Context, at *place, before observe.Holdings) error {
+	entry, noted := p.entries[at.number]
+	if !noted || at.phase != flow.PhaseSteps || at.document != p.page.Document() {
+		return nil
+	}
+	after, err := observe.Values(ctx, p.page)
+	for _, name := range after.Hidden {
+		if !slices.Equal(before.Values[name], after.Values[name]) {
+			entry.Filled = append(entry.Filled, name)
+		}
+	}
+	p.entries[at.number] = entry
+	return err
 }
 
 func (d *dropdown) open(ctx context.Context, ticket *act.Ticket) (err error) {

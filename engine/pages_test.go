@@ -120,7 +120,7 @@ func TestDialogsTabsAndHistory(t *testing.T) {
 func TestDownloadsAreStoredWhole(t *testing.T) {
 	r := newRig(t)
 	r.Page("/", `<p>Statement</p><a href=/redirect>Script</a> <a href=/a.pdf target=_blank>PDF</a> <a href=/stream>Stream</a>
-		<button onclick="Object.assign(document.createElement('a'), {href: URL.createObjectURL(new Blob(['made here'])), download: 'blob.txt'}).click()">Blob</button>`)
+		<button onclick="Object.assign(document.createElement('a'), {href: window.URL.createObjectURL(new Blob(['made here'])), download: 'blob.txt'}).click()">Blob</button>`)
 	r.Page("/redirect", `Preparing<script>setTimeout(() => location = '/rows.csv', 300)</script>`)
 	serve := func(path, mediaType, disposition string, write func(http.ResponseWriter)) {
 		r.Handle(path, func(w http.ResponseWriter, _ *http.Request) {
@@ -204,7 +204,7 @@ func TestReadinessComesFromWhatWasRecordedAndFromTheGate(t *testing.T) {
 	r.learn("steps: [click \"Filter\"]\nextract: {rows: {label: Rows}}")
 	page(`AbortSignal.timeout(1200).onabort = load`) // a delay that no timer shows
 	r.wantData(r.replay(nil), `{"rows":"new"}`)
-	page(`new Worker(URL.createObjectURL(new Blob(["fetch('" + origin + "/rows').then(r => r.text()).then(postMessage)"]))).onmessage = e => show(e.data)`)
+	page(`new Worker(window.URL.createObjectURL(new Blob(["fetch('" + origin + "/rows').then(r => r.text()).then(postMessage)"]))).onmessage = e => show(e.data)`)
 	r.wantData(r.replay(nil), `{"rows":"new"}`)
 }
 

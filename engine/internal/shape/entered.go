@@ -33,6 +33,9 @@ func (l learner) entered(a, b Value) []recipe.Field {
 		case len(refs) == 0 && sameName:
 			return nil
 		case len(refs) == 0:
+		case slices.Contains(e.Filled, a.Name):
+			own = append(own, recipe.Field{Source: recipe.Option, Step: step}, recipe.Field{Source: recipe.Option, Step: step, Format: recipe.AsList})
+			own = append(append(own, l.spellings(e.Text)...), recipe.Field{Source: recipe.Page, Place: a.Name})
 		case e.Option != nil && sameName:
 			own = append(own, recipe.Field{Source: recipe.Option, Step: step})
 		case e.Option != nil && (a.Text != b.Text || len(l.facts[0].Page[a.Name]) == 0 && *e.Option != ""):

@@ -69,6 +69,8 @@ type Entry struct {
 	// Option is the value of the option that a select step chose, and Options those of a step that may choose several.
 	Option  *string
 	Options []string
+	// Filled are the page's own fields that a custom list changed when its option was chosen.
+	Filled []string
 }
 
 // Record is a row that a step found by its key, or a control that a parameter named.

@@ -466,7 +466,8 @@
   }
   function boxOf(node) {
     const range = node.ownerDocument?.createRange();
-    range?.selectNode(node);
+    if (isElement(node) && hasOwnWords(node) && !node.matches(fields)) range?.selectNodeContents(node);
+    else range?.selectNode(node);
     const { x, y, width, height } = toViewport(node, range?.getBoundingClientRect() ?? new DOMRect());
     return { left: x, right: x + width, top: y, bottom: y + height };
   }

@@ -12,7 +12,9 @@ function within(el: HTMLElement, selector: string): HTMLElement[] {
 
 function boxOf(node: Node): { left: number; right: number; top: number; bottom: number } {
   const range = node.ownerDocument?.createRange();
-  range?.selectNode(node);
+  // A label's block may be far wider than its words.
+  if (isElement(node) && hasOwnWords(node) && !node.matches(fields)) range?.selectNodeContents(node);
+  else range?.selectNode(node);
   const { x, y, width, height } = toViewport(node, range?.getBoundingClientRect() ?? new DOMRect());
   return { left: x, right: x + width, top: y, bottom: y + height };
 }
