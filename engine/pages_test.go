@@ -34,8 +34,8 @@ func TestNoticesAreDismissedAndQuestionsAreNot(t *testing.T) {
 	r.replay(nil)
 	r.wantReceived("/done", 5)
 
-	over("role=dialog aria-modal=true", `<h2>Are you sure?</h2><button `+wrong+`>OK</button> <button `+wrong+`>Close</button>`)
-	r.fails(flow.CodeDrift, `behind the dialog "Are you sure?"`)(r.tryReplay(nil))
+	over("role=dialog aria-modal=true", `<h2>Remove Cookies Ltd?</h2><button `+wrong+`>OK</button> <button `+wrong+`>Close</button>`)
+	r.fails(flow.CodeDrift, `behind the dialog "Remove Cookies Ltd?"`)(r.tryReplay(nil))
 	r.Page("/", page+`<div id=over hidden role=dialog>Replace the record <button `+wrong+`>Continue</button></div>
 		<script>oninput = () => { over.hidden = false; document.querySelector('form button').remove() }</script>`)
 	r.fails(flow.CodeDrift, "button of a dialog")(r.tryReplay(nil))

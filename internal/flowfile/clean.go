@@ -68,7 +68,7 @@ func prepare(text string) string {
 			}
 			step, colon := strings.Join(parts, " "), ""
 			if opensBlock.MatchString(step) {
-				step, colon = strings.TrimSuffix(step, ":"), ":"
+				step, colon = strings.TrimSpace(strings.TrimSuffix(step, ":")), ":"
 			}
 			lines[i] = item[1] + "- '" + strings.ReplaceAll(step, "'", "''") + "'" + colon
 			continue

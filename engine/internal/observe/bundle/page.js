@@ -296,9 +296,10 @@
 
   // script/layers.ts
   var dialogs = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true], .modal";
+  var aboutCookies = /\b(uses?|using|accept|allow|reject|verwende[nt]|nutz(en|t)|utilis\w+|utiliza\w*|usa\w*|gebruik\w*)\b[^.?!]{0,40}cookies|cookies? ?-?(policy|settings|preferences|consent|notice|einstellungen|richtlinie)/i;
   function isCookieNotice(el) {
     const words = el.textContent ?? "";
-    return words.length < 5e3 && /cookie/i.test(words);
+    return words.length < 5e3 && aboutCookies.test(words);
   }
   function dialogOf(el) {
     const dialog = closest(el, dialogs);

@@ -4,9 +4,13 @@ import { line, text } from "./text";
 
 export const dialogs = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true], .modal";
 
+// The word alone is not enough: a record may have it in its name.
+const aboutCookies =
+  /\b(uses?|using|accept|allow|reject|verwende[nt]|nutz(en|t)|utilis\w+|utiliza\w*|usa\w*|gebruik\w*)\b[^.?!]{0,40}cookies|cookies? ?-?(policy|settings|preferences|consent|notice|einstellungen|richtlinie)/i;
+
 export function isCookieNotice(el: HTMLElement): boolean {
   const words = el.textContent ?? "";
-  return words.length < 5000 && /cookie/i.test(words);
+  return words.length < 5000 && aboutCookies.test(words);
 }
 
 /** The dialog that el is in. A cookie banner may call itself one, and is not what a step means. */
