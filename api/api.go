@@ -48,6 +48,7 @@ func Handler(svc *service.Service, a *auth.Auth) http.Handler {
 	s.runRoutes()
 	s.fileRoutes()
 	s.writeRoutes()
+	s.signInRoutes()
 	s.batchRoutes()
 	s.accessRoutes()
 	return router

@@ -6,7 +6,7 @@ import (
 	"github.com/rote/rote/flow"
 )
 
-// Secret is a value that may be typed only on Origins, and, unless Flows is empty, only by those.
+// Secret is a value that may go only to Origins, and, unless Flows is empty, be used only by those.
 type Secret struct {
 	Value   string   `json:"value"`
 	Origins []string `json:"origins"`

@@ -15,14 +15,14 @@ func (c *Client) Start(ctx context.Context, name string, req flow.RunRequest, id
 	return call[flow.Run](ctx, c, r)
 }
 
-// Run returns a run once it has finished or waits for a decision, or as it stands after wait.
+// Run returns a run once it has finished or waits for a decision or a code, or as it stands after wait.
 func (c *Client) Run(ctx context.Context, id string, wait time.Duration) (flow.Run, error) {
 	r := at("GET", "/runs/%s", id)
 	r.query.Set("wait", strconv.FormatFloat(wait.Seconds(), 'f', -1, 64))
 	return call[flow.Run](ctx, c, r)
 }
 
-// Wait returns a run once it has finished. If it is a watched one, someone else must decide for it meanwhile.
+// Wait returns a run once it has finished. If it asks for a decision or a code, someone else must answer meanwhile.
 func (c *Client) Wait(ctx context.Context, id string) (flow.Run, error) {
 	for {
 		run, err := c.Run(ctx, id, 30*time.Second)

@@ -6,11 +6,12 @@ import (
 	"time"
 )
 
-// clock is a run's own time, which stands still while an approver decides.
+// clock is a run's own time, which stands still while it waits for a person, a code or another run.
 type clock struct {
 	mu        sync.Mutex
 	lost      time.Duration
 	stoppedAt time.Time
+	stops     int
 }
 
 func (c *clock) now() time.Time {
@@ -26,11 +27,15 @@ func (c *clock) now() time.Time {
 func (c *clock) stop() (resume func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.stoppedAt = time.Now()
+	if c.stops++; c.stops == 1 {
+		c.stoppedAt = time.Now()
+	}
 	return func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.lost, c.stoppedAt = c.lost+time.Since(c.stoppedAt), time.Time{}
+		if c.stops--; c.stops == 0 {
+			c.lost, c.stoppedAt = c.lost+time.Since(c.stoppedAt), time.Time{}
+		}
 	}
 }
 

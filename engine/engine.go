@@ -27,7 +27,7 @@ type Options struct {
 	Fetch bool
 	// StepTimeout bounds each step; the default is 30 seconds.
 	StepTimeout time.Duration
-	// RunTimeout, if set, bounds a run. The time that it waits for an approver is not counted.
+	// RunTimeout, if set, bounds a run. The time that it waits for a person, or for another run to sign in, is not counted.
 	RunTimeout time.Duration
 	// WatchTimeout is how long a question stays open unless the flow says; the default is 10 minutes.
 	WatchTimeout time.Duration
@@ -45,6 +45,8 @@ type Engine struct {
 	opts      Options
 	pool      *browser.Pool
 	authority *gate.Authority
+	dialer    gate.Dialer
+	totp      *totpClock
 }
 
 // New starts the browser.
@@ -61,7 +63,10 @@ func New(ctx context.Context, opts Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{opts: opts}
+	e := &Engine{
+		opts: opts, dialer: gate.Dialer{Forbidden: opts.Forbidden, Roots: opts.RootCAs, Proxy: opts.Proxy},
+		totp: &totpClock{now: time.Now, pause: pause, spent: map[string]time.Time{}},
+	}
 	if e.authority, err = gate.NewAuthority(); err != nil {
 		return nil, err
 	}
@@ -88,13 +93,20 @@ type Input struct {
 	AsOf time.Time
 	// Approver must be set for Watch.
 	Approver Approver
+	// Account, if set, keeps the session between runs, and keeps a refused sign-in from being repeated. Without it every run signs in.
+	Account Account
+	// AskCode must be set for a login that types {{ask.name}}. It returns the code, or an error once ctx has ended. Picture is a JPEG or nil.
+	AskCode func(ctx context.Context, question flow.Question, picture []byte) (string, error)
 	// Observe, if set, is called with each event in order. Picture is a JPEG or nil.
 	Observe func(event flow.Event, picture []byte)
 	// Logger, if set, replaces the Engine's for this run.
 	Logger *slog.Logger
+
+	// proves is the first pass of a learn run, in the input of the others.
+	proves *pass
 }
 
-// Secret is a value that is typed only on its origins, and never recorded.
+// Secret is a value that is typed on or sent to only its origins, and never recorded. An origin may be a wildcard: https://*.example.com.
 type Secret struct {
 	Value   string
 	Origins []string

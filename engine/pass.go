@@ -26,8 +26,9 @@ type pass struct {
 	kind   flow.Kind
 	recipe *recipe.Recipe
 	in     Input
-	// values are the parameters and secrets.
+	// values are the parameters, and the secrets that steps type. Secrets are all that a page or a message could show, by name.
 	values   recipe.Values
+	secrets  map[string]string
 	files    map[string]shape.File
 	redactor *redact.Redactor
 	start    time.Time
@@ -37,6 +38,9 @@ type pass struct {
 	page   *browser.Page
 	gate   *gate.Gate
 	policy *policy.Policy
+
+	session session
+	credentials
 
 	trail
 	// latest is the picture of the step that was begun last, for an approver.
@@ -63,13 +67,6 @@ func (e *Engine) newPass(kind flow.Kind, r *recipe.Recipe, in Input) (*pass, err
 	if err != nil {
 		return nil, flow.Errorf(flow.CodeInvalidParams, "%v", err)
 	}
-	secrets := map[string]string{}
-	for _, name := range r.Secrets() {
-		if secrets[name] = in.Secrets[name].Value; secrets[name] == "" {
-			return nil, flow.Errorf(flow.CodeSecretUnavailable, "the flow types the secret %q, which is not set.", name)
-		}
-		values[recipe.SecretPrefix+name] = secrets[name]
-	}
 	files := map[string]shape.File{}
 	for name, value := range in.Params {
 		if u, ok := value.(flow.Upload); ok {
@@ -85,8 +82,14 @@ func (e *Engine) newPass(kind flow.Kind, r *recipe.Recipe, in Input) (*pass, err
 	in.AsOf = cmp.Or(in.AsOf, time.Now())
 	in.Logger = cmp.Or(in.Logger, e.opts.Logger)
 	p := &pass{
-		engine: e, kind: kind, recipe: r, in: in, values: values, files: files, redactor: redact.New(secrets), start: time.Now().In(zone),
+		engine: e, kind: kind, recipe: r, in: in, values: values, files: files, start: time.Now().In(zone),
 		passwords: map[string]string{}, settled: map[string]flow.WriteState{},
+	}
+	if err := p.takeSecrets(); err != nil {
+		return nil, err
+	}
+	if first := in.proves; first != nil {
+		p.session.loginFloor, p.session.firstFloor = first.session.loginFloor, first.session.firstFloor
 	}
 	p.setOut()
 	p.log = &recorder{observe: in.Observe, redactor: p.redactor}
@@ -95,6 +98,7 @@ func (e *Engine) newPass(kind flow.Kind, r *recipe.Recipe, in Input) (*pass, err
 
 // run walks the flow. Whatever happens, it leaves p.writes complete.
 func (p *pass) run(ctx context.Context) error {
+	err := p.consultAccount(ctx)
 	cfg := policy.Config{
 		Recipe: p.recipe, Kind: p.kind, Redactor: p.redactor, Note: p.log.queue, Operation: cmp.Or(p.in.Operation, rand.Text()),
 		Journal: func(w flow.Write) error { return p.release(ctx, w) },
@@ -103,11 +107,14 @@ func (p *pass) run(ctx context.Context) error {
 	defer stopAsking()
 	if p.watched() {
 		cfg.Ask = func(q flow.Question, withdrawn <-chan struct{}) (flow.Decision, error) {
+			q.Kind = flow.QuestionRequest
 			return p.ask(asking, q, withdrawn)
 		}
 	}
 	p.policy = policy.New(cfg)
-	err := p.open(ctx)
+	if err == nil {
+		err = p.open(ctx)
+	}
 	if err == nil {
 		err = p.walkUntilHeld(ctx)
 		// Pages send requests as they unload, so the gate outlives the context.
@@ -115,6 +122,10 @@ func (p *pass) run(ctx context.Context) error {
 		for stopAsking(); p.policy.Asking(); {
 			time.Sleep(pollEvery)
 		}
+		if refusal := p.basic.refusal(); refusal != nil && err != nil {
+			err = p.recordRefusal(ctx, refusal, sureRefusal, "")
+		}
+		p.keepSession(ctx)
 		p.page.Close()
 		p.gate.Close()
 	}
@@ -123,25 +134,48 @@ func (p *pass) run(ctx context.Context) error {
 	if failure == nil {
 		return nil
 	}
-	failure.Message = p.redactor.Text(failure.Message)
+	failure.Message = p.redactor.Message(failure.Message)
 	return failure
 }
 
 func (p *pass) open(ctx context.Context) (err error) {
-	opts := p.engine.opts
+	dialer := p.engine.dialer
+	dialer.Origins, dialer.Certificate = p.recipe.Origins, p.certificateFor
 	p.gate, err = gate.Start(gate.Config{
-		Judge: p.policy.Judge, Authority: p.engine.authority,
-		Dialer: gate.Dialer{Origins: p.recipe.Origins, Forbidden: opts.Forbidden, Roots: opts.RootCAs, Proxy: opts.Proxy},
+		Authority: p.engine.authority, Dialer: dialer, Prepare: p.addCredentials, Inspect: p.inspectResponse,
+		Judge: func(r *gate.Request) gate.Verdict {
+			p.inspectRequest(r)
+			return p.policy.Judge(r)
+		},
 	})
 	if err != nil {
 		return err
 	}
-	b := p.recipe.Browser
-	p.page, err = p.engine.pool.Open(ctx, browser.Options{
-		Proxy: p.gate.URL(), Locale: b.Locale, Timezone: b.Timezone, Width: b.Width, Height: b.Height, Scripts: observe.Scripts(),
-	})
-	if err != nil {
+	var saved *savedSession
+	if p.session.resumed {
+		saved = p.session.current
+	}
+	if err = p.openPage(ctx, saved); err != nil {
 		p.gate.Close()
+	}
+	return err
+}
+
+// openPage gives the pass a fresh browser context, with the part of a session that is for the flow's origins.
+func (p *pass) openPage(ctx context.Context, saved *savedSession) error {
+	b := p.recipe.Browser
+	opts := browser.Options{Proxy: p.gate.URL(), Locale: b.Locale, Timezone: b.Timezone, Width: b.Width, Height: b.Height, Scripts: observe.Scripts()}
+	if saved != nil {
+		opts.State = stateFor(saved.Browser, p.recipe.Origins)
+		p.maskState(opts.State)
+		p.hideAsPasswords(saved.Passwords...)
+	}
+	page, err := p.engine.pool.Open(ctx, opts)
+	if err != nil && saved != nil {
+		p.log.warn("The browser did not take the session's cookies and storage", "it starts without them")
+		return p.openPage(ctx, nil)
+	} else if err == nil {
+		p.page = page
 	}
 	return err
 }
@@ -160,5 +194,8 @@ func pause(ctx context.Context, d time.Duration) error {
 
 // proofInput is the input of the pass that proves this one.
 func (p *pass) proofInput(params flow.Params, observe func(flow.Event, []byte)) Input {
-	return Input{Params: params, Secrets: p.in.Secrets, AsOf: p.in.AsOf, Observe: observe, Logger: p.in.Logger}
+	return Input{
+		Params: params, Secrets: p.in.Secrets, AsOf: p.in.AsOf, Observe: observe, Logger: p.in.Logger,
+		Account: p.in.Account, AskCode: p.in.AskCode, proves: p,
+	}
 }

@@ -21,6 +21,9 @@ type recorder struct {
 	redactor *redact.Redactor
 	// failuresOnly is set for a proving run, whose steps would only repeat the first run's.
 	failuresOnly bool
+	// tentative is set while a step's failure may yet turn out not to matter. Withheld delivers it.
+	tentative bool
+	withheld  func()
 
 	mu     sync.Mutex
 	queued []flow.Event
@@ -58,14 +61,26 @@ func (r *recorder) warn(message, detail string) {
 	r.emit(flow.Event{Type: flow.EventNote, Outcome: flow.OutcomeWarning, Message: message, Detail: detail}, nil)
 }
 
+// decide ends a tentative stretch, whose failure is delivered only if it stands.
+func (r *recorder) decide(stands bool) {
+	withheld := r.withheld
+	if r.tentative, r.withheld = false, nil; stands && withheld != nil {
+		withheld()
+	}
+}
+
 func (r *recorder) deliver(e flow.Event, picture []byte) {
+	if r.tentative && e.Outcome == "failed" {
+		r.withheld = func() { r.deliver(e, picture) }
+		return
+	}
 	if r.failuresOnly {
 		if e.Phase = flow.PhaseProof; e.Outcome != "failed" {
 			return
 		}
 	}
 	if r.observe != nil {
-		e.Message, e.Detail = r.redactor.Text(e.Message), r.redactor.Text(e.Detail)
+		e.Message, e.Detail = r.redactor.Message(e.Message), r.redactor.Message(e.Detail)
 		r.observe(e, picture)
 	}
 }
@@ -88,10 +103,7 @@ func (p *pass) snapshot(ctx context.Context, outline browser.Box) []byte {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), pictureTimeout)
 	defer cancel()
-	var secrets []string
-	for _, name := range p.recipe.Secrets() {
-		secrets = append(secrets, redact.Spellings(p.in.Secrets[name].Value)...)
-	}
+	secrets := p.textsToCover(ctx)
 	var covered []image.Rectangle
 	locate := func() bool {
 		if len(secrets) == 0 {
@@ -122,4 +134,6 @@ func rectangle(b browser.Box) image.Rectangle {
 }
 
 // quote shortens a text from the page for a message. Secrets go first: a part of one would not be recognised.
-func (p *pass) quote(text string) string { return recipe.Quote(words.Clip(p.redactor.Text(text), 200)) }
+func (p *pass) quote(text string) string {
+	return recipe.Quote(words.Clip(p.redactor.Message(text), 200))
+}

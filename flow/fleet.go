@@ -7,7 +7,7 @@ type Health string
 
 // The states of a flow, most urgent first.
 const (
-	// HealthNeedsPerson: a write's outcome is unknown, a watched run waits, or a schedule waits for approval.
+	// HealthNeedsPerson: a write's outcome is unknown, a run waits for a decision or a code, or a schedule waits for approval.
 	HealthNeedsPerson Health = "needs_person"
 	// HealthFailing: the last replay failed.
 	HealthFailing Health = "failing"
@@ -33,7 +33,7 @@ type Summary struct {
 	Pending *string `json:"pending_version"`
 	// Edited is true when the flow file has changed since it was last learned.
 	Edited bool `json:"edited"`
-	// Waiting is the id of a watched run that waits for a decision.
+	// Waiting is the id of a run that waits for a decision or a code.
 	Waiting *string `json:"waiting_run"`
 	// LastRun is the id of the replay that finished last, and LastError its error.
 	LastRun     *string    `json:"last_run"`
@@ -49,6 +49,8 @@ type Detail struct {
 	Schedules []Schedule `json:"schedules"`
 	// UnknownWrites wait for a person to say whether they landed.
 	UnknownWrites []Write `json:"unknown_writes"`
+	// SiteAccounts are those that the flow has signed in to, if they have a saved session or a refusal.
+	SiteAccounts []SiteAccount `json:"site_accounts"`
 }
 
 // Schedule says when a flow is replayed, and with what.
@@ -93,9 +95,11 @@ type Review struct {
 type SecretInfo struct {
 	Name    string   `json:"name"`
 	Origins []string `json:"origins"`
-	// Flows, unless empty, are the only flows that may type the secret.
+	// Flows, unless empty, are the only flows that may use the secret.
 	Flows     []string  `json:"flows"`
-	UpdatedAt time.Time `json:"updated_at"`
+	UpdatedAt time.Time `json:"updated_at,omitzero"`
+	// Mapped is true if the operator has mapped the name to a variable or a file. It then has no UpdatedAt.
+	Mapped bool `json:"mapped"`
 }
 
 // TokenInfo describes an API token. Token is set only when it is created.

@@ -87,6 +87,11 @@ func (f *Flow) Unchecked() []string {
 	for _, script := range f.file.Recipe.Scripts() {
 		lines = append(lines, fmt.Sprintf("the script %x", sha256.Sum256([]byte(script))))
 	}
+	if login := f.file.Recipe.Login; login != nil {
+		for _, rule := range login.Refresh {
+			lines = append(lines, rule.Line(""))
+		}
+	}
 	return lines
 }
 

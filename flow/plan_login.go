@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,12 +10,16 @@ import (
 
 // opening starts a plan's summary.
 func opening(r *recipe.Recipe) string {
-	if r.Login == nil {
+	if r.Login == nil && len(r.Credentials.Secrets()) == 0 {
 		return "Opens " + r.Origins[0]
 	}
 	s := "Signs in to " + r.Origins[0]
-	if secrets := r.Secrets(); len(secrets) > 0 {
-		s += " with " + strings.Join(secrets, " and ")
+	with := r.Secrets()
+	if len(r.Typed(recipe.AskPrefix)) > 0 {
+		with = append(with, "a code that it asks for")
+	}
+	if len(with) > 0 {
+		s += " with " + strings.Join(with, " and ")
 	}
 	return s
 }
@@ -33,8 +38,53 @@ func loginRequests(r *recipe.Recipe) []string {
 		for _, rule := range r.Login.Requests {
 			lines = append(lines, r.Line(rule)+" passes while signing in")
 		}
+		for _, rule := range r.Login.Refresh {
+			lines = append(lines, r.Line(rule)+" passes at any time, as a refresh of the session")
+		}
 	}
 	return lines
 }
 
-func loginSettings(*recipe.Recipe) []string { return nil }
+func loginSettings(r *recipe.Recipe) (lines []string) {
+	if c := r.Credentials; c != nil {
+		if c.User != "" {
+			lines = append(lines, "the gate adds basic authentication as "+string(c.User+":"+c.Password))
+		}
+		for _, h := range c.Headers {
+			lines = append(lines, "the gate adds the header "+h.Name+": "+string(h.Value))
+		}
+		if c.Certificate != "" {
+			lines = append(lines, "the gate presents the client certificate in "+c.Certificate+", with the key in "+cmp.Or(c.Key, c.Certificate))
+		}
+	}
+	l := r.Login
+	if l == nil {
+		return lines
+	}
+	if l.State != "" {
+		lines = append(lines, "the browser starts from the state in "+l.State)
+	}
+	if why := r.NoReuse(); why != "" {
+		lines = append(lines, "no session is saved: "+why)
+	} else {
+		lines = append(lines, "the session is saved, and shared with the flows that sign in the same way")
+	}
+	var places []string
+	for _, seen := range []struct {
+		sight recipe.Sight
+		place string
+	}{
+		{l.Seen.SignIn, "after signing in"}, {l.Seen.Landing, "on that page when it is loaded again"},
+		{l.Seen.AlreadyDone, "on the already_done page"}, {l.Seen.First, "on the first page"}, {l.Seen.Last, "on the last page"},
+	} {
+		if seen.sight == recipe.Hidden {
+			places = append(places, seen.place+" (hidden)")
+		} else if seen.sight != recipe.Absent {
+			places = append(places, seen.place)
+		}
+	}
+	if len(places) > 0 {
+		lines = append(lines, "the login's check must be there "+strings.Join(places, ", "))
+	}
+	return lines
+}

@@ -79,14 +79,29 @@ const (
 	DecisionRead Decision = "read"
 )
 
-// Question is a request at which a watched run has paused. It has not left.
+// QuestionKind says what a run waits for. Later releases may add kinds.
+type QuestionKind string
+
+// The kinds of question.
+const (
+	// QuestionRequest asks an approver to decide on a request of a watched run. It has not left.
+	QuestionRequest QuestionKind = "request"
+	// QuestionCode asks for a one-time code that the login needs.
+	QuestionCode QuestionKind = "code"
+)
+
+// Question is what a run has paused at.
 type Question struct {
-	// ID names this one request: a decision cannot reach any other.
-	ID      string `json:"id"`
-	Request Write  `json:"request"`
+	// ID names this one question: an answer cannot reach any other.
+	ID   string       `json:"id"`
+	Kind QuestionKind `json:"kind"`
+	// Request and Choices are those of a QuestionRequest.
+	Request Write      `json:"request,omitzero"`
+	Choices []Decision `json:"choices,omitempty"`
+	// Code is the flow's name for the code of a QuestionCode.
+	Code string `json:"code,omitempty"`
 	// Reason says why the run asks.
-	Reason  string     `json:"reason"`
-	Choices []Decision `json:"choices"`
+	Reason string `json:"reason"`
 	// Rule is what marking the request as a read, or blocking one that is not needed, adds to the next version.
 	Rule string `json:"rule,omitempty"`
 	// Picture is the id of a stored picture of the page at the latest step.

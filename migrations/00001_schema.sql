@@ -111,6 +111,7 @@ CREATE TABLE runs (
     proposed        text,
     waiting_for     json,
     decision        text, -- on the latest question
+    code            bytea, -- sealed; only from when it is supplied until the worker has it
     released        uuid[] NOT NULL DEFAULT '{}', -- the requests that an approver has released
     warnings        text[] NOT NULL DEFAULT '{}',
     started_at      timestamptz,
@@ -213,6 +214,21 @@ CREATE TABLE secrets (
     origins    text[] NOT NULL,
     flows      text[] NOT NULL,
     updated_at timestamptz NOT NULL DEFAULT now()
+);
+
+-- The accounts that flows sign in to on sites.
+CREATE TABLE site_accounts (
+    id           text PRIMARY KEY, -- follows from the origin and the secrets' names
+    origin       text NOT NULL,
+    secrets      text[] NOT NULL,
+    flows        text[] NOT NULL,
+    sealed       bytea, -- cookies and storage
+    revision     bigint NOT NULL DEFAULT 0,
+    signed_in_at timestamptz,
+    refusal      text NOT NULL DEFAULT '',
+    -- The run that is signing in, for as long as it keeps its lease under that fence.
+    locked_by    uuid,
+    locked_fence integer
 );
 
 CREATE TABLE users (

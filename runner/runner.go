@@ -129,6 +129,9 @@ func inputOf(ctx context.Context, claim *service.Claim, log *slog.Logger) engine
 		Params: claim.Params, Secrets: map[string]engine.Secret{}, Journal: claim, Approver: claim,
 		Operation: claim.Run.Operation, AsOf: claim.AsOf, Logger: log,
 	}
+	if in.AskCode = claim.AskCode; claim.Account != nil {
+		in.Account = claim.Account
+	}
 	for name, secret := range claim.Secrets {
 		in.Secrets[name] = engine.Secret(secret)
 	}

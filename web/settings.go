@@ -7,6 +7,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/service"
 )
 
 func (s *server) secrets(w http.ResponseWriter, r *http.Request) error {
@@ -18,15 +19,25 @@ func (s *server) showSecrets(w http.ResponseWriter, r *http.Request, refusal err
 	if err != nil {
 		return err
 	}
+	accounts, err := s.svc.SiteAccounts(r.Context())
+	if err != nil {
+		return err
+	}
 	failure := s.public(r, refusal)
-	return render(w, r, failure, secretsPage(secrets, r.PostForm, failure))
+	return render(w, r, failure, secretsPage(secrets, accounts, r.PostForm, failure))
 }
 
 func (s *server) putSecret(w http.ResponseWriter, r *http.Request) error {
 	items := func(field string) []string {
 		return strings.Fields(strings.ReplaceAll(r.PostFormValue(field), ",", " "))
 	}
-	_, err := s.svc.PutSecret(r.Context(), actorOf(r), strings.TrimSpace(r.PostFormValue("name")), r.PostFormValue("value"), items("origins"), items("flows"))
+	value := r.PostFormValue("value")
+	if name, content := formFile(r, "file"); name != "" && value != "" {
+		return s.showSecrets(w, r, flow.Errorf(flow.CodeInvalidRequest, "give a value or a file, not both."))
+	} else if name != "" {
+		value = service.SecretText(content)
+	}
+	_, err := s.svc.PutSecret(r.Context(), actorOf(r), strings.TrimSpace(r.PostFormValue("name")), value, items("origins"), items("flows"))
 	if err != nil {
 		return s.showSecrets(w, r, err)
 	}

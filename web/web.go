@@ -68,6 +68,8 @@ func Handler(svc *service.Service, a *auth.Auth) http.Handler {
 			"POST /batches/{id}/commit": s.commitBatch, "POST /batches/{id}/stop": s.stopBatch, "POST /batches/{id}/resume": s.resumeBatch,
 
 			"GET /secrets": s.secrets, "POST /secrets": s.putSecret, "POST /secrets/{name}/delete": s.deleteSecret,
+			"POST /runs/{id}/code": s.supplyCode, "POST /site-accounts/{id}/clear": s.clearSiteAccount, "POST /flows/{name}/site-accounts/{id}/clear": s.clearSiteAccount,
+
 			"GET /access": s.access, "POST /tokens": s.createToken, "POST /tokens/{name}/revoke": s.revokeToken, "POST /invitations": s.invite,
 		} {
 			r.Handle(pattern, s.handle(handler))

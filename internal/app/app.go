@@ -133,6 +133,11 @@ func (a *app) openService(ctx context.Context) error {
 	if a.svc, err = service.New(ctx, a.store, key, a.log); err != nil {
 		return err
 	}
+	mapped := map[string]service.MappedSecret{}
+	for name, m := range a.cfg.SecretMap {
+		mapped[name] = service.MappedSecret{Origins: m.Origins, Flows: m.Flows, Read: m.Read}
+	}
+	a.svc.MapSecrets(mapped)
 	return keep()
 }
 

@@ -59,6 +59,7 @@ func Main(ctx context.Context, args []string, env Env) int {
 	root.AddCommand(c.versionCommands()...)
 	root.AddCommand(c.runCommands()...)
 	root.AddCommand(c.writeCommands()...)
+	root.AddCommand(c.signInCommands()...)
 	root.AddCommand(c.filesCommand(), c.batchCommand(), c.secretCommand(), c.tokenCommand(), c.inviteCommand(), c.doctorCommand())
 	root.SetArgs(args)
 	root.SetOut(env.Out)

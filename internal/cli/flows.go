@@ -122,7 +122,7 @@ func nextStep(f flow.Summary) string {
 	case f.Health == flow.HealthArchived:
 		return ""
 	case f.Waiting != nil:
-		return "A run waits for a decision: rote logs " + *f.Waiting
+		return "A run waits for a decision or a code: rote logs " + *f.Waiting
 	case f.Health == flow.HealthNeedsPerson:
 		return "A write or a schedule waits for an approver: rote status " + f.Name
 	case f.Edited:
@@ -179,6 +179,9 @@ func (c *cli) flowStatus(ctx context.Context, name string) error {
 		p.row("Last success", when(f.LastSuccess))
 		if f.LastError != nil {
 			p.row("Last error", f.LastError.Message)
+		}
+		for _, a := range f.SiteAccounts {
+			p.row("Account on "+a.Origin, accountState(a))
 		}
 		for _, s := range f.Schedules {
 			state := "next due " + when(s.NextRun)

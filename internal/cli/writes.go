@@ -91,6 +91,12 @@ func (c *cli) consult(ctx context.Context, runID string, q flow.Question, isNew 
 		for typed := c.typed(); len(typed) > 0; {
 			<-typed
 		}
+	}
+	if q.Kind == flow.QuestionCode {
+		c.promptForCode(ctx, runID, q, isNew)
+		return
+	}
+	if isNew {
 		p := newPrinter(c.Err)
 		p.writes([]flow.Write{q.Request})
 		p.line("%s It waits until %s.", q.Reason, when(&q.ExpiresAt))

@@ -25,6 +25,7 @@ type Config struct {
 	Listen, PublicURL, DataDir string
 	DatabaseURL, AdminToken    string
 	SecretKey                  []byte
+	SecretMap                  map[string]MappedSecret
 	Workers                    int
 	Roles                      []string
 	Browser                    string
@@ -82,8 +83,10 @@ var Settings = []Setting{
 		into(func(c *Config) *string { return &c.DataDir }, filepath.Abs)},
 	{"database-url", "", "Postgres 14 or newer. Unset: a private one in the data directory.", true,
 		into(func(c *Config) *string { return &c.DatabaseURL }, text)},
-	{"secret-key", "", "32 bytes in base64, which encrypt the secrets. Unset: made and kept in the data directory.", true,
+	{"secret-key", "", "32 bytes in base64, which encrypt the secrets and saved sessions. Unset: made and kept in the data directory.", true,
 		into(func(c *Config) *[]byte { return &c.SecretKey }, ParseKey)},
+	{"secret-map", "", "YAML that maps secrets to variables or files: `NAME: {env: VARIABLE, origins: [URL]}`, or `file: PATH`.", true,
+		into(func(c *Config) *map[string]MappedSecret { return &c.SecretMap }, secretMap)},
 	{"admin-token", "", "An API token that works for as long as this is set.", true,
 		into(func(c *Config) *string { return &c.AdminToken }, text)},
 	{"workers", "4", "Runs that this process takes at a time.", false,
@@ -96,9 +99,9 @@ var Settings = []Setting{
 		into(func(c *Config) *bool { return &c.AutoInstall }, boolean)},
 	{"step-timeout", "30s", "Time limit of a step.", false,
 		into(func(c *Config) *time.Duration { return &c.StepTimeout }, duration)},
-	{"run-timeout", "10m", "Time limit of a run, not counting the time that it waits for an approver.", false,
+	{"run-timeout", "10m", "Time limit of a run, not counting the time that it waits for a person or for another run to sign in.", false,
 		into(func(c *Config) *time.Duration { return &c.RunTimeout }, duration)},
-	{"watch-timeout", "10m", "How long a watched run waits for each decision, unless its flow says.", false,
+	{"watch-timeout", "10m", "How long a run waits for a one-time code, and a watched run for each decision unless its flow says.", false,
 		into(func(c *Config) *time.Duration { return &c.WatchTimeout }, duration)},
 	{"ca-file", "", "A PEM file of private CAs, which are trusted for sites as well as the system's.", false,
 		into(func(c *Config) **x509.CertPool { return &c.RootCAs }, certificates)},

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -28,7 +29,7 @@ func TestABadSettingIsNamed(t *testing.T) {
 	for name, value := range map[string]string{
 		"ROTE_LISTEN": "8080", "ROTE_WORKERS": "-1", "ROTE_ROLES": "wroker", "ROTE_SECRET_KEY": "c2hvcnQ=",
 		"ROTE_STEP_TIMEOUT": "30", "ROTE_PUBLIC_URL": "rote.example.com", "ROTE_DATABASE_URL_FILE": "/no/such/file",
-		"ROTE_CA_FILE": "config.go", "ROTE_UPSTREAM_PROXY": "socks5://u:c2hvcnQ@proxy.example",
+		"ROTE_SECRET_MAP": "pin: c2hvcnQ", "ROTE_CA_FILE": "config.go", "ROTE_UPSTREAM_PROXY": "socks5://u:c2hvcnQ@proxy.example",
 	} {
 		_, err := load("", map[string]string{name: value})
 		if err == nil || !strings.Contains(err.Error(), strings.TrimSuffix(name, "_FILE")) || strings.Contains(err.Error(), "c2hvcnQ") {
@@ -45,6 +46,26 @@ func TestSomeHostsAreReachedWithoutTheProxy(t *testing.T) {
 	for address, proxied := range map[string]bool{"portal.example:80": true, "erp.corp.example:443": false, "10.1.2.3:443": false, "127.0.0.1:8081": false} {
 		if got := c.ProxyFor()(address); got != nil != proxied || proxied && got.String() != "http://u:p@proxy.example:3128" {
 			t.Errorf("%s goes through %v", address, got)
+		}
+	}
+}
+
+func TestASecretIsMappedToOneSourceAndItsOrigins(t *testing.T) {
+	for entry, want := range map[string]string{
+		"{env: PIN, origins: ['*.Example.com']}":                "{PIN  [https://*.example.com] []}",
+		"{env: PIN}":                                            "list the origins",
+		"{env: PIN, origins: ['*.com']}":                        "too wide",
+		"{env: PIN, file: /pin, origins: [https://a.example]}":  "either env or file",
+		"{file: pin.txt, origins: [https://a.example]}":         "whole path",
+		"{env: PIN, origins: [https://a.example], flow: [pay]}": "write it as",
+	} {
+		c, err := load("", map[string]string{"ROTE_SECRET_MAP": "pin: " + entry})
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = fmt.Sprint(c.SecretMap["pin"])
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%s: got %s, want %s", entry, got, want)
 		}
 	}
 }

@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
+
+	"golang.org/x/net/publicsuffix"
 
 	"github.com/rote/rote/internal/recipe"
 )
@@ -36,6 +39,28 @@ func ParseOrigin(s string) (string, error) {
 		return "", fmt.Errorf("%q has a path; its origin is %s", s, origin)
 	}
 	return origin, err
+}
+
+// ParseOriginPattern is ParseOrigin, but the host may start with `*.` to stand for a domain's subdomains. With no scheme, that means https.
+func ParseOriginPattern(s string) (string, error) {
+	s = strings.TrimSpace(s)
+	if strings.HasPrefix(s, "*.") {
+		s = "https://" + s
+	}
+	scheme, rest, wild := strings.Cut(s, recipe.Wildcard)
+	if !wild {
+		return ParseOrigin(s)
+	}
+	origin, err := ParseOrigin(scheme + "://" + rest)
+	if err != nil {
+		return "", err
+	}
+	u, _ := url.Parse(origin) // it has just been parsed
+	host := u.Hostname()
+	if _, err := publicsuffix.EffectiveTLDPlusOne(host); err != nil || strings.Trim(host[strings.LastIndex(host, ".")+1:], "0123456789") == "" || strings.Contains(host, ":") {
+		return "", fmt.Errorf("%q is too wide: a wildcard must stay within a domain that has one owner", s)
+	}
+	return strings.Replace(origin, "://", recipe.Wildcard, 1), nil
 }
 
 // absolute resolves a path against the flow's first origin.
@@ -73,16 +98,16 @@ func (r *reader) pageURL(n *node) recipe.Text {
 }
 
 func (r *reader) allow(n *node) {
-	origin, err := ParseOrigin(r.scalar(n, "an origin"))
+	origin, err := ParseOriginPattern(r.scalar(n, "an origin"))
 	if err != nil {
-		r.fail(n, "write an origin as https://sso.example.com", "%v", err)
+		r.fail(n, "write an origin as https://sso.example.com or https://*.example.com", "%v", err)
 		return
 	}
 	r.addOrigin(origin)
 }
 
 func (r *reader) addOrigin(origin string) {
-	if !r.recipe.Allows(origin) {
+	if !slices.Contains(r.recipe.Origins, origin) {
 		r.recipe.Origins = append(r.recipe.Origins, origin)
 	}
 }

@@ -79,7 +79,7 @@ func Parse(data []byte) (*File, []Problem) {
 }
 
 func (r *reader) file(root *node) *File {
-	f := r.fields(root, "the flow", "name", "description", "url", "params", "login", "steps", "goal", "extract",
+	f := r.fields(root, "the flow", "name", "description", "url", "params", "login", "credentials", "steps", "goal", "extract",
 		"allow", "reads", "ignore", "writes", "varies", "pins", "watch", "already_done", "max_writes_per_day",
 		"locale", "timezone", "viewport", "on_drift", "schedules")
 	misspelt := len(r.problems) > 0
@@ -91,6 +91,7 @@ func (r *reader) file(root *node) *File {
 		r.allow(n)
 	}
 	rec.Login = r.login(f["login"])
+	rec.Credentials = r.credentials(f["credentials"])
 	rec.Steps = r.steps(f["steps"], "")
 	rec.Extract = r.extractors(f["extract"])
 	rec.Reads = r.rules(f["reads"], "reads")

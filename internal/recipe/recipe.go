@@ -36,6 +36,7 @@ type Recipe struct {
 	Pins    []Pin    `json:"pins,omitempty"`
 	OnDrift string   `json:"on_drift"`
 
+	Credentials *Credentials `json:"credentials,omitempty"`
 	Watch       *Watch       `json:"watch,omitempty"`
 	AlreadyDone *AlreadyDone `json:"already_done,omitempty"`
 	// MaxWritesPerDay counts released requests, by the day of the browser's zone. 0 is no cap.
@@ -53,15 +54,6 @@ type Browser struct {
 	Timezone string `json:"timezone"`
 	Width    int    `json:"width"`
 	Height   int    `json:"height"`
-}
-
-// Login signs in before the steps run.
-type Login struct {
-	URL   Text   `json:"url"`
-	Steps []Step `json:"steps"`
-	Check Text   `json:"check"`
-	// Requests are the sign-in requests seen while learning.
-	Requests []Rule `json:"requests,omitempty"`
 }
 
 // Background is the traffic that pages made by themselves during learning.
@@ -132,19 +124,6 @@ func (r *Recipe) allSteps() []Step {
 	}
 	return steps
 }
-
-// Secrets lists the names of the secrets that the steps type.
-func (r *Recipe) Secrets() []string {
-	var names []string
-	for _, s := range r.allSteps() {
-		names = append(names, s.Value.Secrets()...)
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-// Allows reports whether the origin is one of the flow's.
-func (r *Recipe) Allows(origin string) bool { return slices.Contains(r.Origins, origin) }
 
 // Line gives a rule as it is written in this flow's file.
 func (r *Recipe) Line(rule Rule) string { return rule.Line(r.Origins[0]) }

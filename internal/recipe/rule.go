@@ -54,7 +54,7 @@ func (r Rule) Covers(method string, u *url.URL, body Body) bool {
 
 // Matches is Covers for the method and the address alone.
 func (r Rule) Matches(method string, u *url.URL) bool {
-	if method != r.Method || Origin(u) != r.Origin {
+	if method != r.Method || !FitsOrigin(r.Origin, Origin(u)) {
 		return false
 	}
 	if !slices.EqualFunc(Segments(r.Path), Segments(u.EscapedPath()), fitsSegment) {

@@ -22,6 +22,8 @@ var ErrClaimLost = errors.New("the run is no longer this worker's")
 type Claim struct {
 	Work
 	Run flow.Run
+	// Account is nil unless the flow signs in.
+	Account *SiteAccount
 	// AsOf is when the run's operation was first asked for, so that all of its runs have the same {{today}}.
 	AsOf time.Time
 
@@ -61,6 +63,9 @@ func (s *Service) Claim(ctx context.Context, id string) (*Claim, error) {
 		if err == nil && r.Schedule != nil && work.Version.Writes() && time.Since(r.CreatedAt) > staleAfter {
 			err = flow.Errorf(flow.CodeMissed, "no worker took this scheduled run for an hour. Writes are not sent late: run it by hand if it is still wanted.")
 		}
+		if err == nil {
+			err = s.readMapped(ctx, work.Secrets)
+		}
 		if refusal, ok := errors.AsType[*flow.Error](err); ok {
 			return s.conclude(ctx, tx, f, r, refusal)
 		} else if err != nil {
@@ -72,6 +77,9 @@ func (s *Service) Claim(ctx context.Context, id string) (*Claim, error) {
 			return err
 		}
 		if claim.fence, err = tx.Lease(ctx, id, LeaseTerm); err != nil {
+			return err
+		}
+		if claim.Account, err = claim.joinSiteAccount(ctx, tx); err != nil {
 			return err
 		}
 		return tx.Transition(ctx, r.Run, f.ID, "Started.")

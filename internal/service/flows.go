@@ -106,6 +106,9 @@ func (s *Service) Flow(ctx context.Context, name string) (flow.Detail, error) {
 	if d.Schedules, err = s.store.Schedules(ctx, f.ID); err != nil {
 		return d, err
 	}
+	if d.SiteAccounts, err = s.store.SiteAccounts(ctx, name); err != nil {
+		return d, err
+	}
 	d.UnknownWrites, err = s.store.UnknownWrites(ctx, f.ID)
 	return d, err
 }

@@ -1,24 +1,25 @@
 package service
 
 import (
+	"cmp"
 	"context"
-	"crypto/aes"
-	"crypto/cipher"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/access"
 	"github.com/rote/rote/internal/flowfile"
-	"github.com/rote/rote/internal/recipe"
 	"github.com/rote/rote/internal/store"
 	"github.com/rote/rote/internal/words"
 )
 
-const maxSecretBytes = 4096
+// MaxSecretBytes has room for a browser's storage state.
+const MaxSecretBytes = 1 << 20
 
 // Secret is a decrypted secret.
 type Secret struct {
@@ -26,35 +27,9 @@ type Secret struct {
 	Origins []string
 }
 
-// vault encrypts with AES-256-GCM. A sealed secret is a format byte, the nonce and the ciphertext.
-type vault struct{ aead cipher.AEAD }
-
-const sealFormat = 1
-
-func newVault(key []byte) (vault, error) {
-	block, err := aes.NewCipher(key)
-	if err != nil {
-		return vault{}, err
-	}
-	aead, err := cipher.NewGCMWithRandomNonce(block)
-	return vault{aead}, err
-}
-
 // binding is authenticated with the value, so that changing a row cannot send a secret elsewhere.
 func binding(info flow.SecretInfo) []byte {
 	return []byte(info.Name + "\n" + strings.Join(info.Origins, " ") + "\n" + strings.Join(info.Flows, " "))
-}
-
-func (v vault) seal(info flow.SecretInfo, value string) []byte {
-	return v.aead.Seal([]byte{sealFormat}, nil, []byte(value), binding(info))
-}
-
-func (v vault) open(s store.Secret) (string, error) {
-	if len(s.Sealed) == 0 || s.Sealed[0] != sealFormat {
-		return "", errors.New("unknown format")
-	}
-	value, err := v.aead.Open(nil, nil, s.Sealed[1:], binding(s.SecretInfo))
-	return string(value), err
 }
 
 func (s *Service) checkKey(ctx context.Context) error {
@@ -64,7 +39,7 @@ func (s *Service) checkKey(ctx context.Context) error {
 		if secret, err = s.store.Secret(ctx, info.Name); err != nil {
 			return err
 		}
-		if _, err = s.vault.open(secret); err == nil {
+		if _, err = s.vault.open(secret.Sealed, binding(secret.SecretInfo)); err == nil {
 			return nil
 		}
 		err = errors.New("the secret key does not open the stored secrets: set ROTE_SECRET_KEY to the key that they were saved with")
@@ -72,9 +47,21 @@ func (s *Service) checkKey(ctx context.Context) error {
 	return err
 }
 
-// PutSecret stores a secret that may be typed only on the origins, and, if flows is not empty, only by those.
+// SecretText returns the secret that a file holds, however an editor saved it.
+func SecretText(content []byte) string { return strings.TrimRight(flowfile.Decode(content), "\n") }
+
+func checkSecretValue(value string) error {
+	control := func(r rune) bool { return unicode.IsControl(r) && !strings.ContainsRune("\n\r\t", r) }
+	if value == "" || len(value) > MaxSecretBytes || !utf8.ValidString(value) || strings.ContainsFunc(value, control) {
+		return flow.Errorf(flow.CodeInvalidRequest, "a secret's value is text of up to %d MiB, and not empty. A certificate must be PEM.", MaxSecretBytes>>20)
+	}
+	return nil
+}
+
+// PutSecret stores a secret that may go only to the origins, and, if flows is not empty, be used only by those.
+// The sessions and refusals of the accounts that sign in with it are dropped.
 func (s *Service) PutSecret(ctx context.Context, actor access.Actor, name, value string, origins, flows []string) (flow.SecretInfo, error) {
-	if err := actor.MustAdminister(); err != nil {
+	if err := cmp.Or(actor.MustAdminister(), s.mustBeStored(name), checkSecretValue(value)); err != nil {
 		return flow.SecretInfo{}, err
 	}
 	info := flow.SecretInfo{Name: name, Flows: append([]string{}, flows...), UpdatedAt: time.Now()}
@@ -86,30 +73,33 @@ func (s *Service) PutSecret(ctx context.Context, actor access.Actor, name, value
 			return invalid("%q is not a name: %s.", words.Clip(n, 80), flowfile.NameRule)
 		}
 	}
-	if _, err := recipe.Canonical(recipe.TypeString, value); err != nil || value == "" || len(value) > maxSecretBytes {
-		return invalid("a secret's value is 1 to %d bytes of text that can be typed.", maxSecretBytes)
-	}
 	if len(origins) == 0 || len(origins) > flowfile.MaxEntries {
-		return invalid("list 1 to %d origins on which the secret may be typed, such as https://portal.example.com.", flowfile.MaxEntries)
+		return invalid("list 1 to %d origins that the secret may go to, such as https://portal.example.com.", flowfile.MaxEntries)
 	}
 	for _, text := range origins {
-		origin, err := flowfile.ParseOrigin(text)
+		origin, err := flowfile.ParseOriginPattern(text)
 		if err != nil {
 			return invalid("%s.", words.Clip(err.Error(), 300))
 		}
 		info.Origins = append(info.Origins, origin)
 	}
 	return info, s.store.Tx(ctx, func(tx *store.Store) error {
-		if err := tx.PutSecret(ctx, store.Secret{SecretInfo: info, Sealed: s.vault.seal(info, value)}); err != nil {
+		if err := tx.PutSecret(ctx, store.Secret{SecretInfo: info, Sealed: s.vault.seal([]byte(value), binding(info))}); err != nil {
 			return err
 		}
-		return tx.Audit(ctx, actor.Name, "secret.set", name, strings.Join(info.Origins, " "))
+		return cmp.Or(tx.ClearSiteAccountsOf(ctx, name), tx.Audit(ctx, actor.Name, "secret.set", name, strings.Join(info.Origins, " ")))
 	})
 }
 
 // Secrets lists the secrets, without their values.
 func (s *Service) Secrets(ctx context.Context) ([]flow.SecretInfo, error) {
-	return s.store.Secrets(ctx)
+	infos, err := s.store.Secrets(ctx)
+	infos = slices.DeleteFunc(infos, func(info flow.SecretInfo) bool { return s.mustBeStored(info.Name) != nil })
+	for name, m := range s.mapped {
+		infos = append(infos, flow.SecretInfo{Name: name, Origins: m.Origins, Flows: append([]string{}, m.Flows...), Mapped: true})
+	}
+	slices.SortFunc(infos, func(a, b flow.SecretInfo) int { return cmp.Compare(a.Name, b.Name) })
+	return infos, err
 }
 
 // DeleteSecret removes a secret.
@@ -117,23 +107,31 @@ func (s *Service) DeleteSecret(ctx context.Context, actor access.Actor, name str
 	if err := actor.MustAdminister(); err != nil {
 		return err
 	}
-	if err := checkName("secret", name); err != nil {
+	if err := cmp.Or(checkName("secret", name), s.mustBeStored(name)); err != nil {
 		return err
 	}
 	return s.store.Tx(ctx, func(tx *store.Store) error {
 		if err := tx.DeleteSecret(ctx, name); err != nil {
 			return orNotFound(err, "secret", name)
 		}
-		return tx.Audit(ctx, actor.Name, "secret.delete", name, "")
+		return cmp.Or(tx.ClearSiteAccountsOf(ctx, name), tx.Audit(ctx, actor.Name, "secret.delete", name, ""))
 	})
 }
 
+// openSecrets returns the named secrets, if the flow may use them. Those that are mapped have no value yet.
 func (s *Service) openSecrets(ctx context.Context, tx *store.Store, flowName string, names []string) (map[string]Secret, error) {
 	opened := map[string]Secret{}
 	for _, name := range names {
 		unavailable := func(why string) error {
-			return flow.Errorf(flow.CodeSecretUnavailable, "the flow types the secret %q, which %s. "+
+			return flow.Errorf(flow.CodeSecretUnavailable, "the flow needs the secret %q, which %s. "+
 				"Set it on the Secrets page, or with `rote secret set %s --origin URL`.", name, why, name)
+		}
+		if m, mapped := s.mapped[name]; mapped {
+			if len(m.Flows) > 0 && !slices.Contains(m.Flows, flowName) {
+				return nil, flow.Errorf(flow.CodeSecretUnavailable, "the flow needs the secret %q, which the server's settings map only for %s.", name, strings.Join(m.Flows, ", "))
+			}
+			opened[name] = Secret{}
+			continue
 		}
 		secret, err := tx.Secret(ctx, name)
 		switch {
@@ -144,11 +142,11 @@ func (s *Service) openSecrets(ctx context.Context, tx *store.Store, flowName str
 		case len(secret.Flows) > 0 && !slices.Contains(secret.Flows, flowName):
 			return nil, unavailable(fmt.Sprintf("is only for %s", strings.Join(secret.Flows, ", ")))
 		}
-		value, err := s.vault.open(secret)
+		value, err := s.vault.open(secret.Sealed, binding(secret.SecretInfo))
 		if err != nil {
 			return nil, unavailable("cannot be decrypted")
 		}
-		opened[name] = Secret{value, secret.Origins}
+		opened[name] = Secret{string(value), secret.Origins}
 	}
 	return opened, nil
 }

@@ -18,9 +18,10 @@ import (
 
 // Service is safe for concurrent use.
 type Service struct {
-	store *store.Store
-	vault vault
-	log   *slog.Logger
+	store  *store.Store
+	vault  vault
+	log    *slog.Logger
+	mapped map[string]MappedSecret
 
 	mu sync.Mutex
 	// finished is closed and replaced whenever this process finishes a run.

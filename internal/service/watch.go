@@ -14,23 +14,35 @@ import (
 )
 
 // Decide makes the run wait for an approver's answer to a question, until ctx ends.
-func (c *Claim) Decide(ctx context.Context, q flow.Question, picture []byte) (flow.Decision, error) {
+func (c *Claim) Decide(ctx context.Context, q flow.Question, picture []byte) (decision flow.Decision, err error) {
+	asking := fmt.Sprintf("Waiting for a decision on %s %s.", q.Request.Method, q.Request.URL)
+	err = c.await(ctx, q, picture, asking, "The question was closed, and the request was not sent.", func() bool {
+		stored, err := c.svc.store.Decision(ctx, c.Run.ID)
+		if err == nil && stored != nil {
+			decision = *stored
+		}
+		return decision != ""
+	})
+	return decision, err
+}
+
+// await shows a question, and polls until it has been answered or ctx ends. Asking and unanswered are for the run's log.
+func (c *Claim) await(ctx context.Context, q flow.Question, picture []byte, asking, unanswered string, answered func() bool) error {
 	err := c.held(ctx, func(tx *store.Store, f store.Flow, r store.Run) (err error) {
 		if picture != nil {
 			q.Picture, err = tx.PutBlob(ctx, r.ID, store.Blob{MediaType: "image/jpeg", Content: picture})
 		}
 		r.Status, r.WaitingFor = flow.StatusWaiting, &q
-		return cmp.Or(err, tx.SetDecision(ctx, r.ID, q.ID, nil),
-			tx.Transition(ctx, r.Run, f.ID, fmt.Sprintf("Waiting for a decision on %s %s.", q.Request.Method, q.Request.URL)))
+		return cmp.Or(err, tx.SetDecision(ctx, r.ID, q.ID, nil), tx.Transition(ctx, r.Run, f.ID, asking))
 	})
 	if err != nil {
-		return "", err
+		return err
 	}
 	c.svc.wakeWaiters()
 	for ctx.Err() == nil {
-		// The approver may be at another server. A failure here may pass, and the lease bounds it.
-		if decision, err := c.svc.store.Decision(ctx, c.Run.ID); err == nil && decision != nil {
-			return *decision, nil
+		// The person may be at another server. A failure here may pass, and the lease bounds it.
+		if answered() {
+			return nil
 		}
 		select {
 		case <-ctx.Done():
@@ -42,9 +54,20 @@ func (c *Claim) Decide(ctx context.Context, q flow.Question, picture []byte) (fl
 	// If this fails, the run's end closes the question.
 	_ = c.held(closing, func(tx *store.Store, f store.Flow, r store.Run) error {
 		r.Status = flow.StatusRunning
-		return tx.Transition(closing, r.Run, f.ID, "The question was closed, and the request was not sent.")
+		return tx.Transition(closing, r.Run, f.ID, unanswered)
 	})
-	return "", ctx.Err()
+	return ctx.Err()
+}
+
+// openQuestion returns the question at which a run waits, if it is the one that is named.
+func openQuestion(r store.Run, id string, kind flow.QuestionKind) (*flow.Question, error) {
+	switch q := r.WaitingFor; {
+	case q == nil || q.ID != id || time.Now().After(q.ExpiresAt) || r.Expired:
+		return nil, flow.Errorf(flow.CodeConflict, "that question is no longer open, so the answer was not taken. The run is %s.", r.Status)
+	case cmp.Or(q.Kind, flow.QuestionRequest) != kind:
+		return nil, flow.Errorf(flow.CodeInvalidRequest, "that is no answer to this question, whose kind is %q.", q.Kind)
+	}
+	return r.WaitingFor, nil
 }
 
 var decided = map[flow.Decision]string{flow.DecisionRelease: "released it", flow.DecisionBlock: "blocked it", flow.DecisionRead: "marked it as a read"}
@@ -55,10 +78,10 @@ func (s *Service) Decide(ctx context.Context, actor access.Actor, runID, questio
 		return flow.Run{}, err
 	}
 	err := s.withRun(ctx, runID, func(tx *store.Store, f store.Flow, r store.Run) error {
-		q := r.WaitingFor
+		q, err := openQuestion(r, question, flow.QuestionRequest)
 		switch {
-		case q == nil || q.ID != question || time.Now().After(q.ExpiresAt) || r.Expired:
-			return flow.Errorf(flow.CodeConflict, "that question is no longer open, so nothing was decided. The run is %s.", r.Status)
+		case err != nil:
+			return err
 		case !slices.Contains(q.Choices, decision):
 			return flow.Errorf(flow.CodeInvalidRequest, "%q is not a choice for this request. Its choices are %v.", words.Clip(string(decision), 40), q.Choices)
 		}

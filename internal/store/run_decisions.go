@@ -18,3 +18,13 @@ func (s *Store) SetDecision(ctx context.Context, id, question string, decision *
 func (s *Store) Decision(ctx context.Context, id string) (*flow.Decision, error) {
 	return one(ctx, s, pgx.RowTo[*flow.Decision], `SELECT decision FROM runs WHERE id = $1`, id)
 }
+
+// SetCode stores the sealed code that a run waits for, or with nil erases it. So does each change of the run's status.
+func (s *Store) SetCode(ctx context.Context, id string, sealed []byte) error {
+	return s.change(ctx, `UPDATE runs SET code = $2 WHERE id = $1`, id, sealed)
+}
+
+// Code returns the sealed code that has been supplied to a run, or nil.
+func (s *Store) Code(ctx context.Context, id string) ([]byte, error) {
+	return one(ctx, s, pgx.RowTo[[]byte], `SELECT code FROM runs WHERE id = $1`, id)
+}

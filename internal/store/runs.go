@@ -130,7 +130,7 @@ func (s *Store) Transition(ctx context.Context, r flow.Run, flowID int64, messag
 		return err
 	}
 	err := s.change(ctx, `
-		UPDATE runs SET status = $2, version = $3, data = $4, error = $5, waiting_for = $7, coverage = $8, already_done = $9, proposed = $10,
+		UPDATE runs SET status = $2, version = $3, data = $4, error = $5, waiting_for = $7, coverage = $8, already_done = $9, proposed = $10, code = NULL,
 			started_at = CASE WHEN $2 = 'running' AND status = 'queued' THEN now() ELSE started_at END, finished_at = CASE WHEN $6 THEN now() END
 		WHERE id = $1`, r.ID, r.Status, r.Version, []byte(r.Data), r.Error, r.Status.Finished(), r.WaitingFor, r.Coverage, r.AlreadyDone, r.ProposedVersion)
 	if err != nil || !r.Status.Finished() {

@@ -24,12 +24,12 @@ func (s *Store) PutSecret(ctx context.Context, secret Secret) error {
 
 // Secret returns the secret with the name.
 func (s *Store) Secret(ctx context.Context, name string) (Secret, error) {
-	return one(ctx, s, pgx.RowToStructByPos[Secret], `SELECT name, origins, flows, updated_at, sealed FROM secrets WHERE name = $1`, name)
+	return one(ctx, s, pgx.RowToStructByPos[Secret], `SELECT name, origins, flows, updated_at, false, sealed FROM secrets WHERE name = $1`, name)
 }
 
 // Secrets lists the secrets by name.
 func (s *Store) Secrets(ctx context.Context) ([]flow.SecretInfo, error) {
-	return all(ctx, s, pgx.RowToStructByPos[flow.SecretInfo], `SELECT name, origins, flows, updated_at FROM secrets ORDER BY name`)
+	return all(ctx, s, pgx.RowToStructByPos[flow.SecretInfo], `SELECT name, origins, flows, updated_at, false FROM secrets ORDER BY name`)
 }
 
 // DeleteSecret removes a secret.

@@ -4,6 +4,7 @@ package testkit
 
 import (
 	"bytes"
+	"crypto/tls"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -48,6 +49,16 @@ func NewSite(t testing.TB) *Site { return newSite(t, httptest.NewServer) }
 
 // NewTLSSite serves HTTPS. All such sites have the same certificate.
 func NewTLSSite(t testing.TB) *Site { return newSite(t, httptest.NewTLSServer) }
+
+// NewMutualTLSSite is NewTLSSite, and asks each client for a certificate.
+func NewMutualTLSSite(t testing.TB) *Site {
+	return newSite(t, func(h http.Handler) *httptest.Server {
+		s := httptest.NewUnstartedServer(h)
+		s.TLS = &tls.Config{ClientAuth: tls.RequestClientCert}
+		s.StartTLS()
+		return s
+	})
+}
 
 func newSite(t testing.TB, start func(http.Handler) *httptest.Server) *Site {
 	s := &Site{handlers: map[string]http.HandlerFunc{}}

@@ -13,6 +13,8 @@ type Options struct {
 	Locale, Timezone string
 	Width, Height    int
 	Scripts          Scripts
+	// State is what the context starts with.
+	State State
 }
 
 func newContext(in *instance, opts Options) (playwright.BrowserContext, error) {
@@ -23,6 +25,7 @@ func newContext(in *instance, opts Options) (playwright.BrowserContext, error) {
 		TimezoneId:      &opts.Timezone,
 		Viewport:        &playwright.Size{Width: opts.Width, Height: opts.Height},
 		ReducedMotion:   playwright.ReducedMotionReduce,
+		StorageState:    opts.State.option(),
 		AcceptDownloads: new(false),
 	})
 }

@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/rote/rote/internal/recipe"
 )
 
 const connectTimeout = 15 * time.Second
@@ -24,12 +26,14 @@ const NotAllowed = "address not allowed"
 // Dialer connects to sites. It checks the address that it dials, not the name
 // that led there, so a name that changes its address gains nothing.
 type Dialer struct {
-	// Origins are the flow's. Only they may be at a private address.
+	// Origins are the flow's. Only they may be at a private address, and not by a wildcard.
 	Origins []string
 	// Forbidden, if set, marks addresses that no flow may reach.
 	Forbidden func(netip.AddrPort) bool
 	// Roots verify certificates; nil means the system's.
 	Roots *x509.CertPool
+	// Certificate, if set, returns the client certificate for an origin, or nil for none.
+	Certificate func(origin string) *tls.Certificate
 	// Proxy, if set, returns the upstream proxy for a host and port, or nil for none.
 	Proxy func(address string) *url.URL
 	// Lookup and Dial default to the system's.
@@ -53,14 +57,22 @@ func (d Dialer) secure(ctx context.Context, address string, protocols ...string)
 	if err != nil {
 		return nil, err
 	}
-	return d.handshake(ctx, conn, address, protocols)
+	cfg := &tls.Config{NextProtos: protocols}
+	if d.Certificate != nil {
+		if cert := d.Certificate(recipe.OriginOf("https://" + address)); cert != nil {
+			cfg.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return cert, nil }
+			cfg.Renegotiation = tls.RenegotiateOnceAsClient // some servers ask only once they know the path
+		}
+	}
+	return d.handshake(ctx, conn, address, cfg)
 }
 
-func (d Dialer) handshake(ctx context.Context, conn net.Conn, address string, protocols []string) (net.Conn, error) {
+func (d Dialer) handshake(ctx context.Context, conn net.Conn, address string, cfg *tls.Config) (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	host, _, _ := net.SplitHostPort(address)
-	secure := tls.Client(conn, &tls.Config{RootCAs: d.Roots, ServerName: host, NextProtos: protocols})
+	cfg.RootCAs = d.Roots
+	cfg.ServerName, _, _ = net.SplitHostPort(address)
+	secure := tls.Client(conn, cfg)
 	err := secure.HandshakeContext(ctx)
 	if err == nil {
 		return secure, nil
@@ -127,7 +139,7 @@ func (d Dialer) check(address string, addr netip.AddrPort) error {
 	}
 	named := slices.ContainsFunc(d.Origins, func(origin string) bool {
 		u, err := url.Parse(origin)
-		return err == nil && strings.EqualFold(hostPort(u), address)
+		return err == nil && !strings.Contains(origin, recipe.Wildcard) && strings.EqualFold(hostPort(u), address)
 	})
 	switch {
 	case d.Forbidden != nil && d.Forbidden(addr):
@@ -135,7 +147,7 @@ func (d Dialer) check(address string, addr netip.AddrPort) error {
 	case ip.IsLinkLocalUnicast() && address != addr.String():
 		return fmt.Errorf("%s: %s leads to a link-local address", NotAllowed, address)
 	case !named && (!ip.IsGlobalUnicast() || ip.IsPrivate() || carrierNAT.Contains(ip) || thisNet.Contains(ip)):
-		return fmt.Errorf("%s: %s is private, and not one of the flow's origins", NotAllowed, address)
+		return fmt.Errorf("%s: %s is private, and not one of the origins that the flow spells out", NotAllowed, address)
 	}
 	return nil
 }

@@ -65,6 +65,9 @@ func (g *Gate) forward(w http.ResponseWriter, r *http.Request, body []byte, verd
 		Transport: transport, FlushInterval: -1, ErrorLog: quiet, ErrorHandler: fail,
 		Rewrite: func(pr *httputil.ProxyRequest) {
 			pr.Out.URL.RawQuery = pr.In.URL.RawQuery // or one that holds a semicolon is re-encoded
+			if g.cfg.Prepare != nil {
+				g.cfg.Prepare(pr.Out)
+			}
 			g.cfg.Dialer.forProxy(pr.Out)
 		},
 		ModifyResponse: func(res *http.Response) error {
@@ -73,6 +76,9 @@ func (g *Gate) forward(w http.ResponseWriter, r *http.Request, body []byte, verd
 			}
 			if res.StatusCode == http.StatusProxyAuthRequired {
 				return errors.New("the upstream proxy did not accept the user name and password")
+			}
+			if g.cfg.Inspect != nil {
+				g.cfg.Inspect(res)
 			}
 			res.Header.Del(browser.GateHeader)
 			res.Header.Del("Alt-Svc")

@@ -88,6 +88,10 @@ type Config struct {
 	Judge     func(*Request) Verdict
 	Authority *Authority
 	Dialer    Dialer
+	// Prepare, if set, may change the headers of a request that has passed.
+	Prepare func(*http.Request)
+	// Inspect, if set, sees a site's response before the page does, and may change its headers.
+	Inspect func(*http.Response)
 }
 
 // Gate is a running proxy.

@@ -39,6 +39,9 @@ func (g *Gate) socket(w http.ResponseWriter, r *http.Request, verdict Verdict) {
 	r.Header.Del("Sec-WebSocket-Extensions") // a compressed message could not be read
 	r.Header.Del("Proxy-Connection")
 	r.Header.Del("Proxy-Authorization")
+	if g.cfg.Prepare != nil {
+		g.cfg.Prepare(r)
+	}
 	if r.Write(site) != nil {
 		return
 	}

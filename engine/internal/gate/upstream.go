@@ -3,6 +3,7 @@ package gate
 import (
 	"bufio"
 	"context"
+	"crypto/tls"
 	"encoding/base64"
 	"fmt"
 	"net"
@@ -56,7 +57,7 @@ func (d Dialer) toProxy(ctx context.Context, proxy *url.URL, address string) (ne
 	}
 	conn, err := d.direct(ctx, hostPort(proxy), func(string, netip.AddrPort) error { return nil })
 	if err == nil && proxy.Scheme == "https" {
-		conn, err = d.handshake(ctx, conn, hostPort(proxy), nil)
+		conn, err = d.handshake(ctx, conn, hostPort(proxy), &tls.Config{})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the upstream proxy: %w", err)

@@ -22,6 +22,9 @@ const Mask = "••••"
 type Redactor struct {
 	re    *regexp.Regexp
 	names []string // of each group of re
+	*issued
+	// shortest is the length below which what was issued is left.
+	shortest int
 }
 
 // A secret shorter than this is replaced only as a whole word: "admin" is
@@ -42,7 +45,7 @@ func New(secrets map[string]string) *Redactor {
 		}
 	}
 	slices.SortFunc(all, func(a, b spelling) int { return cmp.Or(len(b.text)-len(a.text), cmp.Compare(a.name, b.name)) })
-	r := &Redactor{}
+	r := &Redactor{issued: &issued{}}
 	var patterns []string
 	for _, s := range all {
 		r.names, patterns = append(r.names, s.name), append(patterns, s.pattern)
@@ -74,8 +77,42 @@ func Spellings(value string) []string {
 	return slices.DeleteFunc(slices.Compact(all), func(s string) bool { return s == "" })
 }
 
-// Text returns s with each secret replaced by {{secret.name}}.
-func (r *Redactor) Text(s string) string {
+// ForData returns a Redactor for other secrets, which also masks the tokens that r has been and will be given.
+// It leaves codes alone: among many figures, one may have a code's digits.
+func (r *Redactor) ForData(secrets map[string]string) *Redactor {
+	data := New(secrets)
+	data.issued, data.shortest = r.issued, shortestToken
+	return data
+}
+
+// Text returns s with each secret replaced by {{secret.name}}, and each known token and code by Mask.
+func (r *Redactor) Text(s string) string { return r.named(r.mask(s, r.shortest)) }
+
+var link = regexp.MustCompile(`https?://[^\s"'<>]+|[?&#;][\w.-]+=[^\s&#;"'<>]+`)
+
+var linkPart = regexp.MustCompile(`([\w.-]+=)?[^/?&#;]+`)
+
+// Message is Text for words that may quote a link, whose tokens it masks too.
+func (r *Redactor) Message(s string) string {
+	return link.ReplaceAllStringFunc(r.Text(s), func(address string) string {
+		origin := authority.FindString(address)
+		return origin + linkPart.ReplaceAllStringFunc(address[len(origin):], func(part string) string {
+			name, value, named := strings.Cut(part, "=")
+			switch {
+			case strings.Contains(part, "{{"):
+			case named && IsToken(name, value):
+				return name + "=" + Mask
+			case !named && IsToken("", part):
+				return Mask
+			}
+			return part
+		})
+	})
+}
+
+var authority = regexp.MustCompile(`^https?://[^/?#]*`)
+
+func (r *Redactor) named(s string) string {
 	if r.re == nil {
 		return s
 	}

@@ -1,0 +1,161 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rote/rote/engine/internal/browser"
+	"github.com/rote/rote/engine/internal/redact"
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/flowfile"
+	"github.com/rote/rote/internal/recipe"
+)
+
+const (
+	captureTimeout = 5 * time.Second
+	// maxItem is far more than a token needs. Larger items are a page's caches.
+	maxItem = 64 << 10
+)
+
+// captureState returns the browser's cookies and storage. If the page is frozen, as a held request can leave it, the storage is that of before.
+func (p *pass) captureState(ctx context.Context, before browser.State) (now browser.State, ok bool) {
+	ctx = context.WithoutCancel(ctx)
+	whole, cancel := context.WithTimeout(ctx, captureTimeout)
+	defer cancel()
+	now, err := p.page.State(whole)
+	if err != nil {
+		ctx, cancel := context.WithTimeout(ctx, captureTimeout)
+		defer cancel()
+		now.Origins = before.Origins
+		now.Cookies, err = p.page.Cookies(ctx)
+	}
+	p.maskState(now)
+	return now, err == nil
+}
+
+func (p *pass) maskState(state browser.State) {
+	for _, c := range state.Cookies {
+		p.redactor.AddCredentials(c.Name, c.Value, c.HTTPOnly)
+	}
+	for _, storage := range state.Origins {
+		for _, item := range storage.Items {
+			p.redactor.AddCredentials(item.Name, item.Value, false)
+		}
+	}
+}
+
+// sentTo reports whether a browser sends the cookie to the host, or to one that a wildcard stands for.
+func sentTo(c browser.Cookie, host string) bool {
+	domain, wide := strings.CutPrefix(strings.ToLower(c.Domain), ".")
+	parent, wild := strings.CutPrefix(host, "*")
+	return strings.Trim(domain, "[]") == host || wide && strings.HasSuffix(host, "."+domain) || wild && strings.HasSuffix(domain, parent)
+}
+
+func sentToAny(c browser.Cookie, origins []string) bool {
+	return slices.ContainsFunc(origins, func(origin string) bool { return sentTo(c, hostOf(origin)) })
+}
+
+func hostOf(origin string) string {
+	u, err := url.Parse(origin)
+	if err != nil {
+		return ""
+	}
+	return u.Hostname()
+}
+
+// stateFor returns the part of a state that belongs to the origins.
+func stateFor(state browser.State, origins []string) browser.State {
+	return browser.State{
+		Cookies: slices.DeleteFunc(slices.Clone(state.Cookies), func(c browser.Cookie) bool { return !sentToAny(c, origins) }),
+		Origins: slices.DeleteFunc(slices.Clone(state.Origins), func(s browser.Storage) bool { return !recipe.FitsAnyOrigin(origins, s.Origin) }),
+	}
+}
+
+func identifies(c browser.Cookie) bool { return c.HTTPOnly || redact.NamesSession(c.Name) }
+
+// carryOver brings a saved state up to date. Unless all is true, it takes in only what may be a part of the
+// session: a filter or a draft that a flow's steps leave behind would change what the next run sees.
+func (p *pass) carryOver(before, now browser.State, all bool) (next browser.State) {
+	key := func(c browser.Cookie) string { return c.Domain + " " + c.Path + " " + c.Name + " " + c.PartitionKey }
+	has := func(cookies []browser.Cookie, c browser.Cookie) bool {
+		return slices.ContainsFunc(cookies, func(other browser.Cookie) bool { return key(other) == key(c) })
+	}
+	for _, c := range now.Cookies {
+		if all || sentToAny(c, p.recipe.Origins) && (identifies(c) || has(before.Cookies, c)) {
+			next.Cookies = append(next.Cookies, c)
+		}
+	}
+	// What this flow was not given may be another's.
+	for _, c := range before.Cookies {
+		if !sentToAny(c, p.recipe.Origins) && !has(next.Cookies, c) {
+			next.Cookies = append(next.Cookies, c)
+		}
+	}
+	earlier := map[string]bool{}
+	for _, storage := range before.Origins {
+		if !p.recipe.Allows(storage.Origin) {
+			next.Origins = append(next.Origins, storage)
+		}
+		for _, item := range storage.Items {
+			earlier[storage.Origin+" "+item.Name] = true
+		}
+	}
+	for _, storage := range now.Origins {
+		storage.Items = slices.DeleteFunc(slices.Clone(storage.Items), func(item browser.Item) bool {
+			return len(item.Value) > maxItem || !all && !earlier[storage.Origin+" "+item.Name] && !redact.NamesSession(item.Name)
+		})
+		slices.SortFunc(storage.Items, func(a, b browser.Item) int { return cmp.Compare(a.Name, b.Name) })
+		if p.recipe.Allows(storage.Origin) && len(storage.Items) > 0 {
+			next.Origins = append(next.Origins, storage)
+		}
+	}
+	slices.SortFunc(next.Cookies, func(a, b browser.Cookie) int { return cmp.Compare(key(a), key(b)) })
+	slices.SortFunc(next.Origins, func(a, b browser.Storage) int { return cmp.Compare(a.Origin, b.Origin) })
+	return next
+}
+
+// learnOutside finds a host of the site's that the pages are signed in to, and that is not among the
+// flow's origins. A saved session would lack its cookies, and the pages might show less and say nothing.
+func (p *pass) learnOutside(state browser.State) {
+	seen := &p.recipe.Login.Seen
+	p.session.fetched.Range(func(key, _ any) bool {
+		host := hostOf(key.(string))
+		sameSite := slices.ContainsFunc(p.recipe.Origins, func(origin string) bool { return recipe.SiteOf(hostOf(origin)) == recipe.SiteOf(host) })
+		withheld := func(c browser.Cookie) bool {
+			return identifies(c) && sentTo(c, host) && !sentToAny(c, p.recipe.Origins)
+		}
+		if sameSite && slices.ContainsFunc(state.Cookies, withheld) {
+			seen.Outside = max(seen.Outside, key.(string))
+		}
+		return true
+	})
+}
+
+// importState reads a Playwright storage state. Its errors never quote it.
+func importState(name string, secret Secret, origins []string) (*savedSession, error) {
+	var state browser.State
+	if json.Unmarshal([]byte(flowfile.Decode([]byte(secret.Value))), &state) != nil {
+		return nil, flow.Errorf(flow.CodeSecretUnavailable, "the secret %q is not a Playwright storage state, which is a JSON object with `cookies` and `origins`.", name)
+	}
+	for i, c := range state.Cookies {
+		if c.Path = cmp.Or(c.Path, "/"); c.Expires <= 0 {
+			c.Expires = -1
+		}
+		if !slices.Contains([]string{"Strict", "Lax", "None"}, c.SameSite) {
+			c.SameSite = ""
+		}
+		state.Cookies[i] = c
+	}
+	state = stateFor(state, secret.Origins)
+	if ours := stateFor(state, origins); len(ours.Cookies)+len(ours.Origins) == 0 {
+		return nil, flow.Errorf(flow.CodeSecretUnavailable, "the state in the secret %q has nothing for an origin that is both the flow's and the secret's (%s).",
+			name, strings.Join(secret.Origins, ", "))
+	}
+	state.Origins = slices.DeleteFunc(state.Origins, func(s browser.Storage) bool { return len(s.Items) == 0 })
+	return &savedSession{Browser: state}, nil
+}

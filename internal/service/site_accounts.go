@@ -1,0 +1,126 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"time"
+
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/access"
+	"github.com/rote/rote/internal/flowfile"
+	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/words"
+)
+
+// SiteAccount is a claimed run's way to the account that its flow signs in to.
+// The account follows from the flow's secrets, which the claim has been permitted to use.
+type SiteAccount struct {
+	claim *Claim
+	id    string
+}
+
+// joinSiteAccount returns the account of the claim's flow, or nil if that does not sign in.
+func (c *Claim) joinSiteAccount(ctx context.Context, tx *store.Store) (*SiteAccount, error) {
+	var account recipe.Account
+	if c.Flow != nil {
+		file, _ := flowfile.Parse([]byte(c.Flow.Source())) // it parsed before
+		account = file.Recipe.Account()
+	} else {
+		account = recipeOf(c.Version).Account()
+	}
+	if account.Origin == "" {
+		return nil, nil
+	}
+	identity, _ := json.Marshal([]any{account.Origin, account.Secrets, account.Flow}) // they are strings
+	id := fmt.Sprintf("%.16x", sha256.Sum256(identity))
+	return &SiteAccount{c, id}, tx.JoinSiteAccount(ctx, id, account.Origin, account.Secrets, c.Run.Flow)
+}
+
+func (a *SiteAccount) binding() []byte { return []byte("site account\n" + a.id) }
+
+// Load returns what is saved of the account. A state that cannot be decrypted counts as none.
+func (a *SiteAccount) Load(ctx context.Context) (flow.SavedAccount, error) {
+	saved, err := a.claim.svc.store.SavedAccount(ctx, a.id)
+	saved.State, _ = a.claim.svc.vault.open(saved.State, a.binding())
+	return saved, err
+}
+
+// Save stores saved, encrypted, unless another revision is stored by now or the claim has been lost.
+func (a *SiteAccount) Save(ctx context.Context, saved flow.SavedAccount) (bool, error) {
+	svc := a.claim.svc
+	saved.State, saved.Refusal = svc.vault.seal(saved.State, a.binding()), words.Clip(nul.ReplaceAllString(saved.Refusal, ""), 1000)
+	err := svc.store.Tx(ctx, func(tx *store.Store) error {
+		if err := a.claim.renew(ctx, tx); err != nil {
+			return err
+		}
+		return tx.SaveAccount(ctx, a.id, saved)
+	})
+	if errors.Is(err, store.ErrNotFound) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// nul matches what a page's text may hold and Postgres cannot.
+var nul = regexp.MustCompile("\x00")
+
+// Lock waits until no other run, on any machine, is signing in to the account.
+// The lock ends with the claim, so a worker that dies keeps it no longer than its lease.
+func (a *SiteAccount) Lock(ctx context.Context) (unlock func(), err error) {
+	c := a.claim
+	for awaited := ""; ; {
+		var holder string
+		err := c.svc.store.Tx(ctx, func(tx *store.Store) (err error) {
+			if err = c.renew(ctx, tx); err == nil {
+				holder, err = tx.LockSiteAccount(ctx, a.id, c.Run.ID, c.fence)
+			}
+			return err
+		})
+		if err == nil && holder != c.Run.ID && holder != awaited {
+			awaited = holder
+			err = c.Record(ctx, flow.Event{Time: time.Now(), Type: flow.EventNote, Message: "Waiting for run " + holder + ", which is signing in to the same account."}, nil)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if holder == c.Run.ID {
+			return func() {
+				ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+				defer cancel()
+				_ = c.svc.store.UnlockSiteAccount(ctx, a.id, c.Run.ID, c.fence) // if this fails, the run's end frees it
+			}, nil
+		}
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-time.After(250 * time.Millisecond):
+		}
+	}
+}
+
+// SiteAccounts lists the accounts that have a saved session or a refusal, or are being signed in to. The refused come first.
+func (s *Service) SiteAccounts(ctx context.Context) ([]flow.SiteAccount, error) {
+	return s.store.SiteAccounts(ctx, "")
+}
+
+var siteAccountID = regexp.MustCompile(`^[0-9a-f]{32}$`)
+
+// ClearSiteAccount drops an account's saved sessions and its refusal, so that the next run signs in.
+func (s *Service) ClearSiteAccount(ctx context.Context, actor access.Actor, id string) error {
+	// Another try with a refused password may be the one that locks the account.
+	if err := actor.MustApprove("clear a site account"); err != nil {
+		return err
+	}
+	if !siteAccountID.MatchString(id) {
+		return orNotFound(store.ErrNotFound, "site account", id)
+	}
+	return s.store.Tx(ctx, func(tx *store.Store) error {
+		return cmp.Or(orNotFound(tx.ClearSiteAccount(ctx, id), "site account", id), tx.Audit(ctx, actor.Name, "site_account.clear", id, ""))
+	})
+}
