@@ -101,7 +101,7 @@ func (p *pass) selectCustom(ctx context.Context, at *place, control observe.Cont
 		open, err := d.verify(ctx, label)
 		switch {
 		case err == nil && open && last:
-			err = p.page.Press(ctx, "Escape")
+			err = d.close(ctx, label)
 		case err == nil && !open && !last:
 			err = p.await(ctx, func() error { return p.refused(ctx, control, d.reopen(ctx)) })
 		}
@@ -150,6 +150,30 @@ func (d *dropdown) reopen(ctx context.Context) error {
 		return err
 	}
 	return d.open(ctx, ticket)
+}
+
+// close shuts a list that stays open after a choice. The next click would otherwise be spent on that.
+func (d *dropdown) close(ctx context.Context, label string) error {
+	if err := d.page.Press(ctx, "Escape"); err != nil {
+		return err
+	}
+	if open, err := d.verify(ctx, label); err != nil || !open {
+		return err
+	}
+	opener, err := d.popup.Opener(ctx)
+	if err != nil {
+		return err
+	}
+	ticket, err := d.issue(ctx, opener, act.Needs{})
+	if err == nil {
+		err = ticket.Click(ctx, "left", 1)
+	}
+	if _, refused := errors.AsType[*act.Refusal](err); refused {
+		return nil // if it is in a later step's way, that sends it off
+	} else if err == nil {
+		_, err = d.verify(ctx, label) // the click may have hit the cross of a chip
+	}
+	return err
 }
 
 // find returns the option with the label, searching or scrolling for it if it is not on show.

@@ -21,10 +21,10 @@ func (p *pass) grounds(step *recipe.Step) bool {
 func (p *pass) evidence(control observe.Control, t *recipe.Target) *recipe.Evidence {
 	e := match.EvidenceOf(control, p.redactor)
 	if t != nil && len((t.Name+t.CSS+t.Section).Refs()) > 0 {
-		return &recipe.Evidence{Role: e.Role, Layer: e.Layer}
+		return &recipe.Evidence{Role: e.Role, Layer: e.Layer, Icon: e.Icon}
 	}
 	if t != nil && t.Row != "" {
-		return &recipe.Evidence{Role: e.Role, Layer: e.Layer, Field: e.Field}
+		return &recipe.Evidence{Role: e.Role, Layer: e.Layer, Icon: e.Icon, Field: e.Field}
 	}
 	if p.watched() {
 		e.Label, e.Section, e.Link = "", "", "" // one sighting cannot tell the page's words from its record's
@@ -72,6 +72,13 @@ func (p *pass) locate(ctx context.Context, at *place, t *recipe.Target, evidence
 			return observe.Control{}, nil, err
 		}
 		controls = append(controls, texts...)
+	}
+	if q.TakesTips() && at.step.Acts() && !at.unseen && len(match.Named(q, controls)) == 0 {
+		if read, err := p.readTips(ctx, at, t, q, controls); err != nil {
+			return observe.Control{}, nil, err
+		} else if read {
+			return p.locate(ctx, at, t, evidence)
+		}
 	}
 	if t.Row != "" {
 		return p.findInRow(ctx, at, t, q, controls)

@@ -21,11 +21,7 @@ func (p *pass) findInRow(ctx context.Context, at *place, t *recipe.Target, q mat
 	row.Exact = row.Evidence == nil && (!p.attended() || !own) && at.step.Acts()
 	q.Section = "" // it names the list
 	named := match.Named(q, controls)
-	refs := make([]int, len(named))
-	for i, c := range named {
-		refs[i] = c.Ref
-	}
-	keyed, err := observe.Keys(ctx, p.page, row.Key, refs)
+	keyed, err := observe.Keys(ctx, p.page, row.Key, refsOf(named))
 	if err != nil {
 		return observe.Control{}, nil, err
 	}
@@ -33,7 +29,11 @@ func (p *pass) findInRow(ctx context.Context, at *place, t *recipe.Target, q mat
 	if err != nil {
 		return observe.Control{}, nil, notYet{error: err}
 	}
-	control, err := match.Find(q, slices.DeleteFunc(named, func(c observe.Control) bool { return !slices.Contains(keyed[index].Refs, c.Ref) }))
+	named = slices.DeleteFunc(named, func(c observe.Control) bool { return !slices.Contains(keyed[index].Refs, c.Ref) })
+	if t.Name == "" && t.CSS == "" {
+		named = match.RowSelectors(named)
+	}
+	control, err := match.Find(q, named)
 	if flow.CodeOf(err) == flow.CodeAmbiguous {
 		err = flow.Errorf(flow.CodeAmbiguous, "the row has several such controls. Name one by its label, or with `css=`.")
 	}

@@ -39,6 +39,9 @@ type place struct {
 	// begun is when it was first given input, and document to which.
 	begun    time.Time
 	document int
+	// missedAt is when its control was first found missing, and hovered counts the icons whose tooltips it has read since.
+	missedAt time.Time
+	hovered  int
 	// verify, if set, checks its effect once the page has settled.
 	verify func() error
 	// holds is the answer of a branch's condition, and items are a loop's.
@@ -88,6 +91,9 @@ func (p *pass) step(ctx context.Context, at *place) error {
 	tabs, dialogs := p.page.Opened(), len(p.page.Dialogs())
 	err := p.perform(stepCtx, at)
 	p.policy.End()
+	if err == nil && at.hovered > 0 {
+		_ = observe.ForgetTips(stepCtx, p.page) // the click may have changed them; a page that has gone has none
+	}
 
 	event := flow.Event{Type: flow.EventStep, Phase: at.phase, Step: at.number, Message: at.step.String(), Detail: at.control}
 	if err != nil && !errors.Is(err, errHeld) {

@@ -49,8 +49,10 @@ type PlanStep struct {
 	// Control describes what learning found for the step.
 	Control string `json:"control,omitempty"`
 	// Unverified is true where learning could not look: after a held write, or in a branch that it did not take.
-	Unverified bool        `json:"unverified"`
-	Writes     []PlanWrite `json:"writes,omitempty"`
+	Unverified bool `json:"unverified"`
+	// Untaken is true for the latter.
+	Untaken bool        `json:"untaken,omitempty"`
+	Writes  []PlanWrite `json:"writes,omitempty"`
 }
 
 // PlanWrite is the shape that a step's write must have to be released.
@@ -154,7 +156,7 @@ func planParam(p recipe.Param) PlanParam {
 func planSteps(r *recipe.Recipe, start recipe.Text, steps []recipe.Step, lastSeen int) []PlanStep {
 	all := []PlanStep{{Text: "open " + string(start)}}
 	for i, s := range steps {
-		step := PlanStep{Number: i + 1, Text: s.String(), Depth: s.Depth, Unverified: i > lastSeen || s.Unseen}
+		step := PlanStep{Number: i + 1, Text: s.String(), Depth: s.Depth, Unverified: i > lastSeen || s.Unseen, Untaken: i <= lastSeen && s.Unseen}
 		if s.Evidence != nil {
 			step.Control = s.Evidence.String()
 		}

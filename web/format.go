@@ -203,6 +203,14 @@ func loose(p flow.Plan) (names []string) {
 	return names
 }
 
-func hasUnverified(p flow.Plan) bool {
-	return slices.ContainsFunc(p.Steps, func(s flow.PlanStep) bool { return s.Unverified })
+// endsUnseen reports whether learning stopped at a held write.
+func endsUnseen(p flow.Plan) bool {
+	return slices.ContainsFunc(p.Steps, func(s flow.PlanStep) bool { return s.Unverified && !s.Untaken })
+}
+
+func howOften(w flow.PlanWrite) string {
+	if w.Most > w.Count {
+		return "up to " + count(w.Most, "time") + " in a run"
+	}
+	return count(w.Count, "time")
 }

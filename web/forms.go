@@ -85,16 +85,27 @@ schedules:
 
 const stepsHelp = `open /invoices
 click "Save" in "Billing"
-double-click "Report"
+click "Edit" in the row {{number}}
+hover over "Reports"
+right-click "Report"
+drag "Draft" to "Done"
 type {{amount}} into "Amount"
 select "High" in "Priority"
 check "Urgent"
-uncheck "Urgent"
-click "Edit" in the row {{number}}
 check the row {{number}}
+pick {{yesterday}} in "From"
 upload {{doc}} to "Attachment"
-press Enter
+download "Export"
+press Control+s
+accept "Are you sure?"
+switch to the new tab
 wait for "Results"
+expect "Loading" is gone
+read "Order * placed" as order
+if "Choose an account" is visible:
+  - click "Main account"
+for each n in {{list}}, at most 9:
+  - check the row {{n}}
 confirm "Invoice * saved"
 confirm gone "Draft"
 fail on "already exists"`

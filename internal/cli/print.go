@@ -112,7 +112,9 @@ func (p *printer) review(r flow.Review) {
 		p.diff(r.Diff)
 	}
 	for _, s := range r.Plan.Steps {
-		if s.Unverified {
+		if s.Untaken {
+			p.line("Step %d is unverified: learning did not take its branch.", s.Number)
+		} else if s.Unverified {
 			p.line("\nFrom step %d on, the flow is unverified: it comes after the held write.", s.Number)
 			break
 		}

@@ -53,6 +53,8 @@ type Evidence struct {
 	Link    string `json:"link,omitempty"`
 	Form    string `json:"form,omitempty"`
 	Section string `json:"section,omitempty"`
+	// Icon is a digest of the icon of a control that was found by a tooltip which shows only under the pointer.
+	Icon string `json:"icon,omitempty"`
 	// Layer is InDialog or OnPage. A control of the other layer is never taken for this one.
 	Layer string `json:"layer,omitempty"`
 }
@@ -75,6 +77,9 @@ func (e Evidence) String() string {
 		if p[1] != "" {
 			parts = append(parts, p[0]+" "+Quote(p[1]))
 		}
+	}
+	if e.Icon != "" {
+		parts = append(parts, "by its tooltip")
 	}
 	return strings.Join(parts, ", ")
 }

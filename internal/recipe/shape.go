@@ -32,6 +32,11 @@ type Fetched struct {
 	At   string `json:"at,omitempty"`
 	// Dropped are the document's fields that the page leaves out. [*] stands for every item of a list.
 	Dropped []string `json:"dropped,omitempty"`
+	// AnyOrder pairs the items of its outermost lists by their ids, where all have one.
+	AnyOrder bool `json:"any_order,omitempty"`
+	// File names a parameter that is a JSON list. The body adds its items to the list Into.
+	File string `json:"file,omitempty"`
+	Into string `json:"into,omitempty"`
 }
 
 // Name is the name shown for the fields that are as fetched.
@@ -50,6 +55,12 @@ func (f Fetched) Expects() string {
 	}
 	if len(f.Dropped) > 0 {
 		s += ", without " + QuoteAll(f.Dropped)
+	}
+	if f.File != "" {
+		s += ", with the items of the file " + string(Ref(f.File))
+	}
+	if f.AnyOrder {
+		s += ", its items in any order"
 	}
 	return s
 }

@@ -156,6 +156,9 @@ func (r *Recipe) UnsentParams() []string {
 		}
 	}
 	for _, shape := range r.Shapes() {
+		if shape.Fetched != nil {
+			sent = append(sent, shape.Fetched.File)
+		}
 		for _, f := range shape.Fields() {
 			sent = slices.Concat(sent, f.Value.Refs(), Text(f.Name+f.Place).Refs())
 			if f.Source == Option {

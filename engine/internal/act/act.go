@@ -19,8 +19,9 @@ type Ticket struct {
 	Options          []Option
 	Native, Multiple bool
 	// Value is what a checkbox or radio button sends.
-	Value   string
-	Checked bool
+	Value string
+	// Doubtful is true for one that is only drawn, and may be checked although it does not look so.
+	Checked, Doubtful bool
 	// Entry is "picker", "editor" or "boxes" for a field that takes text in a way of its own.
 	Entry string
 
@@ -67,16 +68,16 @@ func Issue(ctx context.Context, page *browser.Page, c observe.Control, needs Nee
 	t := &Ticket{page: page, frame: c.Frame}
 	reply := struct {
 		aim
-		Origin, Value, Entry      string
-		Checked, Native, Multiple bool
-		Options                   []Option
+		Origin, Value, Entry                string
+		Checked, Doubtful, Native, Multiple bool
+		Options                             []Option
 	}{}
 	if err := c.Frame.Call(ctx, &reply, "ticket", c.Ref, needs); err != nil {
 		return nil, err
 	}
 	c.Frame.Activate()
 	t.Origin, t.Value, t.Entry, t.Options = reply.Origin, reply.Value, reply.Entry, reply.Options
-	t.Checked, t.Native, t.Multiple = reply.Checked, reply.Native, reply.Multiple
+	t.Checked, t.Doubtful, t.Native, t.Multiple = reply.Checked, reply.Doubtful, reply.Native, reply.Multiple
 	err := t.locate(ctx, reply.aim, needs)
 	// The control may be in view in its frame while the frame is not.
 	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Frame != c.Frame {

@@ -64,6 +64,20 @@ func (t *Ticket) Hover(ctx context.Context) error {
 	return t.page.Hover(ctx, t.point)
 }
 
+// ReadTip hovers over the control, and reports whether anything had come up once settle returned. A tooltip is then one of its hints.
+func (t *Ticket) ReadTip(ctx context.Context, settle func() error) (shown bool, err error) {
+	if err = t.frame.Call(ctx, new(any), "beforeTip"); err == nil {
+		err = t.Hover(ctx)
+	}
+	if err == nil {
+		err = settle()
+	}
+	if err == nil {
+		err = t.frame.Call(ctx, &shown, "afterTip")
+	}
+	return shown, err
+}
+
 // Grab begins to drag the control.
 func (t *Ticket) Grab(ctx context.Context) error {
 	return t.guarded(ctx, func() error { return t.page.Grab(ctx, t.point) })
@@ -82,6 +96,9 @@ func (t *Ticket) Receive(ctx context.Context) error {
 
 // SetChecked clicks a checkbox or radio button unless it is as wanted.
 func (t *Ticket) SetChecked(ctx context.Context, checked bool) error {
+	if t.Doubtful && !checked {
+		return flow.Errorf(flow.CodeDrift, "the box is only drawn, and nothing tells whether it is checked. Use `click`, with an `expect` after it.")
+	}
 	if t.Checked == checked {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"net/url"
 	"regexp"
 	"slices"
@@ -28,6 +29,9 @@ func EvidenceOf(c observe.Control, redactor *redact.Redactor) recipe.Evidence {
 	e := recipe.Evidence{
 		Role: c.Role, Label: general(c.Name(), redactor), Field: lasting(c.Field), ID: lasting(c.ID), TestID: lasting(c.TestID),
 		Link: generalPath(c.Link, redactor), Form: generalPath(c.Form, redactor), Layer: LayerOf(c),
+	}
+	if c.Hovered {
+		e.Icon = c.Icon
 	}
 	if len(c.Sections) > 0 {
 		e.Section = general(c.Sections[0], redactor)
@@ -71,7 +75,7 @@ func Shared(a, b recipe.Evidence) recipe.Evidence {
 	}
 	return recipe.Evidence{
 		Role: a.Role, Label: both(a.Label, b.Label), Field: both(a.Field, b.Field), ID: both(a.ID, b.ID), TestID: both(a.TestID, b.TestID),
-		Link: both(a.Link, b.Link), Form: both(a.Form, b.Form), Section: both(a.Section, b.Section), Layer: both(a.Layer, b.Layer),
+		Link: both(a.Link, b.Link), Form: both(a.Form, b.Form), Section: both(a.Section, b.Section), Layer: both(a.Layer, b.Layer), Icon: cmp.Or(a.Icon, b.Icon),
 	}
 }
 

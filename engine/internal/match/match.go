@@ -112,6 +112,11 @@ func (q Query) TakesText() bool {
 	return kinds[q.Verb] == nil && q.Name != "" && (q.Evidence == nil || q.learnedAs(Text))
 }
 
+// TakesTips reports whether an icon's tooltip may be what the query names.
+func (q Query) TakesTips() bool {
+	return (kinds[q.Verb] == nil || q.Verb == recipe.Select || q.Verb == recipe.Upload) && q.Name != "" && (q.Evidence == nil || q.Evidence.Icon != "")
+}
+
 // suits reports whether the query's verb can mean the control.
 func (q Query) suits(c observe.Control) bool {
 	groups := kinds[q.Verb]

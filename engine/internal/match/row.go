@@ -124,6 +124,13 @@ func SharedRow(a, b recipe.RowEvidence) recipe.RowEvidence {
 	return a
 }
 
+var selects = regexp.MustCompile(`(?i)\b(de|un)?select(ion)?\b`)
+
+// RowSelectors returns those of a row's checkboxes that say that they select it, or all if none does.
+func RowSelectors(boxes []observe.Control) []observe.Control {
+	return prefer(boxes, func(c observe.Control) bool { return selects.MatchString(c.Name()) })
+}
+
 func noRow(row Row, all, fitting []sighting) error {
 	key := recipe.Quote(row.Key)
 	if i := slices.IndexFunc(fitting, func(s sighting) bool { return s.Doubt == "" }); i >= 0 {

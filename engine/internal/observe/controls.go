@@ -18,6 +18,9 @@ type Control struct {
 	Names, Hints, Clues []string
 	// Uncounted is its text without a count that stands in an element of its own, as on a tab.
 	Uncounted []string
+	// Icon is a digest of its icon, if only a tooltip that a script draws could name it. Hovered is true once the pointer has looked for that.
+	Icon    string
+	Hovered bool
 	// Sections are the headings and named containers around it, innermost first.
 	Sections []string
 	// Around are the refs of the controls that it lies within.
@@ -84,6 +87,11 @@ func ChangedEntries(ctx context.Context, page *browser.Page) ([]Change, error) {
 // ForgetEntries ends the watch over the fields that have been typed into.
 func ForgetEntries(ctx context.Context, page *browser.Page) error {
 	return each(ctx, page, func(*browser.Frame, any) {}, "forgetEntries")
+}
+
+// ForgetTips drops the tooltips that the pointer has found.
+func ForgetTips(ctx context.Context, page *browser.Page) error {
+	return each(ctx, page, func(*browser.Frame, any) {}, "forgetTips")
 }
 
 // Notice is something that lies over the page.

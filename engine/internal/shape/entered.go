@@ -55,6 +55,10 @@ func (l learner) entered(a, b Value) []recipe.Field {
 		if a.Text == b.Text && (a.Text == "" || len(a.Text) < 4 && (elsewhere[p.Name] || l.steered) && len(l.facts[0].Page[a.Name]) > 0) {
 			continue
 		}
+		// Nor does one that a path only has in another spelling, as in /api/2.0/.
+		if a.Text == b.Text && a.Name == "" && len(a.Text) < 4 && a.Text != l.facts[0].Values[p.Name] {
+			continue
+		}
 		other = append(other, l.spellings(recipe.Ref(p.Name))...)
 	}
 	if strings.Contains(a.Text, ",") {

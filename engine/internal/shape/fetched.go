@@ -32,7 +32,9 @@ func (facts Facts) fetched(f recipe.Fetched) doc {
 				fields = append(fields, v)
 			}
 		}
-		if len(fields) > 0 {
+		if len(fields) > 0 && f.File != "" {
+			return newDoc(fields).withFile(f.Into, facts.Files[f.File])
+		} else if len(fields) > 0 {
 			return newDoc(fields)
 		}
 	}
@@ -46,6 +48,15 @@ func (d doc) repeats(v Value) bool {
 	w, ok := d.byName[v.Name]
 	return ok && w.Kind == v.Kind && (w.Text == v.Text ||
 		v.Kind == "number" && modestNumber.MatchString(v.Text) && modestNumber.MatchString(w.Text) && recipe.Number(v.Text).Cmp(recipe.Number(w.Text)) == 0)
+}
+
+func (d doc) repeated(body []Value) (n int) {
+	for _, v := range body {
+		if d.repeats(v) {
+			n++
+		}
+	}
+	return n
 }
 
 // missing lists the document's fields that the body lacks. An empty list that has been filled is not one.
@@ -67,6 +78,10 @@ func (c *Comparison) asFetched(s recipe.Shape, body []Value) (fields []recipe.Fi
 	if len(d.fields) == 0 {
 		c.differ(s.Fetched.Name(), s.Fetched.Expects(), "no such response")
 	}
+	if s.Fetched.AnyOrder {
+		body = d.aligned(body)
+	}
+	s.Body, body = c.loosely(d, s.Body, body)
 	for _, f := range s.Body {
 		name := d.resolve(f.Name, c.facts.Values)
 		c.listedAs[name], f.Name = f.Name, name
@@ -96,12 +111,16 @@ func (c *Comparison) asFetched(s recipe.Shape, body []Value) (fields []recipe.Fi
 		}
 	}
 	c.unchanged = &flow.Field{Name: s.Fetched.Name(), Value: words.Count(same, "value") + ", unchanged", Source: "fetched", From: s.Fetched.From.Line(s.Origin)}
+	if file := c.facts.Files[s.Fetched.File]; file.Name != "" {
+		c.unchanged.From += ", and " + file.Name
+		c.Files = append(c.Files, flow.File{Field: s.Fetched.Into, Name: file.Name, Size: len(file.Content), SHA256: file.SHA256})
+	}
 	return fields, rest
 }
 
 // learnFetched looks for a document that both bodies repeat most of. It returns
-// that, and the bodies' other fields under names that hold from run to run.
-func (l learner) learnFetched(bodies [2][]Value) (*recipe.Fetched, [2][]Value) {
+// that, its loose members, and the bodies' other fields under names that hold from run to run.
+func (l learner) learnFetched(bodies [2][]Value) (_ *recipe.Fetched, loose []recipe.Field, _ [2][]Value) {
 	var best *recipe.Fetched
 	top := 1
 	for _, r := range slices.Backward(l.facts[0].Responses) {
@@ -114,7 +133,8 @@ func (l learner) learnFetched(bodies [2][]Value) (*recipe.Fetched, [2][]Value) {
 		score := maxFields
 		for i, body := range bodies {
 			d := l.facts[i].fetched(f)
-			same := len(slices.DeleteFunc(slices.Clone(body), func(v Value) bool { return !d.repeats(v) }))
+			body = d.aligned(body)
+			same := d.repeated(body)
 			if 4*len(d.missing(body)) > len(d.fields) || 2*same < len(d.fields) {
 				same = 0
 			}
@@ -125,19 +145,36 @@ func (l learner) learnFetched(bodies [2][]Value) (*recipe.Fetched, [2][]Value) {
 		}
 	}
 	if best == nil {
-		return nil, bodies
+		return nil, nil, bodies
 	}
-	return best, l.departures(best, bodies)
+	l.learnImport(best, bodies)
+	docs := [2]doc{l.facts[0].fetched(*best), l.facts[1].fetched(*best)}
+	// If nothing but the order of the items has changed, that is what the flow is for.
+	aligned := docs[0].aligned(bodies[0])
+	reorders := !slices.Equal(aligned, bodies[0]) && docs[0].repeated(aligned) == len(aligned) && len(docs[0].missing(aligned)) == 0 && best.File == ""
+	if best.AnyOrder = len(docs[0].ids()) > 0 && !reorders; best.AnyOrder {
+		bodies = [2][]Value{aligned, docs[1].aligned(bodies[1])}
+	}
+	loose = l.loose(docs[0], bodies[0])
+	for _, f := range loose {
+		for i, d := range docs {
+			bodies[i], _ = d.takeLoose(f, bodies[i], l.facts[i])
+		}
+	}
+	return best, loose, l.departures(best, docs, bodies)
 }
 
 // departures returns the fields in which either body departs from its document, and notes those that it drops.
-func (l learner) departures(f *recipe.Fetched, bodies [2][]Value) (rest [2][]Value) {
-	var docs [2]doc
+func (l learner) departures(f *recipe.Fetched, docs [2]doc, bodies [2][]Value) (rest [2][]Value) {
 	var changed []string
 	for i, body := range bodies {
-		docs[i] = l.facts[i].fetched(*f)
 		sentItems := map[string]bool{}
-		general := func(name string) string { return docs[i].general(name, l.keys(), l.facts[i].Values) }
+		general := func(name string) string {
+			if name = docs[i].general(name, l.keys(), l.facts[i].Values); f.AnyOrder && !l.steered {
+				return docs[i].byID(name, docs[1-i])
+			}
+			return name
+		}
 		for _, v := range body {
 			if sentItems[anyItem(v.Name)] = true; (!docs[i].repeats(v) || l.typedInto(v, i)) && len(changed) <= maxListed {
 				changed = append(changed, general(v.Name))
@@ -195,7 +232,7 @@ func align(d doc, body []Value) (root, at string) {
 			y := dotted(v.Name)
 			for {
 				i, j := strings.LastIndexAny(x, ".["), strings.LastIndexAny(y, ".[")
-				if i < 0 || j < 0 || x[i:] != y[j:] {
+				if i < 0 || j < 0 || anyItem(x[i:]) != anyItem(y[j:]) {
 					break
 				}
 				x, y = x[:i], y[:j]

@@ -105,7 +105,8 @@ func (l learner) shape(a, b Message) (recipe.Shape, error) {
 		a, b, s.Nested = a.expanded(names), b.expanded(names), append(s.Nested, names...)
 	}
 	var bodies [2][]Value
-	if s.Fetched, bodies = l.learnFetched([2][]Value{a.Body, b.Body}); len(bodies[0]) > maxListed {
+	var loose []recipe.Field
+	if s.Fetched, loose, bodies = l.learnFetched([2][]Value{a.Body, b.Body}); len(bodies[0]) > maxListed {
 		return s, fmt.Errorf("it has more than %d fields that the run did not fetch", maxListed)
 	}
 	repeated, bodies := l.repeated(bodies)
@@ -114,7 +115,7 @@ func (l learner) shape(a, b Message) (recipe.Shape, error) {
 	s.Path, pathErr = l.part(a.Path, b.Path)
 	s.Query, queryErr = l.part(a.Query, b.Query)
 	s.Body, bodyErr = l.part(bodies[0], bodies[1])
-	s.Body = slices.Concat(s.Body, choices, repeated)
+	s.Body = slices.Concat(s.Body, choices, repeated, loose)
 	return s, cmp.Or(pathErr, queryErr, bodyErr)
 }
 

@@ -169,10 +169,14 @@ func (c *Comparison) field(name string, f *recipe.Field, v Value) {
 	case !ok:
 		c.differ(name, c.expected(*f), got)
 	default:
-		for _, pin := range c.facts.Pins {
-			if pin.Field == cmp.Or(c.listedAs[name], name) && !recipe.Joins(pin.Value.Pattern(c.facts.Values), v.Text) {
-				c.differ(name, pin.Value.Quoted()+", as pinned", got)
-			}
+		c.checkPins(name, v, got)
+	}
+}
+
+func (c *Comparison) checkPins(name string, v Value, got string) {
+	for _, pin := range c.facts.Pins {
+		if pin.Field == cmp.Or(c.listedAs[name], name) && !recipe.Joins(pin.Value.Pattern(c.facts.Values), v.Text) {
+			c.differ(name, pin.Value.Quoted()+", as pinned", got)
 		}
 	}
 }

@@ -46,7 +46,8 @@
       }
     });
   }
-  for (const type of ["pointerdown", "keydown", "input"]) addEventListener(type, () => fired.clear(), true);
+  for (const type of ["pointerdown", "pointermove", "keydown", "input"])
+    addEventListener(type, () => fired.clear(), true);
   addEventListener(askEvent, () => {
     let soon = 0;
     let later = 0;

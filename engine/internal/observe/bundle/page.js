@@ -183,7 +183,7 @@
     return getComputedStyle(el).visibility === "visible" && !lineage(el).some((at) => concealed(at, getComputedStyle(at)));
   }
   function shownValue(el) {
-    if (is(el, "select")) return [...el.selectedOptions].map((option) => option.label).join("\n");
+    if (is(el, "select")) return [...el.selectedOptions].map((option2) => option2.label).join("\n");
     if (is(el, "textarea")) return el.value;
     if (!is(el, "input") || el.type === "password" || el.type === "hidden") return null;
     return el.type === "checkbox" || el.type === "radio" ? String(el.checked) : el.value;
@@ -271,6 +271,22 @@
     return changedAt > moment;
   }
 
+  // script/boxes.ts
+  var boxClass = /(^|\s)(\S*[-_])?check-?box(\s|$)/i;
+  var real = "input, [role=checkbox], [role=switch], [aria-checked], label, button";
+  function isDrawnBox(el) {
+    if (!boxClass.test(classOf(el)) || el.hasAttribute("role") || el.textContent?.trim() || el.offsetWidth > 40)
+      return false;
+    return !el.querySelector(real) && !lineage(el, 3).some((at) => at.matches(real)) && !el.parentElement?.querySelector("input");
+  }
+  function looksChecked(box) {
+    return /(^|[\s_-])(checked|selected|on)(\s|$)/i.test(classOf(box).replace(/\S*\bnot[-_]\S*/gi, ""));
+  }
+  function isLegible(box) {
+    const kind2 = [...box.classList].find((name) => boxClass.test(name)) ?? "";
+    return [...box.getRootNode().querySelectorAll(`.${CSS.escape(kind2)}`)].some(looksChecked);
+  }
+
   // script/icons.ts
   var iconSet = /^(?:fa|bi|mdi|ti|pi|ri|la|ph|lucide|feather|octicon|glyphicon|anticon|ion(?:-md|-ios)?|(?:[\w-]*-)?icon)-+(.+)$/;
   var notAShape = /^(fw|lg|sm|xs|xl|\dx|solid|regular|light|brands|spin|button|btn|only|left|right|small|large|wrapper|container|\d+)$/;
@@ -355,31 +371,40 @@
       if (title) return line(title);
     }
     if (el.hasAttribute("aria-labelledby")) return line(referenced(el, "aria-labelledby"));
-    return el.getAttribute("aria-label") ?? "";
+    return el.getAttribute("aria-label") ?? panelTitle(el);
+  }
+  var isAction = (part) => part.matches("button, [role=button], .button, .btn");
+  function panelTitle(el) {
+    const bar = el.firstElementChild;
+    if (!bar?.nextElementSibling || !/(header|heading|title)(\s|$)/i.test(classOf(bar))) return "";
+    if ((bar.textContent ?? "").length > 200 || bar.matches(`${headings}, a, label, th, td, tr`) || bar.querySelector(`${headings}, a[href]`))
+      return "";
+    const title = line(bar, { skip: isAction });
+    const bold = (part) => Number(getComputedStyle(part).fontWeight) >= 600;
+    return title.length <= 60 && line(bar, { skip: (part) => isAction(part) || bold(part) }) === "" ? title : "";
   }
   function headingOf(el) {
     const heading = el.matches(headings) ? el : el.querySelector(headings);
     if (!heading?.checkVisibility()) return null;
-    const name = line(heading, { skip: (part) => part.matches("button, [role=button], .button, .btn") });
+    const name = line(heading, { skip: isAction });
     if (heading !== el) {
       if (el.matches("section, article, aside, nav, main, form, fieldset, dialog, table, li")) return null;
       const isHeader = is(el, "header") || /head|title/i.test(el.getAttribute("class") ?? "");
       const rest = (el.textContent ?? "").replace(/\s+/g, " ").trim().length - name.length;
-      if (!isHeader && rest > 0) return null;
+      if (!isHeader && rest > 0 && (rest > 100 || line(el, { skip: isAction }) !== name)) return null;
     }
     const level = Number(heading.getAttribute("aria-level") ?? heading.localName.slice(1)) || 2;
     return name ? { name, level } : null;
   }
 
   // script/tables.ts
+  var cellRoles = "[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]";
   var tableSelector = "table, [role=table], [role=grid], [role=treegrid]";
   function tables(hint) {
     const found2 = [];
     walk((el, sections) => {
       if (!el.matches(tableSelector) || !el.checkVisibility({ visibilityProperty: true })) return;
-      const rows = rowsOf(el);
-      const headerCount = Math.max(1, leading(rows, isHeaderRow));
-      const grid = spread(rows);
+      const { grid, headerCount } = layOut(rowsOf(el));
       const skip = (part) => part.matches("[aria-hidden=true]");
       const headers = (grid[0] ?? []).map((_, column) => {
         const stack = grid.slice(0, headerCount).map((row) => line(row[column] ?? [], { skip }));
@@ -419,8 +444,10 @@
     );
   }
   function cellsOf(row) {
-    const cells = is(row, "tr") ? [...row.cells] : [...row.querySelectorAll("[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]")];
-    return cells.filter((cell2) => cell2.checkVisibility());
+    const cells = is(row, "tr") ? [...row.cells] : [...row.querySelectorAll(cellRoles)];
+    return cells.filter(
+      (cell2) => cell2.checkVisibility() && (is(row, "tr") || !row.contains(cell2.parentElement?.closest(cellRoles) ?? null))
+    );
   }
   function isHeaderRow(row) {
     const heads = (cell2) => cell2.matches("th:not([scope=row]), [role=columnheader]");
@@ -432,6 +459,25 @@
   }
   function span(cell2, name) {
     return Math.min(1e3, Number(cell2?.getAttribute(name) ?? cell2?.getAttribute(`aria-${name}`)) || 1);
+  }
+  function layOut(rows) {
+    const place = (el, way) => Number(el.getAttribute(`aria-${way}index`));
+    if (!rows.every((row) => place(row, "row") && cellsOf(row).every((cell2) => place(cell2, "col"))))
+      return { grid: spread(rows), headerCount: Math.max(1, leading(rows, isHeaderRow)) };
+    const ascending = (numbers) => [...new Set(numbers)].sort((a, b) => a - b);
+    const byIndex = Map.groupBy(rows, (row) => place(row, "row"));
+    const whole = ascending([...byIndex.keys()]).map((index) => byIndex.get(index) ?? []);
+    const headerCount = Math.max(
+      1,
+      leading(whole, (parts2) => parts2.every(isHeaderRow))
+    );
+    const columns = ascending(rows.flatMap(cellsOf).map((cell2) => place(cell2, "col")));
+    const grid = whole.map((parts2, r) => {
+      const cells = parts2.flatMap(cellsOf);
+      const at = (column) => cells.find((cell2) => place(cell2, "col") <= column && column < place(cell2, "col") + span(cell2, "colspan"));
+      return columns.flatMap((column) => at(column) ?? (r < headerCount ? document.createElement("div") : []));
+    });
+    return { grid, headerCount };
   }
   function spread(rows) {
     const grid = rows.map(() => []);
@@ -533,6 +579,32 @@
     return "";
   }
 
+  // script/tips.ts
+  var tips = /* @__PURE__ */ new WeakMap();
+  var before = /* @__PURE__ */ new Map();
+  function tipOf(el) {
+    return tips.get(el);
+  }
+  function forgetTips() {
+    tips = /* @__PURE__ */ new WeakMap();
+  }
+  function floating() {
+    const shown3 = descendants(document).filter((el) => hasOwnWords(el) && visible(el) && isShown(el));
+    return new Map(shown3.filter((el) => lineage(el, 6).some(floats)).map((el) => [el, line(el)]));
+  }
+  function beforeTip() {
+    before = floating();
+  }
+  function noteTip(el) {
+    const texts2 = new Set([...floating()].flatMap(([part, words]) => before.get(part) === words ? [] : words));
+    tips.set(el, texts2.size === 1 ? [...texts2].join() : "");
+    return texts2.size > 0;
+  }
+  function iconDigest(el) {
+    const drawing = [...el.querySelectorAll("path")].map((path2) => path2.getAttribute("d")).join() + iconNames(el).join();
+    return [...drawing].reduce((sum, c) => Math.imul(sum, 31) + c.charCodeAt(0) >>> 0, 7).toString(36);
+  }
+
   // script/names.ts
   var tooltips = ["title", "data-tooltip", "data-tooltip-content", "data-original-title", "data-bs-original-title"];
   function namesOf(el, shown3, isField2) {
@@ -571,13 +643,14 @@
     }
     return [];
   }
-  function hintsOf(el, shown3, isField2, named) {
+  function hintsOf(el, shown3, isField2, names) {
+    const named = names.length > 0;
     const attributes = ["placeholder", "aria-placeholder", "data-placeholder", ...tooltips];
     const hints = attributes.map((name) => el.getAttribute(name) ?? "");
     hints.push(...labelsOf(el, shown3).map((label) => line(label, { hidden: true })));
     const clues = [];
     if (isField2) {
-      const isBox = el.matches("[type=checkbox], [type=radio], [role=checkbox], [role=radio], [role=switch]");
+      const isBox = isDrawnBox(el) || el.matches("[type=checkbox], [type=radio], [role=checkbox], [role=radio], [role=switch]");
       if (!named) hints.unshift(textBeside(shown3, isBox, isBox ? 3 : 7) || (isBox ? "" : textNear(shown3)));
       else if (!isBox && labelsOf(el, shown3).length === 0) clues.push(textBeside(shown3, false));
       if (isBox && !hints[0] && !named) clues.push(textBeside(shown3, false, 3));
@@ -585,11 +658,13 @@
       clues.push(textOver(el));
     } else if (!/[\p{L}\p{N}]/u.test(line(el))) {
       const titled = el.querySelector(tooltips.map((name) => `[${name}]`).join());
-      hints.push(...tooltips.map((name) => titled?.getAttribute(name) ?? ""));
+      hints.push(...tooltips.map((name) => titled?.getAttribute(name) ?? ""), tipOf(el) ?? "");
       clues.push(...iconNames(el), ...textsAround(el));
     } else if (el.matches("[aria-haspopup], [aria-expanded], [class*=select i], [class*=dropdown i]")) {
       clues.push(textBeside(el, false, 3));
     }
+    if (el.matches("[role=combobox], [aria-haspopup], [aria-expanded]"))
+      clues.push(...names.map((name) => /^([^:,]+)[:,] \S/.exec(name)?.[1] ?? ""));
     return { hints: tidy(hints), clues: tidy(clues) };
   }
   function uncounted(el, names) {
@@ -690,7 +765,7 @@
       const behindModal2 = modalOver(shown3, modals) !== void 0;
       if (!behindModal2 && closest(el, "[inert]")) return [];
       const names = namesOf(el, shown3, isField(el, role));
-      const { hints, clues } = hintsOf(el, shown3, isField(el, role), names.length > 0);
+      const { hints, clues } = hintsOf(el, shown3, isField(el, role), names);
       const around = lineage(el).flatMap((at) => refs.get(at) ?? []);
       const [form, ref] = [formOf(el), nextRef++];
       const group = is(el, "input") && el.type === "radio" && el.name ? groupName(el) : "";
@@ -703,6 +778,8 @@
         hints,
         clues: role === "text" ? iconNames(el) : clues,
         uncounted: uncounted(el, names),
+        icon: /^(button|link|clickable)$/.test(role) && names.length === 0 && hints.every((hint) => hint === tipOf(el)) ? iconDigest(el) : "",
+        hovered: tipOf(el) !== void 0,
         sections: group && !sections.includes(group) ? [group, ...sections] : sections,
         around,
         field: el.getAttribute("name") ?? "",
@@ -742,6 +819,7 @@
     if (is(el, "a") && el.hasAttribute("href")) return "link";
     if (is(el, "label") && el.control) return "";
     if (is(el, "canvas")) return "canvas";
+    if (isDrawnBox(el)) return "checkbox";
     return el.matches("[onclick], [ondblclick], [draggable=true]") || startsPointer(el) ? "clickable" : "";
   }
   function startsPointer(el) {
@@ -773,6 +851,7 @@
       // A sandboxed frame has no origin of its own, and an empty frame no address.
       origin: place === "null" ? el.ownerDocument.defaultView?.origin ?? "" : place,
       checked: isChecked(el),
+      doubtful: isDrawnBox(el) && !isLegible(el),
       value: el.matches("[type=checkbox], [type=radio]") ? el.value : "",
       entry: entryOf(el),
       native: is(el, "select") && surface(el) === el,
@@ -801,6 +880,7 @@
     return el.matches(":disabled, .disabled, li.disabled > *") || closest(el, "[aria-disabled=true]") !== null;
   }
   function isChecked(el) {
+    if (isDrawnBox(el)) return looksChecked(el);
     return is(el, "input") ? el.checked : el.matches("[aria-checked=true], [aria-pressed=true]");
   }
   function behindModal(target) {
@@ -856,8 +936,10 @@
     const owner = parts2.find((part) => contains(part, hit));
     if (!owner) {
       const outer = parent(el);
-      if (outer && getComputedStyle(el).pointerEvents === "none" && !el.matches("a, button, input"))
-        return contains(outer, hit) || contains(hit, el) || el.localName === "tspan" && reaches(outer, hit);
+      if (outer && getComputedStyle(el).pointerEvents === "none" && !el.matches("a, button, input")) {
+        const inGroup = lineage(outer, 3).some((at) => at.localName === "g" && at === parent(hit));
+        return contains(outer, hit) || contains(hit, el) || inGroup;
+      }
       const label = closest(hit, "label");
       if (is(el, "input") && label && !label.control && label === el.nextElementSibling) return true;
       return el.matches("[role=combobox], [aria-autocomplete]") && !!outer && contains(parent(outer) ?? outer, hit);
@@ -919,15 +1001,16 @@
   var inputs = "input:not([type=hidden], [type=checkbox], [type=radio]), select, textarea, [role=combobox]";
   var opener = null;
   var widget = null;
-  var before = /* @__PURE__ */ new WeakSet();
+  var before2 = /* @__PURE__ */ new WeakSet();
   var items = [];
+  var option = null;
   function beforeOpening() {
     opener = ticketElement();
     const shown3 = opener && (surface(opener) ?? opener);
     const alone = (at) => !at.matches("body, form, main, tr") && at.offsetHeight <= (shown3?.offsetHeight ?? 0) + 80 && ![...at.querySelectorAll(inputs)].some((other) => other !== opener && !shown3?.contains(other) && visible(other));
     const around = lineage(shown3, 4);
     widget = around.findLast((_, level) => around.slice(1, level + 1).every(alone)) ?? shown3;
-    before = new WeakSet(descendants(document).filter((el) => visible(el) && isShown(el)));
+    before2 = new WeakSet(descendants(document).filter((el) => visible(el) && isShown(el)));
     items = [];
   }
   function opened() {
@@ -942,7 +1025,7 @@
       const around = lineage(el);
       if (lists.some((list2) => around.includes(list2))) return isShown(el);
       const own = !!widget && around.includes(widget);
-      const near = own ? !before.has(el) || el.matches(optionRoles) : !before.has(el) && around.some(popup);
+      const near = own ? !before2.has(el) || el.matches(optionRoles) : !before2.has(el) && around.some(popup);
       return near && isShown(el);
     });
   }
@@ -1001,7 +1084,7 @@
   }
   function afterChoice() {
     if (!widget?.isConnected || !visible(widget)) return null;
-    const option = ticketElement();
+    if (ticketElement() !== opener) option = ticketElement();
     const stillShown = items.filter((item2) => item2.isConnected && visible(item2) && isShown(item2));
     const open = !!option && stillShown.includes(option) && !opener?.matches("[role=listbox]");
     const fields2 = [widget, ...descendants(widget)].flatMap((el) => is(el, "input") && !open ? [el.value] : []);
@@ -1177,7 +1260,7 @@
     const { el } = spent;
     el.focus();
     if (is(el, "select") && el.multiple)
-      for (const option of el.options) option.selected = indices.includes(option.index);
+      for (const option2 of el.options) option2.selected = indices.includes(option2.index);
     else if (is(el, "select")) el.selectedIndex = indices[0] ?? -1;
     else if (is(el, "input")) el.value = value;
     announce(el);
@@ -1219,7 +1302,7 @@
     if (el.matches("[role=slider]:not(input)")) value = el.getAttribute("aria-valuenow") ?? "";
     const chosen = is(el, "select") ? [...el.selectedOptions] : [];
     const drawn2 = surface(el) ?? el;
-    let shown3 = is(el, "select") ? chosen.map((option) => option.label).join("\n") : value;
+    let shown3 = is(el, "select") ? chosen.map((option2) => option2.label).join("\n") : value;
     if (editorOf(el) || shown3 === "" && drawn2 !== el) shown3 = text(drawn2);
     if (is(el, "input") && el.type === "password") shown3 = "";
     return { value, values: chosen.map((o) => o.value), shown: shown3, checked: isChecked(el), disabled: isDisabled(el) };
@@ -1284,8 +1367,8 @@
     return isFigure && fontSize(figure) > 1.3 * Math.max(fontSize(label), fontSize(badge)) ? figure : void 0;
   }
   function beside(label) {
-    const { before: before2, after } = siblings(label);
-    const earlier = before2.filter((node) => line(node));
+    const { before: before3, after } = siblings(label);
+    const earlier = before3.filter((node) => line(node));
     const later = after.filter((node) => line(node) || isPlace(node));
     const figureFirst = figureComesFirst(label, earlier, later);
     let value = figureFirst ? earlier.at(-1) : later[0];
@@ -1784,7 +1867,12 @@
     const el = listed.get(ref)?.el;
     return el?.isConnected ? stateOf(el) : null;
   }
+  function afterTip() {
+    const el = ticketElement();
+    return el !== null && noteTip(el);
+  }
   var calls = {
+    ...{ afterTip, beforeTip, forgetTips },
     ...{ activity, boxesOf, challenge, dialogHasKeys, frames, notice, pageText, pageValues, state },
     ...{ choose, controls, keyed, labelled, startRefsAt, surroundings, tables, texts },
     ...{ aim, answeredClick, endGuard, guardAround, guardClick, through, ticket },

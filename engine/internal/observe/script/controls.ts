@@ -1,3 +1,4 @@
+import { isDrawnBox } from "./boxes";
 import { closest, contains, focused, hasOwnWords, is, lineage, parent, visible } from "./dom";
 import { iconNames } from "./icons";
 import { dialogOf, isOpenModal, modalOver } from "./layers";
@@ -5,6 +6,7 @@ import { hintsOf, namesOf, uncounted } from "./names";
 import { groupName } from "./nearby";
 import { editorOf, surface } from "./surface";
 import { isShown, letters, line } from "./text";
+import { iconDigest, tipOf } from "./tips";
 import { walk } from "./walk";
 
 export interface Control {
@@ -14,6 +16,9 @@ export interface Control {
   hints: string[];
   clues: string[];
   uncounted: string[];
+  /** A digest of its icon, if only a tooltip that a script draws could name it, and whether the pointer has looked for that. */
+  icon: string;
+  hovered: boolean;
   sections: string[];
   /** The listed controls that it lies within. */
   around: number[];
@@ -100,7 +105,7 @@ function list(kindOf: (el: HTMLElement) => string): Control[] {
     const behindModal = modalOver(shown, modals) !== undefined;
     if (!behindModal && closest(el, "[inert]")) return [];
     const names = namesOf(el, shown, isField(el, role));
-    const { hints, clues } = hintsOf(el, shown, isField(el, role), names.length > 0);
+    const { hints, clues } = hintsOf(el, shown, isField(el, role), names);
     const around = lineage(el).flatMap((at) => refs.get(at) ?? []);
     const [form, ref] = [formOf(el), nextRef++];
     const group = is(el, "input") && el.type === "radio" && el.name ? groupName(el) : "";
@@ -113,6 +118,11 @@ function list(kindOf: (el: HTMLElement) => string): Control[] {
       hints,
       clues: role === "text" ? iconNames(el) : clues,
       uncounted: uncounted(el, names),
+      icon:
+        /^(button|link|clickable)$/.test(role) && names.length === 0 && hints.every((hint) => hint === tipOf(el))
+          ? iconDigest(el)
+          : "",
+      hovered: tipOf(el) !== undefined,
       sections: group && !sections.includes(group) ? [group, ...sections] : sections,
       around,
       field: el.getAttribute("name") ?? "",
@@ -156,6 +166,7 @@ export function roleOf(el: HTMLElement): string {
   if (is(el, "a") && el.hasAttribute("href")) return "link";
   if (is(el, "label") && el.control) return "";
   if (is(el, "canvas")) return "canvas";
+  if (isDrawnBox(el)) return "checkbox";
   return el.matches("[onclick], [ondblclick], [draggable=true]") || startsPointer(el) ? "clickable" : "";
 }
 

@@ -1,7 +1,9 @@
+import { isDrawnBox } from "./boxes";
 import { is, lineage, referenced } from "./dom";
 import { iconNames } from "./icons";
 import { textBeside, textNear, textOver, textsAround } from "./nearby";
 import { iconName, line } from "./text";
+import { tipOf } from "./tips";
 
 const tooltips = ["title", "data-tooltip", "data-tooltip-content", "data-original-title", "data-bs-original-title"];
 
@@ -51,14 +53,16 @@ export function hintsOf(
   el: HTMLElement,
   shown: HTMLElement,
   isField: boolean,
-  named: boolean,
+  names: string[],
 ): { hints: string[]; clues: string[] } {
+  const named = names.length > 0;
   const attributes = ["placeholder", "aria-placeholder", "data-placeholder", ...tooltips];
   const hints = attributes.map((name) => el.getAttribute(name) ?? "");
   hints.push(...labelsOf(el, shown).map((label) => line(label, { hidden: true })));
   const clues: string[] = [];
   if (isField) {
-    const isBox = el.matches("[type=checkbox], [type=radio], [role=checkbox], [role=radio], [role=switch]");
+    const isBox =
+      isDrawnBox(el) || el.matches("[type=checkbox], [type=radio], [role=checkbox], [role=radio], [role=switch]");
     if (!named) hints.unshift(textBeside(shown, isBox, isBox ? 3 : 7) || (isBox ? "" : textNear(shown)));
     else if (!isBox && labelsOf(el, shown).length === 0) clues.push(textBeside(shown, false));
     if (isBox && !hints[0] && !named) clues.push(textBeside(shown, false, 3));
@@ -67,11 +71,14 @@ export function hintsOf(
     clues.push(textOver(el));
   } else if (!/[\p{L}\p{N}]/u.test(line(el))) {
     const titled = el.querySelector(tooltips.map((name) => `[${name}]`).join());
-    hints.push(...tooltips.map((name) => titled?.getAttribute(name) ?? ""));
+    hints.push(...tooltips.map((name) => titled?.getAttribute(name) ?? ""), tipOf(el) ?? "");
     clues.push(...iconNames(el), ...textsAround(el));
   } else if (el.matches("[aria-haspopup], [aria-expanded], [class*=select i], [class*=dropdown i]")) {
     clues.push(textBeside(el, false, 3));
   }
+  // A list's button often says its label and then its value: "State: Active".
+  if (el.matches("[role=combobox], [aria-haspopup], [aria-expanded]"))
+    clues.push(...names.map((name) => /^([^:,]+)[:,] \S/.exec(name)?.[1] ?? ""));
   return { hints: tidy(hints), clues: tidy(clues) };
 }
 

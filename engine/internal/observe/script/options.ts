@@ -37,6 +37,7 @@ let opener: HTMLElement | null = null;
 let widget: HTMLElement | null = null;
 let before = new WeakSet<HTMLElement>();
 let items: HTMLElement[] = [];
+let option: HTMLElement | null = null;
 
 /** Notes what the page shows before the ticket's control is opened. */
 export function beforeOpening(): void {
@@ -144,7 +145,7 @@ export function scrollOffers(): boolean {
 /** What the list's control shows after the ticket's option was clicked. It is null if the page has replaced it. */
 export function afterChoice(): { shown: string[]; open: boolean; marked: boolean } | null {
   if (!widget?.isConnected || !visible(widget)) return null;
-  const option = ticketElement();
+  if (ticketElement() !== opener) option = ticketElement();
   const stillShown = items.filter((item) => item.isConnected && visible(item) && isShown(item));
   const open = !!option && stillShown.includes(option) && !opener?.matches("[role=listbox]");
   const fields = [widget, ...descendants(widget)].flatMap((el) => (is(el, "input") && !open ? [el.value] : []));

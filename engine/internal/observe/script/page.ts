@@ -17,7 +17,8 @@ import { reveal, scroll, scrollAll } from "./scroll";
 import { surroundings } from "./surroundings";
 import { tables } from "./tables";
 import { pageText } from "./text";
-import { aim, ticket } from "./ticket";
+import { aim, ticket, ticketElement } from "./ticket";
+import { beforeTip, forgetTips, noteTip } from "./tips";
 import { pageValues } from "./values";
 
 function state(ref: number): State | null {
@@ -25,7 +26,13 @@ function state(ref: number): State | null {
   return el?.isConnected ? stateOf(el) : null;
 }
 
+function afterTip(): boolean {
+  const el = ticketElement();
+  return el !== null && noteTip(el);
+}
+
 const calls = {
+  ...{ afterTip, beforeTip, forgetTips },
   ...{ activity, boxesOf, challenge, dialogHasKeys, frames, notice, pageText, pageValues, state },
   ...{ choose, controls, keyed, labelled, startRefsAt, surroundings, tables, texts },
   ...{ aim, answeredClick, endGuard, guardAround, guardClick, through, ticket },

@@ -14,6 +14,7 @@ export interface Table {
   declared: number;
 }
 
+const cellRoles = "[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]";
 const tableSelector = "table, [role=table], [role=grid], [role=treegrid]";
 
 /** Lists the visible tables. Only those with a header that holds hint have their rows read. */
@@ -21,9 +22,7 @@ export function tables(hint: string): Table[] {
   const found: Table[] = [];
   walk((el, sections) => {
     if (!el.matches(tableSelector) || !el.checkVisibility({ visibilityProperty: true })) return;
-    const rows = rowsOf(el);
-    const headerCount = Math.max(1, leading(rows, isHeaderRow));
-    const grid = spread(rows);
+    const { grid, headerCount } = layOut(rowsOf(el));
     const skip = (part: HTMLElement): boolean => part.matches("[aria-hidden=true]");
     const headers = (grid[0] ?? []).map((_, column) => {
       const stack = grid.slice(0, headerCount).map((row) => line(row[column] ?? [], { skip }));
@@ -71,10 +70,12 @@ function rowsOf(table: HTMLElement): HTMLElement[] {
 }
 
 function cellsOf(row: HTMLElement): HTMLElement[] {
-  const cells = is(row, "tr")
-    ? [...row.cells]
-    : [...row.querySelectorAll<HTMLElement>("[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]")];
-  return cells.filter((cell) => cell.checkVisibility());
+  const cells = is(row, "tr") ? [...row.cells] : [...row.querySelectorAll<HTMLElement>(cellRoles)];
+  // A grid's own renderer may give the text within a cell that role again.
+  return cells.filter(
+    (cell) =>
+      cell.checkVisibility() && (is(row, "tr") || !row.contains(cell.parentElement?.closest(cellRoles) ?? null)),
+  );
 }
 
 export function isHeaderRow(row: HTMLElement): boolean {
@@ -89,6 +90,29 @@ function leading<T>(items: T[], test: (item: T) => boolean): number {
 
 function span(cell: HTMLElement | undefined, name: string): number {
   return Math.min(1000, Number(cell?.getAttribute(name) ?? cell?.getAttribute(`aria-${name}`)) || 1);
+}
+
+/** A grid that numbers its rows and columns may draw them in any order, and each row in several parts. */
+function layOut(rows: HTMLElement[]): { grid: HTMLElement[][]; headerCount: number } {
+  const place = (el: HTMLElement, way: string): number => Number(el.getAttribute(`aria-${way}index`));
+  if (!rows.every((row) => place(row, "row") && cellsOf(row).every((cell) => place(cell, "col"))))
+    return { grid: spread(rows), headerCount: Math.max(1, leading(rows, isHeaderRow)) };
+  const ascending = (numbers: number[]): number[] => [...new Set(numbers)].sort((a, b) => a - b);
+  const byIndex = Map.groupBy(rows, (row) => place(row, "row"));
+  const whole = ascending([...byIndex.keys()]).map((index) => byIndex.get(index) ?? []);
+  const headerCount = Math.max(
+    1,
+    leading(whole, (parts) => parts.every(isHeaderRow)),
+  );
+  const columns = ascending(rows.flatMap(cellsOf).map((cell) => place(cell, "col")));
+  const grid = whole.map((parts, r) => {
+    const cells = parts.flatMap(cellsOf);
+    const at = (column: number): HTMLElement | undefined =>
+      cells.find((cell) => place(cell, "col") <= column && column < place(cell, "col") + span(cell, "colspan"));
+    // A row that lacks a cell stays short, which the engine refuses.
+    return columns.flatMap((column) => at(column) ?? (r < headerCount ? document.createElement("div") : []));
+  });
+  return { grid, headerCount };
 }
 
 /** Lays the cells out in a grid, where a merged cell fills each place it covers. */

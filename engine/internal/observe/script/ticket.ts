@@ -1,6 +1,7 @@
 // The checks that a control passes on the live page before it is given input.
+import { isDrawnBox, isLegible, looksChecked } from "./boxes";
 import { identity, listed, splitBoxes } from "./controls";
-import { type Box, closest, contains, descendants, frameOf, hitAt, is, parent, toViewport } from "./dom";
+import { type Box, closest, contains, descendants, frameOf, hitAt, is, lineage, parent, toViewport } from "./dom";
 import { describe, isOpenModal, modalOver } from "./layers";
 import { shadowOf } from "./roots";
 import { editorOf, surface } from "./surface";
@@ -23,6 +24,8 @@ export type Aim = (Point & { box: Box }) | Refusal;
 export interface Ticket {
   origin: string;
   checked: boolean;
+  /** Whether it may be checked without showing that in a way that is known. */
+  doubtful: boolean;
   value: string;
   /** How it takes text: as a "picker", whose keyboard entry differs by locale; as an "editor"; or in split "boxes". */
   entry: string;
@@ -67,6 +70,7 @@ export function ticket(ref: number, needs: Needs): (Ticket & Aim) | Refusal {
     // A sandboxed frame has no origin of its own, and an empty frame no address.
     origin: place === "null" ? (el.ownerDocument.defaultView?.origin ?? "") : place,
     checked: isChecked(el),
+    doubtful: isDrawnBox(el) && !isLegible(el),
     value: el.matches("[type=checkbox], [type=radio]") ? (el as HTMLInputElement).value : "",
     entry: entryOf(el),
     native: is(el, "select") && surface(el) === el,
@@ -101,6 +105,7 @@ export function isDisabled(el: HTMLElement): boolean {
 }
 
 export function isChecked(el: HTMLElement): boolean {
+  if (isDrawnBox(el)) return looksChecked(el);
   return is(el, "input") ? el.checked : el.matches("[aria-checked=true], [aria-pressed=true]");
 }
 
@@ -172,8 +177,10 @@ export function reaches(el: HTMLElement, hit: HTMLElement | null): boolean {
   if (!owner) {
     // A caption or an icon that lets the pointer through stands for the shape under it.
     const outer = parent(el);
-    if (outer && getComputedStyle(el).pointerEvents === "none" && !el.matches("a, button, input"))
-      return contains(outer, hit) || contains(hit, el) || (el.localName === "tspan" && reaches(outer, hit));
+    if (outer && getComputedStyle(el).pointerEvents === "none" && !el.matches("a, button, input")) {
+      const inGroup = lineage(outer, 3).some((at) => at.localName === "g" && at === parent(hit));
+      return contains(outer, hit) || contains(hit, el) || inGroup;
+    }
     // A field's own prompt or value may be drawn over it.
     const label = closest(hit, "label") as HTMLLabelElement | null;
     if (is(el, "input") && label && !label.control && label === el.nextElementSibling) return true;

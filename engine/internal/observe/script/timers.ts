@@ -47,7 +47,8 @@ for (const name of ["clearTimeout", "clearInterval"] as const) {
   });
 }
 
-for (const type of ["pointerdown", "keydown", "input"]) addEventListener(type, () => fired.clear(), true);
+for (const type of ["pointerdown", "pointermove", "keydown", "input"])
+  addEventListener(type, () => fired.clear(), true);
 
 addEventListener(askEvent, () => {
   let soon = 0;

@@ -1,4 +1,4 @@
-import { children, is, isElement, referenced } from "./dom";
+import { children, classOf, is, isElement, referenced } from "./dom";
 import { line } from "./text";
 
 interface Section {
@@ -37,7 +37,24 @@ function containerName(el: HTMLElement): string {
     if (title) return line(title);
   }
   if (el.hasAttribute("aria-labelledby")) return line(referenced(el, "aria-labelledby"));
-  return el.getAttribute("aria-label") ?? "";
+  return el.getAttribute("aria-label") ?? panelTitle(el);
+}
+
+const isAction = (part: HTMLElement): boolean => part.matches("button, [role=button], .button, .btn");
+
+/** The words of a panel's title bar, where that is bold and is no heading. */
+function panelTitle(el: HTMLElement): string {
+  const bar = el.firstElementChild as HTMLElement | null;
+  if (!bar?.nextElementSibling || !/(header|heading|title)(\s|$)/i.test(classOf(bar))) return "";
+  if (
+    (bar.textContent ?? "").length > 200 ||
+    bar.matches(`${headings}, a, label, th, td, tr`) ||
+    bar.querySelector(`${headings}, a[href]`)
+  )
+    return "";
+  const title = line(bar, { skip: isAction });
+  const bold = (part: HTMLElement): boolean => Number(getComputedStyle(part).fontWeight) >= 600;
+  return title.length <= 60 && line(bar, { skip: (part) => isAction(part) || bold(part) }) === "" ? title : "";
 }
 
 /** The heading that el is, or that it is only a wrapper of. */
@@ -45,12 +62,12 @@ function headingOf(el: HTMLElement): Section | null {
   const heading = el.matches(headings) ? el : el.querySelector<HTMLElement>(headings);
   if (!heading?.checkVisibility()) return null;
   // Buttons and counts beside a title are not part of it.
-  const name = line(heading, { skip: (part) => part.matches("button, [role=button], .button, .btn") });
+  const name = line(heading, { skip: isAction });
   if (heading !== el) {
     if (el.matches("section, article, aside, nav, main, form, fieldset, dialog, table, li")) return null;
     const isHeader = is(el, "header") || /head|title/i.test(el.getAttribute("class") ?? "");
     const rest = (el.textContent ?? "").replace(/\s+/g, " ").trim().length - name.length;
-    if (!isHeader && rest > 0) return null;
+    if (!isHeader && rest > 0 && (rest > 100 || line(el, { skip: isAction }) !== name)) return null;
   }
   const level = Number(heading.getAttribute("aria-level") ?? heading.localName.slice(1)) || 2;
   return name ? { name, level } : null;

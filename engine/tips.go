@@ -1,0 +1,91 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/rote/rote/engine/internal/act"
+	"github.com/rote/rote/engine/internal/browser"
+	"github.com/rote/rote/engine/internal/match"
+	"github.com/rote/rote/engine/internal/observe"
+	"github.com/rote/rote/internal/recipe"
+)
+
+// maxTips bounds the icons that one step hovers over.
+const maxTips = 24
+
+// readTips hovers over the icons that a target could mean, to learn their tooltips. It reports whether there were any left to try.
+func (p *pass) readTips(ctx context.Context, at *place, t *recipe.Target, q match.Query, controls []observe.Control) (bool, error) {
+	if at.missedAt.IsZero() {
+		at.missedAt = time.Now()
+	}
+	// A control that is only late is likelier.
+	if q.Evidence == nil && time.Since(at.missedAt) < grace/2 {
+		return false, nil
+	}
+	icons, err := p.iconsFor(ctx, t, q, controls)
+	// With some left out, one that has the name could not be known as the only one.
+	if err != nil || len(icons) == 0 || at.hovered+len(icons) > maxTips {
+		return false, err
+	}
+	defer p.clock.stop()()
+	p.policy.SetDismissing(true)
+	defer p.policy.SetDismissing(false)
+	at.hovered += len(icons)
+	read := false
+	for _, icon := range icons {
+		err := p.readTip(ctx, icon)
+		if _, refused := errors.AsType[*act.Refusal](err); err != nil && !refused {
+			return false, err
+		}
+		read = read || err == nil
+	}
+	return read, nil
+}
+
+func (p *pass) iconsFor(ctx context.Context, t *recipe.Target, q match.Query, controls []observe.Control) ([]observe.Control, error) {
+	icons := slices.DeleteFunc(slices.Clone(controls), func(c observe.Control) bool {
+		return c.Icon == "" || c.BehindModal || t.Row == "" && !match.InSection(c.Sections, q.Section)
+	})
+	if t.Row != "" {
+		keyed, err := observe.Keys(ctx, p.page, t.Row.Expand(p.values), refsOf(icons))
+		if err != nil {
+			return nil, err
+		}
+		icons = slices.DeleteFunc(icons, func(c observe.Control) bool {
+			return !slices.ContainsFunc(keyed, func(k observe.Keyed) bool { return slices.Contains(k.Refs, c.Ref) })
+		})
+	}
+	learned := func(c observe.Control) bool { return q.Evidence != nil && c.Icon == q.Evidence.Icon }
+	narrow := slices.ContainsFunc(icons, learned)
+	return slices.DeleteFunc(icons, func(c observe.Control) bool { return c.Hovered || narrow && !learned(c) }), nil
+}
+
+func (p *pass) readTip(ctx context.Context, icon observe.Control) error {
+	// The step's own time stands still, so this has a limit of its own.
+	ctx, cancel := context.WithTimeoutCause(ctx, p.engine.opts.StepTimeout, errStepTimeout)
+	defer cancel()
+	settle := func() error { return p.settle(ctx, dataQuiet) }
+	ticket, err := p.issue(ctx, icon, act.Needs{})
+	if err != nil {
+		return err
+	}
+	shown, err := ticket.ReadTip(ctx, settle)
+	if err != nil || !shown {
+		return err
+	}
+	if err := p.page.Hover(ctx, browser.Point{}); err != nil {
+		return err
+	}
+	return settle()
+}
+
+func refsOf(controls []observe.Control) []int {
+	refs := make([]int, len(controls))
+	for i, c := range controls {
+		refs[i] = c.Ref
+	}
+	return refs
+}
