@@ -120,6 +120,26 @@ func TestControlsGoByWhatAPersonSees(t *testing.T) {
 		"&d=9&d=0&d=7&d=1&d=5&d=3")
 }
 
+func TestControlsOfAComponentLibrary(t *testing.T) {
+	r := newRig(t)
+	r.widgets("console")
+	r.learn(`steps:
+  - click "Reorder" in the row "Bolts"
+  - check the row "Nuts"
+  - read "* matching entries" as n, an integer
+  - click "Export {{n}} entries"
+  - click "Reload" in "Shared"
+  - check "Weight"
+  - uncheck "Price"
+  - click "Pump"
+  - select "Blue" in "Tags"
+  - click "Go"
+extract: {parts: {table: Parts, columns: {name: {header: Name}, stock: {header: Stock, type: integer}}}}`)
+	r.wantData(r.replay(nil), `{"parts":[{"name":"Nuts","stock":40},{"name":"Bolts","stock":7}]}`)
+	r.wantLast("/done", "Reorder3,row2,export,shared,Weighttrue,pump,Blue")
+	r.fails(flow.CodeDrift, "nothing tells whether it is checked")(r.tryLearn(`steps: [uncheck "Price"]`))
+}
+
 func TestEveryKindOfInput(t *testing.T) {
 	r := newRig(t)
 	r.widgets("inputs")

@@ -86,7 +86,11 @@ func (p *pass) textOf(ctx context.Context, at *place) (string, error) {
 		return m[1], nil
 	}
 	text, err := observe.Text(ctx, p.page)
-	switch found := slices.Compact(slices.Sorted(slices.Values(words.Between(text, parts[0], parts[1])))); {
+	found := words.Between(text, parts[0], parts[1])
+	if slices.ContainsFunc(words.Singulars(parts[1]), func(rest string) bool { return slices.Contains(words.Between(text, parts[0], rest), "1") }) {
+		found = append(found, "1")
+	}
+	switch found = slices.Compact(slices.Sorted(slices.Values(found))); {
 	case err != nil:
 		return "", err
 	case len(found) == 0:

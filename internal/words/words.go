@@ -40,6 +40,19 @@ func decoration(r rune) bool {
 	return strings.ContainsRune(" *:.…‹›«»<>←→↑↓↕⇅", r) || unicode.In(r, unicode.So, unicode.Co)
 }
 
+// Singulars lists how the English words that follow a count may read when that is 1.
+func Singulars(s string) (all []string) {
+	parts := strings.Split(s, " ")
+	for i, word := range parts[:min(4, len(parts))] {
+		for _, ending := range [][2]string{{"s", ""}, {"es", ""}, {"ies", "y"}} {
+			if stem, plural := strings.CutSuffix(word, ending[0]); plural && len(stem) > 1 {
+				all = append(all, strings.Join(slices.Concat(parts[:i], []string{stem + ending[1]}, parts[i+1:]), " "))
+			}
+		}
+	}
+	return all
+}
+
 // Nearest returns up to n distinct candidates, those most like s first.
 func Nearest(s string, candidates []string, n int) []string {
 	scores := map[string]float64{}

@@ -5,6 +5,7 @@ package match
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/rote/rote/engine/internal/observe"
 	"github.com/rote/rote/engine/internal/redact"
@@ -167,11 +168,18 @@ func byName(name string, controls []observe.Control) []observe.Control {
 	}
 	label := words.Label(name)
 	exact := func(s string) bool { return words.Label(s) == label }
+	var ofOne []string // "Download 1 files" is "Download 1 file"
+	if before, after, counts := strings.Cut(" "+label, " 1 "); counts {
+		for _, rest := range words.Singulars(after) {
+			ofOne = append(ofOne, strings.TrimSpace(before+" 1 "+rest))
+		}
+	}
 	for _, matches := range []func(observe.Control) bool{
 		func(c observe.Control) bool { return slices.ContainsFunc(c.Names, exact) },
 		func(c observe.Control) bool { return slices.ContainsFunc(c.Hints, exact) },
 		func(c observe.Control) bool { return slices.ContainsFunc(c.Uncounted, exact) },
 		func(c observe.Control) bool { return slices.ContainsFunc(c.Clues, exact) },
+		func(c observe.Control) bool { return slices.Contains(ofOne, words.Label(c.Name())) },
 	} {
 		if found := where(controls, matches); len(found) > 0 {
 			// A field is clicked only if nothing else has the name.

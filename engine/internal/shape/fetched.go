@@ -155,7 +155,9 @@ func (l learner) learnFetched(bodies [2][]Value) (_ *recipe.Fetched, loose []rec
 	if best.AnyOrder = len(docs[0].ids()) > 0 && !reorders; best.AnyOrder {
 		bodies = [2][]Value{aligned, docs[1].aligned(bodies[1])}
 	}
-	loose = l.loose(docs[0], bodies[0])
+	if !reorders {
+		loose = l.loose(docs[0], bodies[0])
+	}
 	for _, f := range loose {
 		for i, d := range docs {
 			bodies[i], _ = d.takeLoose(f, bodies[i], l.facts[i])

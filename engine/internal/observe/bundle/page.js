@@ -164,6 +164,10 @@
   }
   function concealed(el, style) {
     if (style.display === "none" || style.opacity === "0") return true;
+    if (/absolute|fixed/.test(style.position) && Math.min(parseFloat(style.top), parseFloat(style.left)) <= -500) {
+      const { right, bottom } = el.getBoundingClientRect();
+      if (parseFloat(style.left) <= -500 ? right <= 0 : bottom <= 0) return true;
+    }
     if (style.overflowY === "visible" || style.display === "inline" || style.display === "contents") return false;
     return !is(el, "html") && !is(el, "body") && (el.offsetHeight <= 1 || el.offsetWidth <= 1);
   }

@@ -43,9 +43,13 @@ export function line(nodes: Node | Node[], options: TextOptions = {}): string {
   return text(nodes, options).replaceAll("\n", " ");
 }
 
-/** Whether el is hidden outright, faded out, or squeezed away as text for screen readers is. */
+/** Whether el is hidden outright, faded out, or put off the page or squeezed away as text for screen readers is. */
 export function concealed(el: HTMLElement, style: CSSStyleDeclaration): boolean {
   if (style.display === "none" || style.opacity === "0") return true;
+  if (/absolute|fixed/.test(style.position) && Math.min(parseFloat(style.top), parseFloat(style.left)) <= -500) {
+    const { right, bottom } = el.getBoundingClientRect();
+    if (parseFloat(style.left) <= -500 ? right <= 0 : bottom <= 0) return true;
+  }
   if (style.overflowY === "visible" || style.display === "inline" || style.display === "contents") return false;
   return !is(el, "html") && !is(el, "body") && (el.offsetHeight <= 1 || el.offsetWidth <= 1);
 }
