@@ -34,12 +34,13 @@ func (p *pass) clearWay(ctx context.Context, frame *browser.Frame) error {
 	p.dismissed = append(p.dismissed, notice.Text)
 	p.policy.SetDismissing(true)
 	defer p.policy.SetDismissing(false)
-	if dismissible && (!notice.Popup || notice.Cookies) {
+	switch {
+	case dismissible && (!notice.Popup || notice.Cookies):
 		err = p.dismiss(ctx, notice, control)
-	} else if tries == 0 {
+	case tries == 0:
 		// It is a tip under the pointer, or the list or calendar of the field that has the focus.
 		err = errors.Join(p.page.Hover(ctx, browser.Point{}), observe.Blur(ctx, frame))
-	} else {
+	default:
 		err = p.page.Press(ctx, "Escape")
 	}
 	return cmp.Or(err, p.ready(ctx, stepQuiet))

@@ -176,7 +176,8 @@ func TestDownloadsAreStoredWhole(t *testing.T) {
 	}{
 		{flow.CodeDrift, text("<!doctype html><p>Please sign in")},
 		{flow.CodeTooLarge, func(w http.ResponseWriter) {
-			for _, err := fmt.Fprint(w, chunk); err == nil; _, err = fmt.Fprint(w, strings.Repeat(chunk, 64)) {
+			for err := error(nil); err == nil; {
+				_, err = fmt.Fprint(w, strings.Repeat(chunk, 64))
 			}
 		}},
 		{flow.CodeIncomplete, func(w http.ResponseWriter) {

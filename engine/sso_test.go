@@ -93,11 +93,12 @@ func TestASessionThatWouldNotBeWholeIsNotSaved(t *testing.T) {
 	api := func(w http.ResponseWriter, req *http.Request) {
 		w.Header().Set("Access-Control-Allow-Origin", "https://example.com")
 		w.Header().Set("Access-Control-Allow-Credentials", "true")
-		if req.URL.Path == "/join" {
+		switch {
+		case req.URL.Path == "/join":
 			p.issue(w)
-		} else if p.signedIn(w, req) {
+		case p.signedIn(w, req):
 			_, _ = fmt.Fprint(w, "Total: 3")
-		} else {
+		default:
 			_, _ = fmt.Fprint(w, "Total: 1")
 		}
 	}

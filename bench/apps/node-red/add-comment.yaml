@@ -19,5 +19,7 @@ steps:
   - click "Done"
   - click "Deploy"
   - confirm "Successfully deployed"
+# The editor moves a node when its label changes in width.
+varies: ["flows[*].x"]
 reads: [WS /comms]
 ignore: [POST /settings/user]

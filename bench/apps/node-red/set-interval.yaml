@@ -20,5 +20,7 @@ steps:
   - click "Done"
   - press Control+d
   - confirm "Successfully deployed"
+# The editor moves a node when its label changes in width.
+varies: ["flows[*].x"]
 reads: [WS /comms]
 ignore: [POST /settings/user]

@@ -68,7 +68,8 @@ func (d doc) missing(body []Value) []Value {
 	})
 }
 
-func anyItem(name string) string { return index.ReplaceAllString(name, "[*]") }
+// AnyItem puts * in the place of the indices in a field's name.
+func AnyItem(name string) string { return index.ReplaceAllString(name, "[*]") }
 
 // asFetched checks the part of a body that must repeat a document. It returns the rest, and the fields for it.
 func (c *Comparison) asFetched(s recipe.Shape, body []Value) (fields []recipe.Field, rest []Value) {
@@ -106,7 +107,7 @@ func (c *Comparison) asFetched(s recipe.Shape, body []Value) (fields []recipe.Fi
 		dropped[d.resolve(name, c.facts.Values)] = true
 	}
 	for _, v := range d.missing(body) {
-		if name := c.redactor.Text(v.Name); !listed(name) && !dropped[name] && !dropped[anyItem(name)] {
+		if name := c.redactor.Text(v.Name); !listed(name) && !dropped[name] && !dropped[AnyItem(name)] {
 			c.differ(name, shown(v)+", as fetched", "no such field")
 		}
 	}
@@ -178,12 +179,12 @@ func (l learner) departures(f *recipe.Fetched, docs [2]doc, bodies [2][]Value) (
 			return name
 		}
 		for _, v := range body {
-			if sentItems[anyItem(v.Name)] = true; (!docs[i].repeats(v) || l.typedInto(v, i)) && len(changed) <= maxListed {
+			if sentItems[AnyItem(v.Name)] = true; (!docs[i].repeats(v) || l.typedInto(v, i)) && len(changed) <= maxListed {
 				changed = append(changed, general(v.Name))
 			}
 		}
 		for _, v := range docs[i].missing(body) {
-			name := anyItem(v.Name)
+			name := AnyItem(v.Name)
 			if sentItems[name] && len(f.Dropped) <= maxListed {
 				name = general(v.Name)
 			}
@@ -224,17 +225,17 @@ func (l learner) typedInto(v Value, run int) bool {
 func align(d doc, body []Value) (root, at string) {
 	byText := map[Value][]string{}
 	for _, v := range d.fields {
-		if key := (Value{anyItem(lastName(v.Name)), v.Text, v.Kind}); len(byText[key]) < 8 {
+		if key := (Value{AnyItem(lastName(v.Name)), v.Text, v.Kind}); len(byText[key]) < 8 {
 			byText[key] = append(byText[key], dotted(v.Name))
 		}
 	}
 	votes := map[[2]string]int{{}: 0}
 	for _, v := range body {
-		for _, x := range byText[Value{anyItem(lastName(v.Name)), v.Text, v.Kind}] {
+		for _, x := range byText[Value{AnyItem(lastName(v.Name)), v.Text, v.Kind}] {
 			y := dotted(v.Name)
 			for {
 				i, j := strings.LastIndexAny(x, ".["), strings.LastIndexAny(y, ".[")
-				if i < 0 || j < 0 || anyItem(x[i:]) != anyItem(y[j:]) {
+				if i < 0 || j < 0 || AnyItem(x[i:]) != AnyItem(y[j:]) {
 					break
 				}
 				x, y = x[:i], y[:j]

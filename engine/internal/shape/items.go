@@ -122,7 +122,7 @@ func isLoose(f recipe.Field) bool {
 func (l learner) loose(d doc, body []Value) (fields []recipe.Field) {
 	changes, entered := map[string]int{}, map[string]bool{}
 	for _, v := range body {
-		name := anyItem(v.Name)
+		name := AnyItem(v.Name)
 		was, fetched := d.byName[v.Name]
 		if name == v.Name || !fetched || slices.ContainsFunc(fields, func(f recipe.Field) bool { return f.Name == name }) {
 			continue
@@ -148,7 +148,7 @@ func (l learner) loose(d doc, body []Value) (fields []recipe.Field) {
 // takeLoose returns the body with the document's own values in the loose members, and the values that were there.
 func (d doc) takeLoose(f recipe.Field, body []Value, facts Facts) (rest, taken []Value) {
 	for _, v := range body {
-		if anyItem(v.Name) != f.Name || d.repeats(v) || !holds(f, v, facts) {
+		if AnyItem(v.Name) != f.Name || d.repeats(v) || !holds(f, v, facts) {
 			rest = append(rest, v)
 			continue
 		}

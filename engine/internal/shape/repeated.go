@@ -14,7 +14,7 @@ import (
 // number from run to run. One field of a shape then stands for all the values that carry them.
 
 func standsFor(f recipe.Field, v Value) bool {
-	return f.Format == recipe.AsEach && (anyItem(v.Name) == f.Name || v.Kind == "empty" && strings.HasPrefix(f.Name, v.Name+"[*]"))
+	return f.Format == recipe.AsEach && (AnyItem(v.Name) == f.Name || v.Kind == "empty" && strings.HasPrefix(f.Name, v.Name+"[*]"))
 }
 
 func commaSeparated(text string) []string {
@@ -71,7 +71,7 @@ func (l learner) repeated(bodies [2][]Value) ([]recipe.Field, [2][]Value) {
 	var fields []recipe.Field
 	lists, tried := l.lists(recipe.AsEach), map[string]bool{}
 	for _, v := range slices.Clone(bodies[0]) {
-		name := anyItem(v.Name)
+		name := AnyItem(v.Name)
 		if tried[name] || l.redactor.Text(name) != name {
 			continue
 		}
