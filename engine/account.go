@@ -91,7 +91,7 @@ func (p *pass) consultAccount(ctx context.Context) error {
 		p.warnUnsaved(ctx, p.changeAccount(ctx, func(a *accountState) bool { return a.outdated }))
 	}
 	switch first := p.in.proves; {
-	case login == nil:
+	case login == nil, s.stranger:
 	case first != nil && (first.session.asked || len(login.Steps) == 0):
 		// Nobody is asked for a second code. The proof goes on in the first pass's session, with the login as that saw it.
 		p.recipe.Login = first.recipe.Clone().Login
@@ -237,7 +237,7 @@ func (p *pass) keepNewSession(ctx context.Context) {
 // keepSession saves the cookies and tokens that the site has rotated, unless another run has saved since this one's were.
 func (p *pass) keepSession(ctx context.Context) {
 	s := &p.session
-	if s.current == nil || s.ended || p.kind != flow.KindLearn && !p.keepsSession() {
+	if s.current == nil || s.ended || s.stranger || p.kind != flow.KindLearn && !p.keepsSession() {
 		return
 	}
 	now, captured := p.captureState(ctx, s.current.Browser)

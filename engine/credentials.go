@@ -135,7 +135,8 @@ func (p *pass) inspectResponse(res *http.Response) {
 	if res.StatusCode != http.StatusUnauthorized || b.value == "" || !b.goesTo(origin) {
 		return
 	}
-	demanded := strings.Contains(strings.ToLower(strings.Join(res.Header.Values("WWW-Authenticate"), " ")), "basic")
+	// With a login, a bare 401 may only mean that its session has ended.
+	demanded := p.recipe.Login == nil || strings.Contains(strings.ToLower(strings.Join(res.Header.Values("WWW-Authenticate"), " ")), "basic")
 	if demanded && res.Request.Header.Get(b.name) == b.value && (&gate.Request{Header: res.Request.Header}).Navigation() {
 		b.refusedBy.Store(&origin)
 	}

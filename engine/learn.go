@@ -30,7 +30,10 @@ func (e *Engine) Learn(ctx context.Context, f *flow.Flow, in Input) (Result, err
 	}
 	ctx, cancel := first.runTime(ctx)
 	defer cancel()
-	if err := first.run(ctx); err != nil {
+	if err = first.run(ctx); err == nil {
+		err = e.learnStale(ctx, first)
+	}
+	if err != nil {
 		return Result{Writes: first.writes}, err
 	}
 

@@ -149,29 +149,32 @@ func (p *pass) awaitSignedIn(ctx context.Context, remembered bool) (sight recipe
 // judgeSignIn says what a failed sign-in means, and how much of a refusal it is, up to sureRefusal.
 func (p *pass) judgeSignIn(ctx context.Context, err error) (weight int, _ error) {
 	attempt, code := p.policy.Attempt(), flow.CodeOf(err)
-	unexplained := []flow.Code{flow.CodeAuthFailed, flow.CodeDrift, flow.CodeAmbiguous, flow.CodeTimeout, flow.CodeCheckFailed, flow.CodeUnclassifiedRequest}
-	if !slices.Contains(unexplained, code) || ctx.Err() != nil || len(p.strays(byStep)) > 0 {
+	if ctx.Err() != nil || slices.Contains([]flow.Code{flow.CodeChallenge, flow.CodeUndecided, flow.CodeInternal, flow.CodeBrowserFailed}, code) {
 		return 0, err
 	}
-	if attempt.Down != "" {
+	if attempt.Down != "" && !attempt.Denied {
 		return 0, flow.Errorf(flow.CodeSiteUnavailable, "signing in: %s.", attempt.Down)
-	}
-	if cause := p.missingData(false); flow.CodeOf(cause) == flow.CodeSiteUnavailable {
-		return 0, cause
-	}
-	if pending, _ := p.awaited(); !attempt.Sent || attempt.Open > 0 || code == flow.CodeTimeout && len(pending) > 0 {
-		return 0, err
 	}
 	ctx, cancel := p.stepTime(ctx)
 	defer cancel()
-	switch {
+	pending, _ := p.awaited()
+	answered := attempt.Sent && attempt.Open == 0 && (code != flow.CodeTimeout || len(pending) == 0)
+	// While learning, a request that the gate has kept back may be the sign-in itself.
+	blocked := p.kind == flow.KindLearn && len(p.strays(byStep)) > 0
+	switch down := p.missingData(false); {
+	case answered && p.session.asked && code == flow.CodeAuthFailed:
+		return 0, flow.Errorf(flow.CodeAuthFailed, "%v The code that was supplied may have been mistyped or too old.", err) // nothing is repeated without a person
 	case p.session.asked:
-		return 0, err // the code may have been mistyped, and nothing is repeated without a person
-	case attempt.Denied || p.asksForPassword(ctx):
+		return 0, err
+	case answered && (attempt.Denied || !blocked && p.asksForPassword(ctx)):
 		if code != flow.CodeAuthFailed {
 			err = flow.Errorf(flow.CodeAuthFailed, "login: the site refused the sign-in. Check the secrets, and the picture for what it said.")
 		}
 		return sureRefusal, err
+	case flow.CodeOf(down) == flow.CodeSiteUnavailable && !blocked:
+		return 0, down
+	case !answered, code == flow.CodeSiteUnavailable:
+		return 0, err
 	case p.kind == flow.KindLearn:
 		return 0, err // the flow is as likely to be at fault as the secrets
 	case code == flow.CodeAuthFailed:

@@ -142,7 +142,7 @@ func (p *pass) open(ctx context.Context) (err error) {
 	dialer := p.engine.dialer
 	dialer.Origins, dialer.Certificate = p.recipe.Origins, p.certificateFor
 	p.gate, err = gate.Start(gate.Config{
-		Authority: p.engine.authority, Dialer: dialer, Prepare: p.addCredentials, Inspect: p.inspectResponse,
+		Authority: p.engine.authority, Dialer: dialer, Prepare: p.prepareRequest, Inspect: p.inspectResponse,
 		Judge: func(r *gate.Request) gate.Verdict {
 			p.inspectRequest(r)
 			return p.policy.Judge(r)

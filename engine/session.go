@@ -22,6 +22,8 @@ type session struct {
 	current *savedSession
 	// resumed is true if another pass began it, and silent if the site began it without being given a password.
 	resumed, silent bool
+	// stranger is true in the pass that keeps the session from the site.
+	stranger bool
 	// ended is true once it is known to have.
 	ended bool
 	// used is true once the browser context has loaded a page.
@@ -49,6 +51,9 @@ func (p *pass) walk(ctx context.Context) error {
 		return p.work(ctx)
 	}
 	s := &p.session
+	if s.stranger {
+		return p.passForMember(ctx)
+	}
 	if err := p.beginSession(ctx); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rote/rote/engine/internal/observe"
+	"github.com/rote/rote/engine/internal/policy"
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/recipe"
 )
@@ -42,17 +43,26 @@ func (p *pass) lookForCheck(ctx context.Context, at moment) error {
 	case p.kind == flow.KindLearn:
 		return p.learnSight(ctx, at, sight)
 	case *sight != recipe.Absent:
-		return p.expectSight(ctx, *sight)
+		if err := p.expectSight(ctx, *sight); err != nil || at != lastPage || seen.SignsOut || !p.fetchedSinceDrawn() {
+			return err
+		}
+		return p.probe(ctx)
 	case at == firstPage: // testResumed has looked
 		return nil
 	case at == lastPage && (seen.SignsOut || p.recipe.HasWrites() && len(p.recipe.Extract)+len(p.kept) == 0):
 		return nil // a write's confirm has said all that matters
 	}
 	// Learning cannot see the page that follows a write, which may well have the check.
-	if now, err := p.sight(ctx); err == nil && now >= cmp.Or(seen.First, seen.Landing, recipe.Visible) {
+	if now, err := p.sight(ctx); err == nil && now >= cmp.Or(seen.First, seen.Landing, recipe.Visible) && !p.fetchedSinceDrawn() {
 		return nil
 	}
 	return p.probe(ctx)
+}
+
+// fetchedSinceDrawn reports whether the run's data or files may have come later than the check that the page shows.
+func (p *pass) fetchedSinceDrawn() bool {
+	return len(p.recipe.Extract)+len(p.kept) > 0 && p.inputDocument == p.page.Document() &&
+		slices.ContainsFunc(p.policy.Passed(), func(r policy.Passed) bool { return r.At.After(p.inputAt) })
 }
 
 // testResumed makes sure of a session that the pass did not begin, unless the flow's first page will.
@@ -65,19 +75,23 @@ func (p *pass) testResumed(ctx context.Context) error {
 
 // probe loads a page that has the check only while the session lasts, if learning found one.
 func (p *pass) probe(ctx context.Context) error {
-	seen := p.recipe.Login.Seen
-	if !seen.Testable() {
+	if !p.recipe.Login.Seen.Testable() {
 		return nil
 	}
-	address, sight := p.landingURL(), seen.Landing
-	if seen.First != recipe.Absent {
-		address, _ = p.recipe.URL.ExpandURL(p.values) // checked when the parameters were bound
-		sight = seen.First
-	}
+	address, sight := p.probePage()
 	if err := p.loadAfresh(ctx, address); err != nil {
 		return p.endedBy(err)
 	}
 	return p.expectSight(ctx, sight)
+}
+
+func (p *pass) probePage() (string, recipe.Sight) {
+	seen := p.recipe.Login.Seen
+	if seen.First == recipe.Absent {
+		return p.landingURL(), seen.Landing
+	}
+	address, _ := p.recipe.URL.ExpandURL(p.values) // checked when the parameters were bound
+	return address, seen.First
 }
 
 func (p *pass) landingURL() string {
@@ -177,7 +191,7 @@ func (p *pass) learnSight(ctx context.Context, at moment, into *recipe.Sight) (e
 		}
 		return sight, err
 	}
-	if *into, err = telling(); err != nil || *into != recipe.Absent {
+	if *into, err = telling(); err != nil || *into != recipe.Absent && (at != lastPage || !p.fetchedSinceDrawn()) {
 		return err
 	}
 	switch at {

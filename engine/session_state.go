@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -78,6 +80,19 @@ func stateFor(state browser.State, origins []string) browser.State {
 
 func identifies(c browser.Cookie) bool { return c.HTTPOnly || redact.NamesSession(c.Name) }
 
+var generated = regexp.MustCompile(`^[\w.+/=:|~-]{16,}$`)
+
+// isToken reports whether a cookie stands for the user, by its name or its look, and is not a setting.
+func isToken(name, value string) bool {
+	return redact.NamesSession(name) || redact.IsToken("", value) || generated.MatchString(value) && strings.ContainsAny(value, "0123456789") && !dated.MatchString(value)
+}
+
+var dated = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+
+func holdsToken(item browser.Item) bool {
+	return redact.NamesSession(item.Name) || strings.HasPrefix(item.Value, "eyJ") && strings.Count(item.Value, ".") == 2
+}
+
 // carryOver brings a saved state up to date. Unless all is true, it takes in only what may be a part of the
 // session: a filter or a draft that a flow's steps leave behind would change what the next run sees.
 func (p *pass) carryOver(before, now browser.State, all bool) (next browser.State) {
@@ -86,33 +101,40 @@ func (p *pass) carryOver(before, now browser.State, all bool) (next browser.Stat
 		return slices.ContainsFunc(cookies, func(other browser.Cookie) bool { return key(other) == key(c) })
 	}
 	for _, c := range now.Cookies {
-		if all || sentToAny(c, p.recipe.Origins) && (identifies(c) || has(before.Cookies, c)) {
+		if all || sentToAny(c, p.recipe.Origins) && (identifies(c) || has(before.Cookies, c)) && isToken(c.Name, c.Value) {
 			next.Cookies = append(next.Cookies, c)
 		}
 	}
-	// What this flow was not given may be another's.
+	// What this flow was not given may be another's, and a setting stays as the sign-in left it.
 	for _, c := range before.Cookies {
-		if !sentToAny(c, p.recipe.Origins) && !has(next.Cookies, c) {
+		if !has(next.Cookies, c) && (!sentToAny(c, p.recipe.Origins) || !all && !isToken(c.Name, c.Value)) {
 			next.Cookies = append(next.Cookies, c)
 		}
 	}
-	earlier := map[string]bool{}
-	for _, storage := range before.Origins {
-		if !p.recipe.Allows(storage.Origin) {
-			next.Origins = append(next.Origins, storage)
+	items := map[string]map[string]browser.Item{}
+	keep := func(origin string, item browser.Item) {
+		if items[origin] == nil {
+			items[origin] = map[string]browser.Item{}
 		}
+		items[origin][item.Name] = item
+	}
+	for _, storage := range before.Origins {
 		for _, item := range storage.Items {
-			earlier[storage.Origin+" "+item.Name] = true
+			if !p.recipe.Allows(storage.Origin) || !all && !holdsToken(item) {
+				keep(storage.Origin, item)
+			}
 		}
 	}
 	for _, storage := range now.Origins {
-		storage.Items = slices.DeleteFunc(slices.Clone(storage.Items), func(item browser.Item) bool {
-			return len(item.Value) > maxItem || !all && !earlier[storage.Origin+" "+item.Name] && !redact.NamesSession(item.Name)
-		})
-		slices.SortFunc(storage.Items, func(a, b browser.Item) int { return cmp.Compare(a.Name, b.Name) })
-		if p.recipe.Allows(storage.Origin) && len(storage.Items) > 0 {
-			next.Origins = append(next.Origins, storage)
+		for _, item := range storage.Items {
+			if p.recipe.Allows(storage.Origin) && len(item.Value) <= maxItem && (all || holdsToken(item)) {
+				keep(storage.Origin, item)
+			}
 		}
+	}
+	for origin, byName := range items {
+		sorted := slices.SortedFunc(maps.Values(byName), func(a, b browser.Item) int { return cmp.Compare(a.Name, b.Name) })
+		next.Origins = append(next.Origins, browser.Storage{Origin: origin, Items: sorted})
 	}
 	slices.SortFunc(next.Cookies, func(a, b browser.Cookie) int { return cmp.Compare(key(a), key(b)) })
 	slices.SortFunc(next.Origins, func(a, b browser.Storage) int { return cmp.Compare(a.Origin, b.Origin) })

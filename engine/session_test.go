@@ -22,8 +22,9 @@ func TestASessionIsKeptAsItRotatesAndRenewedOnce(t *testing.T) {
 	p := newPortal(t)
 	p.rotates.Store(true)
 	// The page remembers a filter, which must not reach the next run.
-	p.serve("/", signOut+`<p id=n></p><script>n.textContent = 'Total: ' + (localStorage.filter || document.cookie ? 1 : 3);
-		localStorage.filter = 'open'; document.cookie = 'filter=open'</script>`, "")
+	p.serve("/home", signOut+`<script>localStorage.view = 'all'; document.cookie = 'view=all'</script>`, "")
+	p.serve("/", signOut+`<p id=n></p><script>n.textContent = 'Total: ' + (/open/.test(JSON.stringify(localStorage) + document.cookie) ? 1 : 3);
+		localStorage.filter = localStorage.view = 'open'; document.cookie = 'filter=open'; document.cookie = 'view=open'</script>`, "")
 	p.learn(login + readTotal)
 	p.account = &memoryAccount{}
 	for range 10 {
@@ -137,6 +138,57 @@ func TestTheShortListIsNeverReturned(t *testing.T) {
 	}
 }
 
+func TestACheckThatOutlivesTheSessionProvesNothing(t *testing.T) {
+	const fetches = `<p id=n></p><button onclick="fetch('/total').then(r => r.text()).then(t => n.textContent = t)">Load</button>`
+	start := func(t *testing.T, expiries *atomic.Int32) *portal {
+		p := newPortal(t)
+		p.Handle("/total", func(w http.ResponseWriter, req *http.Request) {
+			if expiries.Add(-1) >= 0 {
+				p.sessions.Clear()
+			}
+			testkit.HTML(w, map[bool]string{true: "Total: 3", false: "Total: 1"}[p.signedIn(w, req)])
+		})
+		return p
+	}
+	t.Parallel()
+	t.Run("it was drawn before the data came", func(t *testing.T) {
+		var expiries atomic.Int32
+		p := start(t, &expiries)
+		p.serve("/", signOut+fetches, fetches)
+		p.learn(login + "steps: [click \"Load\"]\n" + readTotal)
+		expiries.Store(1)
+		p.reads(three, 3)
+	})
+	t.Run("it is drawn from local storage", func(t *testing.T) {
+		p := start(t, new(atomic.Int32))
+		p.serve("/home", signOut+`<script>localStorage.who = 'Ann'</script>`, "")
+		p.Page("/", fetches+`<script>if (localStorage.who) document.write('`+signOut+`')</script>`)
+		p.learn(login + "steps: [click \"Load\"]\n" + readTotal)
+		p.sessions.Clear()
+		p.reads(three, 3)
+	})
+}
+
+func TestAnAddressThatChoosesTheCompanyGetsItsOwnSession(t *testing.T) {
+	p := newPortal(t)
+	var companies sync.Map
+	p.Handle("/", func(w http.ResponseWriter, req *http.Request) {
+		if cookie, _ := req.Cookie("sid"); p.signedIn(w, req) {
+			company, _ := companies.LoadOrStore(cookie.Value, req.FormValue("company"))
+			testkit.HTML(w, signOut+"<p>Total: "+company.(string))
+			return
+		}
+		p.signInThen(func(w http.ResponseWriter, req *http.Request) {
+			p.issue(w)
+			http.Redirect(w, req, req.URL.String(), http.StatusSeeOther)
+		})(w, req)
+	})
+	p.learn("url: " + p.URL + "/?company={{company}}\nparams: {company: {default: \"3\"}}\n" + strings.Replace(login, "  url: /login\n", "", 1) + readTotal)
+	p.reads(three, 2)
+	result, _ := p.tryReplay(flow.Params{"company": "4"})
+	p.wantData(result, `{"n":"4"}`)
+}
+
 func TestNoRenewalFollowsAWrite(t *testing.T) {
 	p := newPortal(t)
 	p.serve("/", signOut+`<form method=post action=/save><label>Amount <input name=amount></label><button>Save</button></form>`, "")
@@ -192,6 +244,12 @@ func TestARefusedPasswordIsNotTriedAgain(t *testing.T) {
 	p.fails(flow.CodeChallenge)(p.tryReplay(nil))
 	p.wantPasswords(4)
 
+	// What else goes wrong on the page that refuses the password does not hide that.
+	p.Handle("/widget", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) })
+	answer(http.StatusOK, loginForm+`<script>fetch('/widget'); fetch('/failed', {method: 'POST'})</script>`)
+	p.fails(flow.CodeAuthFailed, "rote site-account clear test")(p.tryReplay(nil))
+	p.account = &memoryAccount{}
+
 	// The site's password has changed. Not even learning tries the old one again.
 	answer(http.StatusOK, "Wrong password"+loginForm)
 	p.fails(flow.CodeAuthFailed, "rote site-account clear test")(p.tryReplay(nil))
@@ -199,7 +257,7 @@ func TestARefusedPasswordIsNotTriedAgain(t *testing.T) {
 	p.fails(flow.CodeAuthFailed, "nothing was tried")(p.tryReplay(nil))
 	version := p.version
 	p.fails(flow.CodeAuthFailed, "nothing was tried")(p.tryLearnFile("name: other\nurl: " + p.URL + "\n" + login + readTotal))
-	if p.wantPasswords(5); len(p.Received("/"))+len(p.Received("/login")) != requests || p.account.saved.Refusal == "" {
+	if p.wantPasswords(6); len(p.Received("/"))+len(p.Received("/login")) != requests || p.account.saved.Refusal == "" {
 		t.Errorf("a page was opened for a refused account, or it shows no refusal: %q", p.account.saved.Refusal)
 	}
 
@@ -208,7 +266,7 @@ func TestARefusedPasswordIsNotTriedAgain(t *testing.T) {
 	p.setSecret("password", "still-wrong")
 	p.fails(flow.CodeAuthFailed, "rote site-account clear")(p.tryReplay(nil))
 	p.setSecret("password", password)
-	p.reads(three, 7)
+	p.reads(three, 8)
 }
 
 func TestAnImportedState(t *testing.T) {

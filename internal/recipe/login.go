@@ -51,8 +51,10 @@ type Sightings struct {
 	AlreadyDone Sight `json:"already_done,omitempty"`
 	First       Sight `json:"first,omitempty"`
 	Last        Sight `json:"last,omitempty"`
-	// SignsOut is true if the flow's own steps end the session.
+	// SignsOut is true if the flow's own steps end the session, or loading a page after them does.
 	SignsOut bool `json:"signs_out,omitempty"`
+	// Stale is true if the page showed the check although the site had been sent no cookie and no token, and refused nothing.
+	Stale bool `json:"stale,omitempty"`
 	// Outside is an origin, not one of the flow's, that its pages are signed in to as well.
 	Outside string `json:"outside,omitempty"`
 }
@@ -61,7 +63,7 @@ type Sightings struct {
 func (s Sightings) Shared(o Sightings) Sightings {
 	return Sightings{
 		min(s.SignIn, o.SignIn), min(s.Landing, o.Landing), min(s.AlreadyDone, o.AlreadyDone), min(s.First, o.First), min(s.Last, o.Last),
-		s.SignsOut || o.SignsOut, max(s.Outside, o.Outside),
+		s.SignsOut || o.SignsOut, s.Stale || o.Stale, max(s.Outside, o.Outside),
 	}
 }
 
@@ -74,7 +76,9 @@ func (r *Recipe) NoReuse() string {
 	case l.NoReuse:
 		return "reuse is off"
 	case l.Seen.SignsOut:
-		return "the flow signs out"
+		return "it does not outlast the flow's steps"
+	case l.Seen.Stale && len(l.Steps) > 0:
+		return "the page shows the check from what the browser has stored, even when the site does not know the user"
 	case l.Seen.Outside != "":
 		return "the pages are also signed in to " + l.Seen.Outside + ", which `allow:` does not list"
 	case !l.Seen.Testable():
@@ -181,7 +185,7 @@ func (r *Recipe) LoginWay(params Values) string {
 	if c := r.Credentials; c != nil {
 		lines = append(lines, fmt.Sprint(*c))
 	}
-	if l := r.Login; l != nil && l.URL != r.URL {
+	if l := r.Login; l != nil {
 		lines = append(lines, l.URL.Expand(params))
 	}
 	for _, s := range r.loginSteps() {
