@@ -4,9 +4,11 @@ GOLANGCI_VERSION := v2.15.0
 GOLANGCI := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rote/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 # The tests mostly wait for browsers and timers, so more run at once than there are cores.
 TEST := go test -count=1 -p 2 -timeout 20m
-# These vary only the page or the size of the input, so under the race detector they would take the same paths again.
-VARIANTS := Intended|Abstains|Labelled|Neighbours|TestTables|PageIsReady|FoundByItsKey|AKeyIsNot|LongTable|LargePage|OwnBoxes|AFileLeaves|InDisguise|LargestBatch
-VARIANTS := $(VARIANTS)|FieldsAreChecked|AllPages|LoadMore|AnotherRecord|CheckedRows|RowsForm|OnlyOnce/over_http$$|OnlyOnce/^[^fs]
+# Most tests with a browser vary only the page, and under the race detector would take the same paths again.
+# These take the ones where goroutines meet: the gate, tabs, frames, downloads, approvers, sessions, workers.
+RACING := OnlyOnce/^[fs].*https|DuringTheNextStep|SocketsMessages|DialogsTabs|Downloads|AnotherOrigin|SpinningPage|SeveralWrites|Withdraws
+RACING := $(RACING)|FollowsTheConfirmation|KeptAsItRotates|AskedForACode|AddsCredentials|WithoutTheJournal|DivideTheWork|ShutdownFinishes|WatchesTwoWrites|KeepsItsContract
+BROWSING := ./engine ./internal/app
 
 .PHONY: demo run build setup test race lint lint-scripts generate verify fuzz bench-apps bench-faults
 
@@ -26,8 +28,9 @@ setup: build ## Install the Playwright driver, Chromium and Postgres if they are
 test: setup ## Run all tests, with a real browser and a real Postgres
 	$(TEST) -parallel 8 ./...
 
-race: setup ## Run all but the variants under the race detector, which needs a C compiler
-	$(TEST) -parallel 6 -race -skip '$(VARIANTS)' ./...
+race: setup ## Run the tests under the race detector, which needs a C compiler
+	$(TEST) -race $(filter-out $(shell go list $(BROWSING)),$(shell go list ./...))
+	$(TEST) -parallel 6 -race -run '$(RACING)' $(BROWSING)
 
 lint: $(GOLANGCI) ## Lint the Go code
 	$(GOLANGCI) run

@@ -87,7 +87,7 @@ func (p *pass) listItems(ctx context.Context, at *place) (err error) {
 		at.items = recipe.Items(step.Value.Expand(p.values))
 	} else if at.items, err = readSteady(ctx, p, func(ctx context.Context) ([]string, error) { return p.keysOnShow(ctx, step) }); err != nil {
 		return err
-	} else if err := p.checkKeys(ctx, at.items, step.Most); err != nil {
+	} else if err := p.checkKeys(ctx, at.items, step); err != nil {
 		return err
 	}
 	at.control = words.Count(len(at.items), "item")
@@ -101,6 +101,13 @@ func (p *pass) keysOnShow(ctx context.Context, step *recipe.Step) (keys []string
 			if match.InSection(c.Sections, t.Section.Expand(p.values)) {
 				keys = append(keys, c.Name())
 			}
+		}
+		// A list that is empty looks the same as a selector that no longer fits, unless what holds it is there or the flow has asked.
+		if len(keys) == 0 && err == nil && step.Depth == 0 {
+			if emptied, err := observe.Emptied(ctx, p.page, t.CSS.ExpandCSS(p.values)); err != nil || emptied {
+				return nil, err
+			}
+			return nil, flow.Errorf(flow.CodeDrift, "the selector matches nothing. If the list may be empty, start the selector with its container, as in `css=#todo li`, or put the loop under an `if`.")
 		}
 		return keys, err
 	}
@@ -119,11 +126,11 @@ func (p *pass) keysOnShow(ctx context.Context, step *recipe.Step) (keys []string
 }
 
 // checkKeys makes sure, before the first turn, that a loop can reach each of its rows and no more than its bound.
-func (p *pass) checkKeys(ctx context.Context, keys []string, most int) error {
+func (p *pass) checkKeys(ctx context.Context, keys []string, step *recipe.Step) error {
 	if err := p.missingData(len(keys) == 0); err != nil {
 		return err
 	}
-	if len(keys) > most {
+	if len(keys) > step.Most {
 		return flow.Errorf(flow.CodeIncomplete, "there are %d rows, which is more than the loop's bound, so none was taken. Narrow the list, or raise the bound.", len(keys))
 	}
 	for i, key := range keys {
@@ -133,10 +140,14 @@ func (p *pass) checkKeys(ctx context.Context, keys []string, most int) error {
 			return flow.Errorf(flow.CodeAmbiguous, "several rows have %s, so none was taken. Go over a column that tells them apart.", p.quote(key))
 		}
 	}
+	if step.Mode == recipe.OnThisPage || len(keys) == 0 {
+		return nil
+	}
 	controls, err := observe.Controls(ctx, p.page, "")
 	if i := slices.IndexFunc(controls, isPager); i >= 0 {
 		if state, err := observe.StateOf(ctx, controls[i]); err == nil && !state.Disabled {
-			p.log.warn("A loop went only over the rows on show", "the page has the "+match.Describe(controls[i])+", so there may be more")
+			return flow.Errorf(flow.CodeIncomplete, "the page has the %s, so there may be more rows, and none was taken. Narrow the list, or write `%s` before the loop's bound.",
+				match.Describe(controls[i]), recipe.OnThisPage)
 		}
 	}
 	return err

@@ -32,7 +32,10 @@ func (p *pass) pick(ctx context.Context, at *place, control observe.Control, tic
 		err = ticket.Click(ctx, "left", 1)
 	}
 	p.choosing = err == nil
-	for picked := false; err == nil && !picked; {
+	for picked, turns := false, 0; err == nil && !picked; turns++ {
+		if turns > maxMonths {
+			return flow.Errorf(flow.CodeDrift, "the calendar does not come to that month. Use `type`.")
+		}
 		if err = p.ready(ctx, 0); err == nil {
 			err = p.await(ctx, func() (err error) {
 				picked, err = p.turnOrPick(ctx, at, control, popup, day)

@@ -59,7 +59,7 @@ func (p *pass) selectNative(ctx context.Context, at *place, control observe.Cont
 		return err
 	}
 	at.verify = func() error { return p.verifyEntries(ctx) }
-	return ticket.Select(ctx, labels)
+	return ticket.Select(ctx, labels, p.watch(at))
 }
 
 // dropdown is a custom list that a step is choosing from.
@@ -74,6 +74,16 @@ type dropdown struct {
 	// searched is the text in its search field, and offered the options that it showed last.
 	searched string
 	offered  []act.Option
+	// fuller is the whole text of the latest option, if that goes on after the label in the same line.
+	fuller string
+	// shows is true once the control has shown the latest option, and closing while the list is being shut.
+	shows, closing bool
+}
+
+func (d *dropdown) isFuller(o act.Option) bool { return words.Fold(o.Label) == words.Fold(d.fuller) }
+
+func (d *dropdown) onlyFuller(label string) error {
+	return flow.Errorf(flow.CodeDrift, "the %s has no option %s, only %s.", match.Describe(d.control), d.quote(label), d.quote(d.fuller))
 }
 
 func (p *pass) selectCustom(ctx context.Context, at *place, control observe.Control, ticket *act.Ticket) error {
@@ -154,6 +164,7 @@ func (d *dropdown) reopen(ctx context.Context) error {
 
 // close shuts a list that stays open after a choice. The next click would otherwise be spent on that.
 func (d *dropdown) close(ctx context.Context, label string) error {
+	d.closing = true
 	if err := d.page.Press(ctx, "Escape"); err != nil {
 		return err
 	}
@@ -178,21 +189,27 @@ func (d *dropdown) close(ctx context.Context, label string) error {
 
 // find returns the option with the label, searching or scrolling for it if it is not on show.
 func (d *dropdown) find(ctx context.Context, label string) (option act.Option, err error) {
+	var before []act.Option
 	for range maxScrolls {
 		if d.offered, err = d.popup.Options(ctx); err != nil {
 			return option, err
 		}
 		i, missing := act.FindOption(d.offered, label)
-		if refusal, ok := errors.AsType[*act.Refusal](missing); missing == nil {
+		if missing == nil && words.Fold(d.offered[i].Label) == words.Fold(label) {
 			return d.offered[i], nil
-		} else if !ok || refusal.Kind != act.Missing {
+		} else if refusal, ok := errors.AsType[*act.Refusal](missing); missing != nil && (!ok || refusal.Kind != act.Missing) {
 			return option, missing
 		}
+		// An option that has more to it than the label counts only once a search or a scroll has brought no other.
+		if missing == nil && slices.EqualFunc(before, d.offered, func(a, b act.Option) bool { return a.Label == b.Label }) {
+			return d.offered[i], nil
+		}
+		before = d.offered
 		more, err := d.search(ctx, label)
 		if err == nil && !more {
 			more, err = d.popup.Scroll(ctx)
 		}
-		if err == nil && !more {
+		if err == nil && !more && missing != nil {
 			err = missing
 		} else if err == nil {
 			err = d.ready(ctx, stepQuiet)
@@ -226,6 +243,12 @@ func (d *dropdown) choose(ctx context.Context, label string, last bool) error {
 	option, err := d.find(ctx, label)
 	if err != nil {
 		return err
+	}
+	if d.fuller = ""; option.InLine && words.Fold(option.Label) != words.Fold(label) {
+		d.fuller = option.Label
+	}
+	if _, unknown := act.FindOption(d.hidden, label); d.fuller != "" && unknown != nil && (last && d.at.writes() || slices.ContainsFunc(d.hidden, d.isFuller)) {
+		return d.onlyFuller(label)
 	}
 	ticket, err := d.issue(ctx, d.popup.Part(option.Ref), act.Needs{})
 	if err != nil {
@@ -267,7 +290,12 @@ func (d *dropdown) verify(ctx context.Context, label string) (open bool, err err
 		other := slices.ContainsFunc(d.offered, func(o act.Option) bool {
 			return words.Fold(o.Label) == words.Fold(shown) && words.Fold(o.Label) != words.Fold(label) && o.Lead != label
 		})
-		if !other && (kept || outcome.Marked || silent) {
+		// The control's own name for the option tells a note from a part of the name.
+		if d.fuller != "" && (strings.Contains(words.Fold(shown), words.Fold(d.fuller)) || !kept && !open) {
+			return d.onlyFuller(label)
+		}
+		if !other && (kept || outcome.Marked || silent || d.closing && !d.shows) {
+			d.shows = kept
 			return nil
 		}
 		return notYet{error: flow.Errorf(flow.CodeDrift, "the %s did not take the option: it shows %s.", match.Describe(d.control), d.quote(strings.TrimSpace(shown)))}

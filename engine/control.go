@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -111,7 +112,7 @@ func (p *pass) operate(ctx context.Context, at *place, control observe.Control) 
 		return p.drag(ctx, at, ticket)
 	}
 	if control.Role == match.Text && step.Verb != recipe.Download {
-		p.expectAnswer(ctx, at, ticket, "the click changed nothing, so the text is probably not a control.")
+		p.expectAnswer(at, "the click changed nothing, so the text is probably not a control.", func() (bool, error) { return ticket.Answered(ctx) })
 	}
 	switch step.Verb {
 	case recipe.DoubleClick:
@@ -123,10 +124,10 @@ func (p *pass) operate(ctx context.Context, at *place, control observe.Control) 
 }
 
 // expectAnswer makes the step fail unless the page reacts to it in some way.
-func (p *pass) expectAnswer(ctx context.Context, at *place, ticket *act.Ticket, complaint string) {
+func (p *pass) expectAnswer(at *place, complaint string, answered func() (bool, error)) {
 	tabs, dialogs := p.page.Opened(), len(p.page.Dialogs())
 	at.verify = func() error {
-		changed, err := ticket.Answered(ctx)
+		changed, err := answered()
 		asked := slices.ContainsFunc(p.policy.Passed(), func(r policy.Passed) bool { return r.At.After(at.begun) })
 		if err != nil || changed || asked || p.page.Opened() > tabs || len(p.page.Dialogs()) > dialogs {
 			return err
@@ -149,7 +150,11 @@ func (p *pass) tick(ctx context.Context, at *place, control observe.Control, tic
 	if err := p.begin(ctx, at); err != nil {
 		return err
 	}
-	at.verify = func() error { return ticket.VerifyChecked(ctx, checked) }
+	watch := 0
+	if step.Target.Row == "" { // a list may reuse a row's box for another record
+		watch = p.watch(at)
+	}
+	at.verify = func() error { return cmp.Or(ticket.VerifyChecked(ctx, checked, watch), p.verifyEntries(ctx)) }
 	return ticket.SetChecked(ctx, checked)
 }
 
@@ -176,10 +181,17 @@ func (p *pass) upload(ctx context.Context, at *place, control observe.Control, t
 // drag finds the place to drop on only after it has begun, since some appear only then. If there is none, it never lets go.
 func (p *pass) drag(ctx context.Context, at *place, ticket *act.Ticket) error {
 	step := at.step
-	if err := ticket.Grab(ctx); err != nil {
+	before, err := ticket.Arrangement(ctx)
+	if err == nil {
+		err = ticket.Grab(ctx)
+	}
+	if err != nil {
 		return err
 	}
-	p.expectAnswer(ctx, at, ticket, "the drag changed nothing.")
+	p.expectAnswer(at, "the drag moved nothing, so the page has probably refused it.", func() (bool, error) {
+		after, err := ticket.Rearrangement(ctx)
+		return after != before, err
+	})
 	return p.await(ctx, func() error {
 		place, _, err := p.locate(ctx, at, step.To, step.ToEvidence)
 		if err != nil {

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -10,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -124,10 +124,11 @@ func (p *pass) download(ctx context.Context, at *place) error {
 	return p.keep(at, "download", file.Name, content)
 }
 
+var htmlStart = regexp.MustCompile(`(?is)^(\x{feff}|\s|<!--.*?-->|<\?xml.*?\?>)*<(!doctype html|(html|head|body|meta|script|form|div|h1|p)[\s>])`)
+
 // isPage reports whether a file is HTML and should not be. Old sites export their tables as HTML for Excel and Word.
 func isPage(name string, content []byte) bool {
-	start := bytes.ToLower(bytes.TrimSpace(content[:min(len(content), 512)]))
-	return (bytes.HasPrefix(start, []byte("<!doctype html")) || bytes.HasPrefix(start, []byte("<html"))) &&
+	return htmlStart.Match(content[:min(len(content), 4096)]) &&
 		!slices.Contains([]string{".xls", ".doc"}, strings.ToLower(path.Ext(name)))
 }
 

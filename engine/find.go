@@ -62,7 +62,7 @@ func (p *pass) locate(ctx context.Context, at *place, t *recipe.Target, evidence
 		return observe.Control{}, nil, err
 	}
 	q := match.Query{Verb: at.step.Verb, Name: t.Name.Expand(p.values), Section: t.Section.Expand(p.values), Evidence: evidence, Redactor: p.redactor}
-	if q.Verb == recipe.Select && t.Name != "" && t.Row == "" {
+	if q.ByValue = len(t.Name.Refs()) > 0; q.Verb == recipe.Select && t.Name != "" && t.Row == "" {
 		q = match.AsRadio(q, at.step.Value.Expand(p.values), controls)
 	}
 	// Only a step that acts may mean plain text: a pager's last "Next" is not a control, and a condition must know that.

@@ -69,6 +69,8 @@ func (p *pass) judge(ctx context.Context, at *place) error {
 		switch {
 		case err == nil && found.denied != "":
 			err = flow.Errorf(flow.CodeAmbiguous, "the page has the text only in %s, which says the opposite. Give a text that only one of the two has.", p.quote(found.denied))
+		case err == nil && found.absent && step.Target != nil && step.Mode != "" && step.Mode != recipe.Gone:
+			err = flow.Errorf(flow.CodeDrift, "the page has no such control. If it is there only sometimes, test for that first.")
 		case err == nil && step.Verb == recipe.Expect && !found.holds:
 			err = flow.Errorf(flow.CodeCheckFailed, "that is not so: %s.", found.fact)
 		}

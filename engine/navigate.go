@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rote/rote/engine/internal/act"
 	"github.com/rote/rote/engine/internal/browser"
@@ -68,7 +69,7 @@ func (p *pass) switchTab(ctx context.Context, at *place) error {
 	})
 	switch {
 	case len(found) == 0:
-		return notYet{error: flow.Errorf(flow.CodeDrift, "no such tab is open. The open ones are %s.", recipe.QuoteAll(titles))}
+		return notYet{flow.Errorf(flow.CodeDrift, "no such tab is open. The open ones are %s.", recipe.QuoteAll(titles)), time.Since(p.lastInput) < 5*grace}
 	case len(found) > 1 && step.Mode == "":
 		return flow.Errorf(flow.CodeAmbiguous, "%d tabs match. The open ones are %s.", len(found), recipe.QuoteAll(titles))
 	}

@@ -146,7 +146,7 @@ func TestACheckThatOutlivesTheSessionProvesNothing(t *testing.T) {
 			if expiries.Add(-1) >= 0 {
 				p.sessions.Clear()
 			}
-			testkit.HTML(w, map[bool]string{true: "Total: 3", false: "Total: 1"}[p.signedIn(w, req)])
+			_, _ = fmt.Fprint(w, map[bool]string{true: "Total: 3", false: "Total: 1"}[p.signedIn(w, req)])
 		})
 		return p
 	}
@@ -202,7 +202,7 @@ func TestNoRenewalFollowsAWrite(t *testing.T) {
 	p.wantPasswords(2)
 
 	// The next run renews the session before its write.
-	p.serve("/save", signOut+`Invoice saved<p>Total: 3</p>`, "")
+	p.serve("/save", signOut+`<p>Invoice saved<p>Total: 3</p>`, "")
 	result, _ := p.tryReplay(ten)
 	p.wantData(result, three)
 	p.wantReceived("/save", 2)

@@ -3,7 +3,9 @@ package engine
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/rote/rote/engine/internal/act"
 	"github.com/rote/rote/engine/internal/observe"
@@ -19,6 +21,17 @@ func (p *pass) noteEntry(at *place, entry shape.Entry, offered []act.Option) {
 	}
 }
 
+var likeThousands = regexp.MustCompile(`^-?[1-9]\d{0,2}\.\d{3}$`)
+
+// watch returns the number under which a later change of the step's field is reported, or 0 for a write step's.
+func (p *pass) watch(at *place) int {
+	if at.writes() {
+		return 0
+	}
+	p.typed = append(p.typed, at)
+	return len(p.typed)
+}
+
 // enter gives a field or a slider the step's value.
 func (p *pass) enter(ctx context.Context, at *place, control observe.Control, ticket *act.Ticket) error {
 	step := at.step
@@ -30,17 +43,20 @@ func (p *pass) enter(ctx context.Context, at *place, control observe.Control, ti
 	if err != nil {
 		return err
 	}
+	comma := p.reader().WritesComma()
+	if param, _ := p.recipe.Param(strings.Join(step.Value.Refs(), " ")); comma && !ticket.Numeric && param.Type == recipe.TypeNumber && likeThousands.MatchString(text) {
+		return flow.Errorf(flow.CodeAmbiguous, "in this locale the field may take %s for a number of thousands. Write {{%s as %s}}.", text, param.Name, recipe.DecimalComma)
+	}
 	p.noteEntry(at, shape.Entry{Field: control.Field, Text: step.Value}, nil)
 	if err := p.begin(ctx, at); err != nil {
 		return err
 	}
 	// A field that sends what is typed, or that takes a code, must not be given it twice.
-	how := act.Typing{Keys: step.Mode == recipe.KeyByKey, Once: secret || at.writes()}
+	how := act.Typing{Keys: step.Mode == recipe.KeyByKey, Once: secret || at.writes(), Comma: comma && !ticket.Numeric}
 	if secret {
 		control.Frame.NoteSecret()
-	} else if !at.writes() {
-		p.typed = append(p.typed, at)
-		how.Watch = len(p.typed)
+	} else {
+		how.Watch = p.watch(at)
 	}
 	at.verify = func() error { return p.verifyEntries(ctx) }
 	if step.Verb == recipe.Set {
@@ -71,10 +87,14 @@ func (p *pass) verifyEntries(ctx context.Context) error {
 
 func (p *pass) checkEntries(changes []observe.Change) error {
 	for _, c := range changes {
-		if !act.SameEntry(c.Was, c.Now) && c.Step <= len(p.typed) {
-			return flow.Errorf(flow.CodeDrift, "the field of %s did not keep what was typed: it now holds %s. If it is a list or a date picker, use `select` or `pick`.",
-				p.typed[c.Step-1], p.quote(c.Now))
+		if c.Step > len(p.typed) || act.SameEntry(c.Was, c.Now, p.reader().WritesComma()) {
+			continue
 		}
+		if at := p.typed[c.Step-1]; at.step.Verb != recipe.Type && at.step.Verb != recipe.Clear {
+			return flow.Errorf(flow.CodeDrift, "the page has undone %s: the control is now %s. If a later step resets it, take that one first.", at, p.quote(c.Now))
+		}
+		return flow.Errorf(flow.CodeDrift, "the field of %s did not keep what was typed: it now holds %s. If it is a list or a date picker, use `select` or `pick`.",
+			p.typed[c.Step-1], p.quote(c.Now))
 	}
 	return nil
 }

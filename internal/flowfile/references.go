@@ -50,9 +50,11 @@ func (r *reader) checkRefs(n *node, t recipe.Text, secretsAllowed bool) {
 		case len(r.problems) >= maxProblems:
 			return
 		case ref.IsDate() && typ != recipe.TypeDate && (typ != "" || strings.Contains(ref.Name, ".")):
-			r.fail(n, "give it `type: date`, or use it as it is", "%s is not a date, so it cannot be moved or formatted", ref.Name)
+			r.fail(n, "give it `type: date`; a number's only format is `as decimal comma`", "%s is not a date, so it cannot be moved or formatted", ref.Name)
 		case r.secretRef(n, ref.Name, secretsAllowed):
-		case typ != "" && ref.Format != "" && !recipe.ValidDateFormat(ref.Format):
+		case ref.Format == recipe.DecimalComma && typ != "" && typ != recipe.TypeNumber && typ != recipe.TypeInteger:
+			r.fail(n, "give it `type: number`, or use it as it is", "%s is not a number", ref.Name)
+		case typ != "" && ref.IsDate() && ref.Format != "" && !recipe.ValidDateFormat(ref.Format):
 			r.fail(n, "build it from YYYY, YY, MMMM, MMM, MM, M, DD and D, in capitals", "%q is not a date format", ref.Format)
 		case typ != "":
 		case r.typeOf(base) == recipe.TypeDate:

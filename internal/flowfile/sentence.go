@@ -218,6 +218,9 @@ func (s *scanner) loop(step *recipe.Step) {
 			s.failWith("for each goes over a list, a table's column or a selector", "for a table, write `for each number in the column \"Invoice\", at most 25:`")
 		}
 	}
+	if s.clause(recipe.OnThisPage) != "" {
+		step.Mode = recipe.OnThisPage
+	}
 	if s.clause("at most", "up to") == "" {
 		s.failWith("the loop has no bound", "add one, as in `, at most 10`")
 	}

@@ -54,6 +54,9 @@ func formatDay(day time.Time, format string) string {
 
 // apply moves and formats a date as the reference says.
 func (ref Reference) apply(value string) string {
+	if ref.Format == DecimalComma {
+		return strings.Replace(value, ".", ",", 1)
+	}
 	day, err := time.Parse(time.DateOnly, value)
 	if err != nil || !ref.IsDate() {
 		return value

@@ -75,10 +75,11 @@ const (
 	Holds     = "holds"
 	Not       = "not"
 
-	KeyByKey = "key by key"
-	InNewTab = "in a new tab"
-	NewTab   = "the new tab"
-	FirstTab = "the first tab"
+	KeyByKey   = "key by key"
+	InNewTab   = "in a new tab"
+	NewTab     = "the new tab"
+	FirstTab   = "the first tab"
+	OnThisPage = "on this page"
 
 	Down   = "down"
 	Up     = "up"
@@ -88,7 +89,7 @@ const (
 
 var (
 	subjects = []string{"", OfURL, OfValue, OfColumn}
-	modes    = []string{"", Gone, Enabled, Disabled, Checked, Unchecked, Holds, Not, KeyByKey, InNewTab, NewTab, FirstTab, Down, Up, Top, Bottom}
+	modes    = []string{"", Gone, Enabled, Disabled, Checked, Unchecked, Holds, Not, KeyByKey, InNewTab, NewTab, FirstTab, OnThisPage, Down, Up, Top, Bottom}
 )
 
 // Step is one line of a flow.

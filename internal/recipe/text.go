@@ -27,7 +27,12 @@ var reference = regexp.MustCompile(`\{\{\{\{|\{\{\s*([A-Za-z_][\w.-]*)(?:\s*([+-
 type Reference struct{ Name, By, Unit, Format string }
 
 // IsDate reports whether the reference makes sense only for a date.
-func (ref Reference) IsDate() bool { return ref.By+ref.Format != "" }
+func (ref Reference) IsDate() bool {
+	return ref.By != "" || ref.Format != "" && ref.Format != DecimalComma
+}
+
+// DecimalComma is the one format of a number.
+const DecimalComma = "decimal comma"
 
 // References lists the references in t, in order.
 func (t Text) References() (refs []Reference) {

@@ -83,7 +83,7 @@ func (s Step) words() []string {
 	case ReadValue:
 		return []string{unless(s.Subject == "", "the URL"), unless(target != "", value), unless(target == "", "the control", target), unless(more == "", "in", more)}
 	case ForEach:
-		return []string{s.Name, "in", unless(s.Subject != OfColumn, "the column"), unless(target != "", value), target, unless(more == "", "in", more)}
+		return []string{s.Name, "in", unless(s.Subject != OfColumn, "the column"), unless(target != "", value), target, unless(more == "", "in", more), s.Mode}
 	}
 	return []string{target, unless(s.Value == "", value)}
 }

@@ -24,6 +24,8 @@ type Ticket struct {
 	Checked, Doubtful bool
 	// Entry is "picker", "editor" or "boxes" for a field that takes text in a way of its own.
 	Entry string
+	// Numeric is true for a field whose value is a number with a decimal point, whatever it shows.
+	Numeric bool
 
 	page  *browser.Page
 	frame *browser.Frame
@@ -68,9 +70,9 @@ func Issue(ctx context.Context, page *browser.Page, c observe.Control, needs Nee
 	t := &Ticket{page: page, frame: c.Frame}
 	reply := struct {
 		aim
-		Origin, Value, Entry                string
-		Checked, Doubtful, Native, Multiple bool
-		Options                             []Option
+		Origin, Value, Entry                         string
+		Checked, Doubtful, Native, Multiple, Numeric bool
+		Options                                      []Option
 	}{}
 	if err := c.Frame.Call(ctx, &reply, "ticket", c.Ref, needs); err != nil {
 		return nil, err
@@ -78,6 +80,7 @@ func Issue(ctx context.Context, page *browser.Page, c observe.Control, needs Nee
 	c.Frame.Activate()
 	t.Origin, t.Value, t.Entry, t.Options = reply.Origin, reply.Value, reply.Entry, reply.Options
 	t.Checked, t.Doubtful, t.Native, t.Multiple = reply.Checked, reply.Doubtful, reply.Native, reply.Multiple
+	t.Numeric = reply.Numeric
 	err := t.locate(ctx, reply.aim, needs)
 	// The control may be in view in its frame while the frame is not.
 	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Frame != c.Frame {

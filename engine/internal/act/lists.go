@@ -19,10 +19,12 @@ type Option struct {
 	Ref    int
 	Lead   string
 	Ticked bool
+	// InLine is true if the note is in the lead's own line, where it may be a part of the name.
+	InLine bool
 }
 
-// Select chooses the options of a native list that have the labels, and no others.
-func (t *Ticket) Select(ctx context.Context, labels []string) error {
+// Select chooses the options of a native list that have the labels, and no others. Watch is as in Typing.
+func (t *Ticket) Select(ctx context.Context, labels []string, watch int) error {
 	indices, values := []int{}, []string{}
 	for _, label := range labels {
 		i, err := FindOption(t.Options, label)
@@ -36,7 +38,7 @@ func (t *Ticket) Select(ctx context.Context, labels []string) error {
 	if err := given(t.give(ctx, "assign", "", indices)); err != nil {
 		return err
 	}
-	return t.verify(ctx, 0, func(now observe.State) error {
+	return t.verify(ctx, watch, func(now observe.State) error {
 		if !slices.Equal(slices.Sorted(slices.Values(now.Values)), slices.Sorted(slices.Values(values))) {
 			return flow.Errorf(flow.CodeDrift, "the list did not keep the option.")
 		}

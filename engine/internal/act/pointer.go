@@ -78,6 +78,18 @@ func (t *Ticket) ReadTip(ctx context.Context, settle func() error) (shown bool, 
 	return shown, err
 }
 
+// Arrangement sums up where the control is and what its frame shows. Rearrangement does so again for the same control.
+func (t *Ticket) Arrangement(ctx context.Context) (sum string, err error) {
+	err = t.frame.Call(ctx, &sum, "arrangement", true)
+	return sum, err
+}
+
+// Rearrangement is described at Arrangement.
+func (t *Ticket) Rearrangement(ctx context.Context) (sum string, err error) {
+	err = t.frame.Call(ctx, &sum, "arrangement", false)
+	return sum, given(err)
+}
+
 // Grab begins to drag the control.
 func (t *Ticket) Grab(ctx context.Context) error {
 	return t.guarded(ctx, func() error { return t.page.Grab(ctx, t.point) })
@@ -106,8 +118,8 @@ func (t *Ticket) SetChecked(ctx context.Context, checked bool) error {
 }
 
 // VerifyChecked checks the outcome of SetChecked, which a page may show a moment later.
-func (t *Ticket) VerifyChecked(ctx context.Context, checked bool) error {
-	return t.verify(ctx, 0, func(now observe.State) error {
+func (t *Ticket) VerifyChecked(ctx context.Context, checked bool, watch int) error {
+	return t.verify(ctx, watch, func(now observe.State) error {
 		if now.Checked != checked {
 			return flow.Errorf(flow.CodeDrift, "the click did not change the control.")
 		}

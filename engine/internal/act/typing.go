@@ -20,6 +20,8 @@ type Typing struct {
 	Keys, Once bool
 	// Watch, unless 0, is the step's number, under which a later change of the field is reported.
 	Watch int
+	// Comma is true where fields may write a decimal comma.
+	Comma bool
 }
 
 // Mismatch says that a field did not keep what was typed. Holds may be part of a secret.
@@ -31,7 +33,7 @@ func (*Mismatch) Error() string { return "the field did not keep what was typed"
 func (t *Ticket) Type(ctx context.Context, text string, how Typing) error {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	kept := func(now observe.State) error {
-		if !SameEntry(text, now.Value) {
+		if !SameEntry(text, now.Value, how.Comma) {
 			return &Mismatch{Holds: now.Value}
 		}
 		return nil
@@ -128,14 +130,26 @@ func (t *Ticket) editorHolds(ctx context.Context, text string, now observe.State
 }
 
 var (
-	grouped  = regexp.MustCompile(`^-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?$`)
-	spacing  = regexp.MustCompile(`[\s()/]|\b-`)
-	dateLike = regexp.MustCompile(`^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})$`)
-	figures  = regexp.MustCompile(`[1-9]\d*`)
+	grouped   = regexp.MustCompile(`^-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?$`)
+	spacing   = regexp.MustCompile(`[\s()/]|\b-`)
+	dateLike  = regexp.MustCompile(`^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})$`)
+	amount    = regexp.MustCompile(`^-?\d[\d.,]*$`)
+	unit      = regexp.MustCompile(`[\p{Sc}%\s\p{Zs}'’]|^[A-Z]{3}\b|\b[A-Z]{3}$`)
+	swapMarks = strings.NewReplacer(",", ".", ".", ",").Replace
+	figures   = regexp.MustCompile(`[1-9]\d*`)
 )
 
 // SameEntry allows for a field that changes how a value looks, but not what it is.
-func SameEntry(typed, holds string) bool {
+// With comma, the field may write a number as 1.234,50.
+func SameEntry(typed, holds string, comma bool) bool {
+	if bare := unit.ReplaceAllString(holds, ""); amount.MatchString(typed) && amount.MatchString(bare) && !strings.HasPrefix(typed, "00") {
+		holds = bare
+		if comma && typed != holds && grouped.MatchString(swapMarks(holds)) {
+			if holds = swapMarks(holds); strings.Contains(typed, ",") {
+				typed = swapMarks(typed)
+			}
+		}
+	}
 	switch {
 	case dateLike.MatchString(typed):
 		// A mask for another order keeps all the digits, and makes another day of them.

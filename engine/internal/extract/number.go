@@ -96,6 +96,9 @@ func (r Reader) unsigned(s string) (string, error) {
 	return point, nil
 }
 
+// WritesComma reports whether the reader's locale has a decimal comma.
+func (r Reader) WritesComma() bool { return decimalMark(r.Locale) == "," }
+
 func decimalMark(locale string) string {
 	if strings.Contains(message.NewPrinter(language.Make(locale)).Sprintf("%.1f", 1.5), ",") {
 		return ","

@@ -20,6 +20,8 @@ type Query struct {
 	// Name is empty when the controls were chosen by a selector or by focus.
 	Name    string
 	Section string
+	// ByValue is true if a value gave the name. "Acme (2)" may then be another record than "Acme".
+	ByValue bool
 	// Evidence is what learning saw, or nil.
 	Evidence *recipe.Evidence
 	Redactor *redact.Redactor
@@ -81,6 +83,11 @@ var openers = []string{"button", "clickable", "link", "menuitem", "element"}
 // Named returns all controls that have the query's name, kind and section.
 func Named(q Query, controls []observe.Control) []observe.Control {
 	controls = where(controls, func(c observe.Control) bool { return q.suits(c) && InSection(c.Sections, q.Section) })
+	for i := range controls {
+		if q.ByValue {
+			controls[i].Uncounted = nil
+		}
+	}
 	groups := kinds[q.Verb]
 	if groups == nil {
 		// Plain text is meant only if no control has the name, or if it was what learning found.
@@ -147,8 +154,8 @@ func prefer(controls []observe.Control, better func(observe.Control) bool) []obs
 	return controls
 }
 
-// count matches the number on a tab or heading, which changes with the data.
-var count = regexp.MustCompile(`^\d[\d.,]*k? | \d[\d.,]*[k+]?$| \([^()]*\d[^()]*\)$`)
+// count matches the "(3)", "(Total: 3)" or "(3 items)" after a heading, which changes with the data. A bare number is a part of the name.
+var count = regexp.MustCompile(` \((\pL+: )?\d[\d.,]*[k+]?( \pL+)?\)$`)
 
 // SameLabel reports whether a text on the page is the label, give or take a count beside it.
 func SameLabel(onPage, label string) bool {

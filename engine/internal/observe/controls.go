@@ -48,6 +48,11 @@ func Controls(ctx context.Context, page *browser.Page, css string) ([]Control, e
 	return gather(ctx, page, placeControl, "controls", css)
 }
 
+// Emptied reports whether the container that a selector starts with is on the page, with at most a message in it.
+func Emptied(ctx context.Context, page *browser.Page, css string) (bool, error) {
+	return anywhere(ctx, page, "emptied", css)
+}
+
 // Texts adds to the latest listing what has no role and may be called name. Their role is "text".
 func Texts(ctx context.Context, page *browser.Page, name string) ([]Control, error) {
 	return gather(ctx, page, placeControl, "texts", name)

@@ -210,7 +210,7 @@ func (p *Policy) refuse(r request, at slot) {
 		parts = append(parts, d.String())
 		if slices.Contains(at.window.Facts.Choices, d.Field) && len(at.window.Facts.Records)+len(p.cfg.Recipe.SteeredBy(at.window.Step)) > 0 {
 			hint = "If " + d.Field + " is ticked for some records and not for others, add `varies: [" + d.Field + "]` and learn the flow again."
-		} else if len(at.window.Facts.Page[d.Field]) > 0 && d.Expected != "no such field" && d.Got != "no such field" && !strings.HasSuffix(d.Expected, "as pinned") {
+		} else if len(at.window.Facts.Page[d.Field]) > 0 && d.Got != `""` && d.Expected != "no such field" && d.Got != "no such field" && !strings.HasSuffix(d.Expected, "as pinned") {
 			hint = "If the page fills " + d.Field + " differently on each run, add `varies: [" + d.Field + "]`. Either way, learn the flow again."
 		} else if name := shape.AnyItem(d.Field); name != d.Field && len(w.Differences) <= 3 && strings.HasSuffix(d.Expected, "as fetched") && d.Got != "no such field" {
 			hint = "If the page may change that in any item, add `varies: [" + recipe.Quote(name) + "]`. Either way, learn the flow again."

@@ -139,7 +139,7 @@
   var unseenInDrawings = /* @__PURE__ */ new Set(["title", "desc", "defs", "metadata"]);
   function text(nodes, options = {}) {
     const parts2 = [];
-    const read = (node, style) => {
+    const read = (node, style, clip) => {
       if (node.nodeType === Node.TEXT_NODE) {
         if (style && style.visibility !== "visible" && !options.hidden) return;
         let data = node.nodeValue ?? "";
@@ -151,19 +151,30 @@
       if (unseenInDrawings.has(node.localName)) return;
       const own = getComputedStyle(node);
       if (!options.hidden && concealed(node, own)) return;
+      if (clip && own.display !== "inline" && own.display !== "contents" && own.position !== "fixed") {
+        const { left, right, width } = node.getBoundingClientRect();
+        if (width > 0 && (left >= clip.right - 1 || right <= clip.left + 1)) return;
+      }
+      if (own.overflowX !== "visible" || own.position === "fixed" || is(node, "iframe"))
+        clip = !options.hidden && /hidden|clip/.test(own.overflowX) && !is(node, "iframe") && !node.querySelector("table, [role=row]") ? node.getBoundingClientRect() : null;
       const gap = is(node, "br") ? "\n" : separator(own);
       parts2.push(gap);
-      for (const child of children(node)) read(child, own);
+      for (const child of children(node)) read(child, own, clip);
       parts2.push(gap);
     };
-    for (const node of Array.isArray(nodes) ? nodes : [nodes]) read(node, null);
+    for (const node of Array.isArray(nodes) ? nodes : [nodes]) read(node, null, null);
     return parts2.join("").replace(/[^\S\n]+/g, " ").replace(/ ?\n\s*/g, "\n").trim();
   }
   function line(nodes, options = {}) {
     return text(nodes, options).replaceAll("\n", " ");
   }
   function concealed(el, style) {
-    if (style.display === "none" || style.opacity === "0") return true;
+    if (style.display === "none" || style.opacity === "0" || style.contentVisibility === "hidden") return true;
+    if (style.position === "fixed" && style.transform !== "none") {
+      const { left, right, top, bottom } = el.getBoundingClientRect();
+      const view = el.ownerDocument.defaultView;
+      if (view && (right <= 0 || bottom <= 0 || left >= view.innerWidth || top >= view.innerHeight)) return true;
+    }
     if (/absolute|fixed/.test(style.position) && Math.min(parseFloat(style.top), parseFloat(style.left)) <= -500) {
       const { right, bottom } = el.getBoundingClientRect();
       if (parseFloat(style.left) <= -500 ? right <= 0 : bottom <= 0) return true;
@@ -205,6 +216,10 @@
   function iconName(el) {
     const named = el.getAttribute("aria-label") ?? el.getAttribute("alt") ?? el.getAttribute("title");
     return (named ?? el.querySelector("title")?.textContent ?? "").trim();
+  }
+  function isBadge(el) {
+    if (!/^\s*\d[\d.,]*[k+]?\s*$/.test(el.textContent ?? "")) return false;
+    return /badge|count|label|pill|chip/i.test(el.getAttribute("class") ?? "") || getComputedStyle(el).backgroundColor !== "rgba(0, 0, 0, 0)";
   }
   function isBold(el) {
     const bold = (part) => Number(getComputedStyle(part).fontWeight) >= 600;
@@ -356,8 +371,11 @@
       if (getComputedStyle(el).display === "none" && !el.matches("[type=checkbox], [type=radio], [type=file], select"))
         return;
       const title = containerName(el);
-      const around = title ? [{ name: title, level: 0 }, ...outer] : outer;
-      visit(el, () => (is(el, "table") || el.matches("[role=grid], [role=table]") ? around : outer).map((s) => s.name));
+      const around = title ? [{ names: [title], level: 0 }, ...outer] : outer;
+      visit(
+        el,
+        () => (is(el, "table") || el.matches("[role=grid], [role=table]") ? around : outer).flatMap((s) => s.names)
+      );
       let current = around;
       for (const child of children(el)) {
         if (!isElement(child)) continue;
@@ -398,7 +416,8 @@
       if (!isHeader && rest > 0 && (rest > 100 || line(el, { skip: isAction }) !== name)) return null;
     }
     const level = Number(heading.getAttribute("aria-level") ?? heading.localName.slice(1)) || 2;
-    return name ? { name, level } : null;
+    const bare = /\d/.test(name) ? line(heading, { skip: (part) => isAction(part) || part !== heading && isBadge(part) }) : name;
+    return name ? { names: [.../* @__PURE__ */ new Set([name, bare || name])], level } : null;
   }
 
   // script/tables.ts
@@ -652,13 +671,15 @@
     const attributes = ["placeholder", "aria-placeholder", "data-placeholder", ...tooltips];
     const hints = attributes.map((name) => el.getAttribute(name) ?? "");
     hints.push(...labelsOf(el, shown3).map((label) => line(label, { hidden: true })));
+    if (!isField2 && /\d/.test(names[0] ?? ""))
+      hints.push(line(el, { skip: (part) => part !== el && isBadge(part) }).replace(names[0] ?? "", ""));
     const clues = [];
     if (isField2) {
-      const isBox = isDrawnBox(el) || el.matches("[type=checkbox], [type=radio], [role=checkbox], [role=radio], [role=switch]");
-      if (!named) hints.unshift(textBeside(shown3, isBox, isBox ? 3 : 7) || (isBox ? "" : textNear(shown3)));
-      else if (!isBox && labelsOf(el, shown3).length === 0) clues.push(textBeside(shown3, false));
-      if (isBox && !hints[0] && !named) clues.push(textBeside(shown3, false, 3));
-      if (!is(el, "textarea") && !el.isContentEditable && !isBox) clues.push(line(shown3));
+      const isBox2 = isDrawnBox(el) || el.matches("[type=checkbox], [type=radio], [role=checkbox], [role=radio], [role=switch]");
+      if (!named) hints.unshift(textBeside(shown3, isBox2, isBox2 ? 3 : 7) || (isBox2 ? "" : textNear(shown3)));
+      else if (!isBox2 && labelsOf(el, shown3).length === 0) clues.push(textBeside(shown3, false));
+      if (isBox2 && !hints[0] && !named) clues.push(textBeside(shown3, false, 3));
+      if (!is(el, "textarea") && !el.isContentEditable && !isBox2) clues.push(line(shown3));
       clues.push(textOver(el));
     } else if (!/[\p{L}\p{N}]/u.test(line(el))) {
       const titled = el.querySelector(tooltips.map((name) => `[${name}]`).join());
@@ -673,8 +694,8 @@
   }
   function uncounted(el, names) {
     if (!/\d/.test(names[0] ?? "")) return [];
-    const isBadge = (part) => part !== el && /^\s*\(?\d[\d.,]*[k+]?\)?\s*$/.test(part.textContent ?? "");
-    return [line(el, { skip: isBadge }).replace(/ \(\d+\)$/, "")];
+    const isCount = (part) => part !== el && /^\s*\(?\d[\d.,]*[k+]?\)?\s*$/.test(part.textContent ?? "");
+    return [line(el, { skip: isCount }).replace(/ \(\d+\)$/, "")];
   }
   function tidy(names) {
     return [...new Set(names.map((name) => name.trim().slice(0, 300)).filter(Boolean))];
@@ -738,6 +759,11 @@
     listed.clear();
     if (css) return list((el) => el.matches(css) ? roleOf(el) || "element" : "");
     return list((el) => splitBoxes(el).indexOf(el) > 0 ? "" : roleOf(el));
+  }
+  function emptied(css) {
+    const outer = /^([^,]*[^\s>,])(\s*>\s*|\s+)[^\s>,\])]+$/.exec(css.trim())?.[1];
+    const holders2 = outer ? [...document.querySelectorAll(outer)] : [];
+    return holders2.length > 0 && holders2.every((el) => !text(el).includes("\n") && !el.querySelector("li, tr, a, button, input"));
   }
   function texts(name) {
     const wanted = letters(name) || name;
@@ -858,6 +884,7 @@
       doubtful: isDrawnBox(el) && !isLegible(el),
       value: el.matches("[type=checkbox], [type=radio]") ? el.value : "",
       entry: entryOf(el),
+      numeric: el.matches("[type=number], [type=range], [role=slider]"),
       native: is(el, "select") && surface(el) === el,
       multiple: is(el, "select") && el.multiple,
       options: is(el, "select") ? [...el.options].map((o) => ({ label: o.label, value: o.value, disabled: o.matches(":disabled") })) : []
@@ -1043,10 +1070,15 @@
     const stressed = (el) => el.matches("b, mark, strong, em, [class*=highlight], [class*=match]");
     const [start, ...rest] = [item2, ...descendants(item2)].filter((el) => hasOwnWords(el) && isShown(el));
     const first = lineage(start ?? null).find((el) => !stressed(el) || el === item2);
-    if (!start || !first) return "";
+    if (!start || !first) return { lead: "", inLine: false };
     const type = (el) => `${getComputedStyle(el).fontSize} ${getComputedStyle(el).color}`;
-    const apart = (el) => el.getBoundingClientRect().top >= start.getBoundingClientRect().top + parseFloat(getComputedStyle(start).fontSize) || !stressed(el) && (type(el) !== type(first) || /^\(?\d+\)?$/.test(line(el)));
-    return line(item2, { skip: (el) => rest.includes(el) && !contains(el, start) && apart(el) });
+    const below = (el) => el.getBoundingClientRect().top >= start.getBoundingClientRect().top + parseFloat(getComputedStyle(start).fontSize);
+    const beside2 = (el) => !stressed(el) && !/^[-–—/|,]/.test(line(el)) && (type(el) !== type(first) || /^\(\d+\)$/.test(line(el)) || isBadge(el));
+    const notes = rest.filter((el) => !contains(el, start) && (below(el) || beside2(el)));
+    return {
+      lead: line(item2, { skip: (el) => notes.includes(el) }),
+      inLine: notes.some((el) => !below(el) && !isBadge(el))
+    };
   }
   function isMarked(item2) {
     const ticked = "[aria-checked=true], :checked";
@@ -1065,7 +1097,7 @@
     return items.map((item2) => ({
       ref: enlist(item2),
       label: line(item2),
-      lead: leadOf(item2),
+      ...leadOf(item2),
       value: ["data-value", "value", "data-id", "data-key"].map((a) => item2.getAttribute(a)).find(Boolean) ?? "",
       disabled: isDisabled(item2) || /disabled/.test(classOf(item2)),
       ticked: isMarked(item2) || isSelected(item2) && closest(item2, "[aria-multiselectable=true]") !== null
@@ -1156,8 +1188,10 @@
   function turner(parts2, way) {
     const said = (el) => [line(el), el.getAttribute("aria-label"), el.title, classOf(el), classOf(el.firstElementChild ?? el)].join(" ");
     const all = parts2.filter((el) => line(el).length < 16 && !/\d/.test(line(el)) && way.test(said(el)));
+    const other = way === forward ? backward : forward;
+    const inner2 = all.filter((el) => !(way.test(line(el)) && other.test(line(el))));
     const rank = (el) => (/year|jahr|super|double|[«»]|<<|>>/i.test(said(el)) ? 2 : 0) + (roleOf(el) ? 0 : 1);
-    const [best] = all.sort((a, b) => rank(a) - rank(b));
+    const [best] = inner2.sort((a, b) => rank(a) - rank(b));
     return best ? enlist(best) : 0;
   }
 
@@ -1184,9 +1218,17 @@
 
   // script/entries.ts
   var entries = /* @__PURE__ */ new Map();
+  var isBox = (field) => field.type === "checkbox" || field.type === "radio";
+  function held2(field) {
+    if (isBox(field)) return field.checked ? "checked" : "unchecked";
+    return is(field, "select") ? [...field.selectedOptions].map((option2) => option2.value).join() : field.value;
+  }
   function keepEntry(field, step) {
-    if (step > 0 && field.type !== "password") entries.set(field, { step, value: field.value });
+    if (step > 0 && field.type !== "password") entries.set(field, { step, value: held2(field) });
     else entries.delete(field);
+  }
+  function forgetBoxes() {
+    for (const field of entries.keys()) if (isBox(field)) entries.delete(field);
   }
   function forgetEntries() {
     entries.clear();
@@ -1194,12 +1236,12 @@
   function changedEntries(counts = () => true) {
     const changes = [];
     for (const [field, entry] of entries) {
-      if (!field.isConnected || field.value === entry.value || !counts(field)) continue;
+      if (!field.isConnected || held2(field) === entry.value || !counts(field)) continue;
       const around = lineage(field, 3).findLast((at) => at.querySelectorAll("input:not([type=hidden])").length <= 1);
-      const parts2 = field.value === "" && around ? [...around.querySelectorAll("*")] : [];
+      const parts2 = field.value === "" && is(field, "input") && around ? [...around.querySelectorAll("*")] : [];
       if (!parts2.some((part) => letters(line(part)) === letters(entry.value)))
-        changes.push({ step: entry.step, was: entry.value, now: field.value });
-      entry.value = field.value;
+        changes.push({ step: entry.step, was: entry.value, now: held2(field) });
+      entry.value = held2(field);
     }
     return changes;
   }
@@ -1315,7 +1357,8 @@
     const el = ticketElement();
     if (!el) return null;
     noteFilled(el);
-    if (is(el, "input") && roleOf(el) === "textbox" && splitBoxes(el).length === 0) keepEntry(el, step);
+    if ((is(el, "input") || is(el, "textarea") || is(el, "select")) && !editorOf(el) && splitBoxes(el).length === 0)
+      keepEntry(el, step);
     return stateOf(el);
   }
   function blur() {
@@ -1553,6 +1596,48 @@
     return { sign, dominant: sign !== "" && (inModal || words.length < 600 && (!!sentence || words.length < 150)) };
   }
 
+  // script/values.ts
+  function pageValues() {
+    const choices = /* @__PURE__ */ new Set();
+    const hidden = /* @__PURE__ */ new Set();
+    const subject = ticketElement() ?? focused();
+    const form = subject && formOf(subject);
+    const own = /* @__PURE__ */ new Map();
+    const other = /* @__PURE__ */ new Map();
+    const add = (into, name, value) => {
+      const values = into.get(name) ?? [];
+      values.push(value);
+      into.set(name, values);
+    };
+    const visit = (node) => {
+      if (!isElement(node)) return;
+      if (is(node, "meta") && node.name) add(other, `meta ${node.name}`, node.content);
+      if (is(node, "input") || is(node, "textarea") || is(node, "select")) {
+        const name = node.name || node.id && `#${node.id}`;
+        if (node.matches("[type=hidden], [type=submit]")) hidden.add(name);
+        if (node.matches("[type=checkbox], select[multiple]")) choices.add(name);
+        const unsent = node.matches("[type=password], [type=checkbox]:not(:checked), [type=radio]:not(:checked)");
+        const values = is(node, "select") && node.multiple ? [...node.selectedOptions].map((o) => o.value) : [node.value];
+        if (name && !unsent) for (const value of values) add(form && node.form === form ? own : other, name, value);
+      }
+      children(node).forEach(visit);
+    };
+    visit(document.documentElement);
+    for (const name of choices)
+      if (form && !own.has(name) && form.querySelector(`[name="${CSS.escape(name)}"]`)) own.set(name, []);
+    add(own, "(address)", location.pathname + location.search + location.hash);
+    for (const el of [form, subject]) {
+      for (const { name, value } of el?.attributes ?? []) {
+        if (/^(data-|hx-|(action|formaction|href|onclick|value)$)/.test(name)) add(own, `(${name})`, value);
+      }
+    }
+    if (subject && is(subject, "button") && subject.name) {
+      add(own, subject.name, subject.value);
+      hidden.add(subject.name);
+    }
+    return { values: Object.fromEntries([...other, ...own]), hidden: [...hidden], choices: [...choices] };
+  }
+
   // script/pointer.ts
   var pointerEvents = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "contextmenu"];
   var listening = new AbortController();
@@ -1584,6 +1669,7 @@
     const spent = spend();
     if ("refusal" in spent) return spent;
     const { el, still } = spent;
+    if (el.matches("[type=checkbox], [type=radio]")) forgetBoxes();
     let decided = false;
     guard(el.ownerDocument.defaultView, (event) => {
       if (!decided) {
@@ -1608,6 +1694,17 @@
   }
   function answeredClick() {
     return changedSince(pressedAt);
+  }
+  var dragged = null;
+  function arrangement(begins) {
+    if (begins) dragged = ticketElement();
+    if (!dragged?.isConnected) return "gone";
+    const { x, y, width, height } = dragged.getBoundingClientRect();
+    const scrolled = (way) => lineage(dragged).reduce((sum, at) => sum + at[way], 0);
+    const place = [x + scrolled("scrollLeft"), y + scrolled("scrollTop"), width, height].map(Math.round);
+    return `${place} ${document.querySelectorAll("svg *, img").length} ${pageText(false)} ${JSON.stringify(
+      Object.entries(pageValues().values).filter(([name]) => name[0] !== "(").sort()
+    )}`;
   }
 
   // script/records.ts
@@ -1824,48 +1921,6 @@
     };
   }
 
-  // script/values.ts
-  function pageValues() {
-    const choices = /* @__PURE__ */ new Set();
-    const hidden = /* @__PURE__ */ new Set();
-    const subject = ticketElement() ?? focused();
-    const form = subject && formOf(subject);
-    const own = /* @__PURE__ */ new Map();
-    const other = /* @__PURE__ */ new Map();
-    const add = (into, name, value) => {
-      const values = into.get(name) ?? [];
-      values.push(value);
-      into.set(name, values);
-    };
-    const visit = (node) => {
-      if (!isElement(node)) return;
-      if (is(node, "meta") && node.name) add(other, `meta ${node.name}`, node.content);
-      if (is(node, "input") || is(node, "textarea") || is(node, "select")) {
-        const name = node.name || node.id && `#${node.id}`;
-        if (node.matches("[type=hidden], [type=submit]")) hidden.add(name);
-        if (node.matches("[type=checkbox], select[multiple]")) choices.add(name);
-        const unsent = node.matches("[type=password], [type=checkbox]:not(:checked), [type=radio]:not(:checked)");
-        const values = is(node, "select") && node.multiple ? [...node.selectedOptions].map((o) => o.value) : [node.value];
-        if (name && !unsent) for (const value of values) add(form && node.form === form ? own : other, name, value);
-      }
-      children(node).forEach(visit);
-    };
-    visit(document.documentElement);
-    for (const name of choices)
-      if (form && !own.has(name) && form.querySelector(`[name="${CSS.escape(name)}"]`)) own.set(name, []);
-    add(own, "(address)", location.pathname + location.search + location.hash);
-    for (const el of [form, subject]) {
-      for (const { name, value } of el?.attributes ?? []) {
-        if (/^(data-|hx-|(action|formaction|href|onclick|value)$)/.test(name)) add(own, `(${name})`, value);
-      }
-    }
-    if (subject && is(subject, "button") && subject.name) {
-      add(own, subject.name, subject.value);
-      hidden.add(subject.name);
-    }
-    return { values: Object.fromEntries([...other, ...own]), hidden: [...hidden], choices: [...choices] };
-  }
-
   // script/page.ts
   function state(ref) {
     const el = listed.get(ref)?.el;
@@ -1878,8 +1933,8 @@
   var calls = {
     ...{ afterTip, beforeTip, forgetTips },
     ...{ activity, boxesOf, challenge, dialogHasKeys, frames, notice, pageText, pageValues, state },
-    ...{ choose, controls, keyed, labelled, startRefsAt, surroundings, tables, texts },
-    ...{ aim, answeredClick, endGuard, guardAround, guardClick, through, ticket },
+    ...{ choose, controls, emptied, keyed, labelled, startRefsAt, surroundings, tables, texts },
+    ...{ aim, answeredClick, arrangement, endGuard, guardAround, guardClick, through, ticket },
     ...{ assign, attach, blur, changedEntries, copy, focusField, forgetEntries, paste, readBack, take },
     ...{
       afterChoice,

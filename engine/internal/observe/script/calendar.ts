@@ -82,8 +82,11 @@ function turner(parts: HTMLElement[], way: RegExp): number {
   const said = (el: HTMLElement): string =>
     [line(el), el.getAttribute("aria-label"), el.title, classOf(el), classOf(el.firstElementChild ?? el)].join(" ");
   const all = parts.filter((el) => line(el).length < 16 && !/\d/.test(line(el)) && way.test(said(el)));
+  // What holds both controls is neither.
+  const other = way === forward ? backward : forward;
+  const inner = all.filter((el) => !(way.test(line(el)) && other.test(line(el))));
   const rank = (el: HTMLElement): number =>
     (/year|jahr|super|double|[«»]|<<|>>/i.test(said(el)) ? 2 : 0) + (roleOf(el) ? 0 : 1);
-  const [best] = all.sort((a, b) => rank(a) - rank(b));
+  const [best] = inner.sort((a, b) => rank(a) - rank(b));
   return best ? enlist(best) : 0;
 }

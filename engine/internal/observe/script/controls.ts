@@ -5,7 +5,7 @@ import { dialogOf, isOpenModal, modalOver } from "./layers";
 import { hintsOf, namesOf, uncounted } from "./names";
 import { groupName } from "./nearby";
 import { editorOf, surface } from "./surface";
-import { isShown, letters, line } from "./text";
+import { isShown, letters, line, text } from "./text";
 import { iconDigest, tipOf } from "./tips";
 import { walk } from "./walk";
 
@@ -70,6 +70,16 @@ export function controls(css: string): Control[] {
   listed.clear();
   if (css) return list((el) => (el.matches(css) ? roleOf(el) || "element" : ""));
   return list((el) => (splitBoxes(el).indexOf(el as HTMLInputElement) > 0 ? "" : roleOf(el)));
+}
+
+/** Whether the container that a selector starts with is there, and holds no more than one line, which is no item. */
+export function emptied(css: string): boolean {
+  const outer = /^([^,]*[^\s>,])(\s*>\s*|\s+)[^\s>,\])]+$/.exec(css.trim())?.[1];
+  const holders = outer ? [...document.querySelectorAll<HTMLElement>(outer)] : [];
+  return (
+    holders.length > 0 &&
+    holders.every((el) => !text(el).includes("\n") && !el.querySelector("li, tr, a, button, input"))
+  );
 }
 
 /** Adds to the listing what has no role and may be called name. A script can make anything take a click. */

@@ -110,7 +110,8 @@ export function readBack(step: number): State | null {
   const el = ticketElement();
   if (!el) return null;
   noteFilled(el);
-  if (is(el, "input") && roleOf(el) === "textbox" && splitBoxes(el).length === 0) keepEntry(el, step);
+  if ((is(el, "input") || is(el, "textarea") || is(el, "select")) && !editorOf(el) && splitBoxes(el).length === 0)
+    keepEntry(el, step);
   return stateOf(el);
 }
 

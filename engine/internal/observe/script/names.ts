@@ -2,7 +2,7 @@ import { isDrawnBox } from "./boxes";
 import { is, lineage, referenced } from "./dom";
 import { iconNames } from "./icons";
 import { textBeside, textNear, textOver, textsAround } from "./nearby";
-import { iconName, line } from "./text";
+import { iconName, isBadge, line } from "./text";
 import { tipOf } from "./tips";
 
 const tooltips = ["title", "data-tooltip", "data-tooltip-content", "data-original-title", "data-bs-original-title"];
@@ -59,6 +59,8 @@ export function hintsOf(
   const attributes = ["placeholder", "aria-placeholder", "data-placeholder", ...tooltips];
   const hints = attributes.map((name) => el.getAttribute(name) ?? "");
   hints.push(...labelsOf(el, shown).map((label) => line(label, { hidden: true })));
+  if (!isField && /\d/.test(names[0] ?? ""))
+    hints.push(line(el, { skip: (part) => part !== el && isBadge(part) }).replace(names[0] ?? "", ""));
   const clues: string[] = [];
   if (isField) {
     const isBox =
@@ -85,9 +87,9 @@ export function hintsOf(
 /** A control's text without its badge or "(3)". A bare number stays: "Invoice 12" is not "Invoice". */
 export function uncounted(el: HTMLElement, names: string[]): string[] {
   if (!/\d/.test(names[0] ?? "")) return [];
-  const isBadge = (part: HTMLElement): boolean =>
+  const isCount = (part: HTMLElement): boolean =>
     part !== el && /^\s*\(?\d[\d.,]*[k+]?\)?\s*$/.test(part.textContent ?? "");
-  return [line(el, { skip: isBadge }).replace(/ \(\d+\)$/, "")];
+  return [line(el, { skip: isCount }).replace(/ \(\d+\)$/, "")];
 }
 
 function tidy(names: string[]): string[] {

@@ -16,7 +16,7 @@ import {
 import { floats } from "./layers";
 import { scrollerOf } from "./scroll";
 import { surface } from "./surface";
-import { isShown, line, text } from "./text";
+import { isBadge, isShown, line, text } from "./text";
 import { isDisabled, ticketElement } from "./ticket";
 
 export interface Offer {
@@ -24,6 +24,8 @@ export interface Offer {
   label: string;
   /** Its title, where a note or a count stands with that. */
   lead: string;
+  /** Whether that note is in the title's line, where it may be a part of the name. */
+  inLine: boolean;
   value: string;
   disabled: boolean;
   /** Whether it is ticked in a list that takes several, so that a click would undo that. */
@@ -82,17 +84,23 @@ function itemOf(el: HTMLElement, scope: Set<HTMLElement>): HTMLElement {
 }
 
 /** An option's label without what stands apart from it: under it, in other type, or as a count. */
-function leadOf(item: HTMLElement): string {
+function leadOf(item: HTMLElement): { lead: string; inLine: boolean } {
   const stressed = (el: HTMLElement): boolean => el.matches("b, mark, strong, em, [class*=highlight], [class*=match]");
   const [start, ...rest] = [item, ...descendants(item)].filter((el) => hasOwnWords(el) && isShown(el));
   const first = lineage(start ?? null).find((el) => !stressed(el) || el === item);
-  if (!start || !first) return "";
+  if (!start || !first) return { lead: "", inLine: false };
   const type = (el: HTMLElement): string => `${getComputedStyle(el).fontSize} ${getComputedStyle(el).color}`;
-  const apart = (el: HTMLElement): boolean =>
-    el.getBoundingClientRect().top >=
-      start.getBoundingClientRect().top + parseFloat(getComputedStyle(start).fontSize) ||
-    (!stressed(el) && (type(el) !== type(first) || /^\(?\d+\)?$/.test(line(el))));
-  return line(item, { skip: (el) => rest.includes(el) && !contains(el, start) && apart(el) });
+  const below = (el: HTMLElement): boolean =>
+    el.getBoundingClientRect().top >= start.getBoundingClientRect().top + parseFloat(getComputedStyle(start).fontSize);
+  const beside = (el: HTMLElement): boolean =>
+    !stressed(el) &&
+    !/^[-–—/|,]/.test(line(el)) &&
+    (type(el) !== type(first) || /^\(\d+\)$/.test(line(el)) || isBadge(el));
+  const notes = rest.filter((el) => !contains(el, start) && (below(el) || beside(el)));
+  return {
+    lead: line(item, { skip: (el) => notes.includes(el) }),
+    inLine: notes.some((el) => !below(el) && !isBadge(el)),
+  };
 }
 
 function isMarked(item: HTMLElement): boolean {
@@ -115,7 +123,7 @@ export function offers(): Offer[] {
   return items.map((item) => ({
     ref: enlist(item),
     label: line(item),
-    lead: leadOf(item),
+    ...leadOf(item),
     value: ["data-value", "value", "data-id", "data-key"].map((a) => item.getAttribute(a)).find(Boolean) ?? "",
     disabled: isDisabled(item) || /disabled/.test(classOf(item)),
     ticked: isMarked(item) || (isSelected(item) && closest(item, "[aria-multiselectable=true]") !== null),

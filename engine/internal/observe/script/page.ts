@@ -2,7 +2,7 @@
 // It collects facts; the engine decides.
 import { activity, watchPage } from "./activity";
 import { calendar } from "./calendar";
-import { controls, listed, startRefsAt, texts } from "./controls";
+import { controls, emptied, listed, startRefsAt, texts } from "./controls";
 import { boxesOf } from "./cover";
 import { changedEntries, forgetEntries } from "./entries";
 import { frames, noteOwner, through } from "./frames";
@@ -10,7 +10,7 @@ import { assign, attach, blur, copy, focusField, giveFile, paste, readBack, type
 import { labelled } from "./labelled";
 import { challenge, dialogHasKeys, notice } from "./notices";
 import { afterChoice, beforeOpening, offers, relistOpener, scrollOffers, searchField } from "./options";
-import { answeredClick, endGuard, guardAround, guardClick } from "./pointer";
+import { answeredClick, arrangement, endGuard, guardAround, guardClick } from "./pointer";
 import { noteRoot } from "./roots";
 import { choose, keyed } from "./rows";
 import { reveal, scroll, scrollAll } from "./scroll";
@@ -34,8 +34,8 @@ function afterTip(): boolean {
 const calls = {
   ...{ afterTip, beforeTip, forgetTips },
   ...{ activity, boxesOf, challenge, dialogHasKeys, frames, notice, pageText, pageValues, state },
-  ...{ choose, controls, keyed, labelled, startRefsAt, surroundings, tables, texts },
-  ...{ aim, answeredClick, endGuard, guardAround, guardClick, through, ticket },
+  ...{ choose, controls, emptied, keyed, labelled, startRefsAt, surroundings, tables, texts },
+  ...{ aim, answeredClick, arrangement, endGuard, guardAround, guardClick, through, ticket },
   ...{ assign, attach, blur, changedEntries, copy, focusField, forgetEntries, paste, readBack, take },
   ...{
     afterChoice,

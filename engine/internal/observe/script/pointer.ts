@@ -1,9 +1,11 @@
 // Guards a click, which the page may make miss between its check and its arrival.
 import { changedSince } from "./activity";
-import { frameOf, hitAt } from "./dom";
-import { type Change, changedEntries, forgetEntries } from "./entries";
+import { frameOf, hitAt, lineage } from "./dom";
+import { type Change, changedEntries, forgetBoxes, forgetEntries } from "./entries";
 import { layerOf } from "./layers";
+import { pageText } from "./text";
 import { type Refusal, reaches, spend, ticketElement } from "./ticket";
+import { pageValues } from "./values";
 
 const pointerEvents = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "contextmenu"];
 
@@ -43,6 +45,7 @@ export function guardClick(): Refusal | null {
   const spent = spend();
   if ("refusal" in spent) return spent;
   const { el, still } = spent;
+  if (el.matches("[type=checkbox], [type=radio]")) forgetBoxes();
   let decided = false;
   guard(el.ownerDocument.defaultView, (event) => {
     if (!decided) {
@@ -73,4 +76,20 @@ export function endGuard(): typeof outcome {
 /** Whether the page has changed since the last guarded click. */
 export function answeredClick(): boolean {
   return changedSince(pressedAt);
+}
+
+let dragged: HTMLElement | null = null;
+
+/** What a drag that is taken changes, and one that is refused does not. */
+export function arrangement(begins: boolean): string {
+  if (begins) dragged = ticketElement();
+  if (!dragged?.isConnected) return "gone";
+  const { x, y, width, height } = dragged.getBoundingClientRect();
+  const scrolled = (way: "scrollLeft" | "scrollTop"): number => lineage(dragged).reduce((sum, at) => sum + at[way], 0);
+  const place = [x + scrolled("scrollLeft"), y + scrolled("scrollTop"), width, height].map(Math.round);
+  return `${place} ${document.querySelectorAll("svg *, img").length} ${pageText(false)} ${JSON.stringify(
+    Object.entries(pageValues().values)
+      .filter(([name]) => name[0] !== "(")
+      .sort(),
+  )}`;
 }

@@ -13,7 +13,7 @@ export interface TextOptions {
 /** What a person can read in the nodes: a line for each block, and nothing that was typed into a field. */
 export function text(nodes: Node | Node[], options: TextOptions = {}): string {
   const parts: string[] = [];
-  const read = (node: Node, style: CSSStyleDeclaration | null): void => {
+  const read = (node: Node, style: CSSStyleDeclaration | null, clip: DOMRect | null): void => {
     if (node.nodeType === Node.TEXT_NODE) {
       if (style && style.visibility !== "visible" && !options.hidden) return;
       let data = node.nodeValue ?? "";
@@ -26,12 +26,25 @@ export function text(nodes: Node | Node[], options: TextOptions = {}): string {
     if (unseenInDrawings.has(node.localName)) return;
     const own = getComputedStyle(node);
     if (!options.hidden && concealed(node, own)) return;
+    if (clip && own.display !== "inline" && own.display !== "contents" && own.position !== "fixed") {
+      const { left, right, width } = node.getBoundingClientRect();
+      if (width > 0 && (left >= clip.right - 1 || right <= clip.left + 1)) return;
+    }
+    // What a block cuts off at its sides, such as a carousel's other slides, cannot be scrolled to.
+    if (own.overflowX !== "visible" || own.position === "fixed" || is(node, "iframe"))
+      clip =
+        !options.hidden &&
+        /hidden|clip/.test(own.overflowX) &&
+        !is(node, "iframe") &&
+        !node.querySelector("table, [role=row]")
+          ? node.getBoundingClientRect()
+          : null;
     const gap = is(node, "br") ? "\n" : separator(own);
     parts.push(gap);
-    for (const child of children(node)) read(child, own);
+    for (const child of children(node)) read(child, own, clip);
     parts.push(gap);
   };
-  for (const node of Array.isArray(nodes) ? nodes : [nodes]) read(node, null);
+  for (const node of Array.isArray(nodes) ? nodes : [nodes]) read(node, null, null);
   return parts
     .join("")
     .replace(/[^\S\n]+/g, " ")
@@ -45,7 +58,12 @@ export function line(nodes: Node | Node[], options: TextOptions = {}): string {
 
 /** Whether el is hidden outright, faded out, or put off the page or squeezed away as text for screen readers is. */
 export function concealed(el: HTMLElement, style: CSSStyleDeclaration): boolean {
-  if (style.display === "none" || style.opacity === "0") return true;
+  if (style.display === "none" || style.opacity === "0" || style.contentVisibility === "hidden") return true;
+  if (style.position === "fixed" && style.transform !== "none") {
+    const { left, right, top, bottom } = el.getBoundingClientRect();
+    const view = el.ownerDocument.defaultView;
+    if (view && (right <= 0 || bottom <= 0 || left >= view.innerWidth || top >= view.innerHeight)) return true;
+  }
   if (/absolute|fixed/.test(style.position) && Math.min(parseFloat(style.top), parseFloat(style.left)) <= -500) {
     const { right, bottom } = el.getBoundingClientRect();
     if (parseFloat(style.left) <= -500 ? right <= 0 : bottom <= 0) return true;
@@ -107,6 +125,15 @@ export function presented(nodes: Node[]): string | null {
 export function iconName(el: Element): string {
   const named = el.getAttribute("aria-label") ?? el.getAttribute("alt") ?? el.getAttribute("title");
   return (named ?? el.querySelector("title")?.textContent ?? "").trim();
+}
+
+/** Whether el is a count that is set off as one, and so no part of the name beside it. */
+export function isBadge(el: HTMLElement): boolean {
+  if (!/^\s*\d[\d.,]*[k+]?\s*$/.test(el.textContent ?? "")) return false;
+  return (
+    /badge|count|label|pill|chip/i.test(el.getAttribute("class") ?? "") ||
+    getComputedStyle(el).backgroundColor !== "rgba(0, 0, 0, 0)"
+  );
 }
 
 /** Whether all of el's text is bold. */

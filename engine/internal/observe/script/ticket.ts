@@ -29,6 +29,7 @@ export interface Ticket {
   value: string;
   /** How it takes text: as a "picker", whose keyboard entry differs by locale; as an "editor"; or in split "boxes". */
   entry: string;
+  numeric: boolean;
   /** Whether it is a native list that is on show itself. */
   native: boolean;
   multiple: boolean;
@@ -73,6 +74,7 @@ export function ticket(ref: number, needs: Needs): (Ticket & Aim) | Refusal {
     doubtful: isDrawnBox(el) && !isLegible(el),
     value: el.matches("[type=checkbox], [type=radio]") ? (el as HTMLInputElement).value : "",
     entry: entryOf(el),
+    numeric: el.matches("[type=number], [type=range], [role=slider]"),
     native: is(el, "select") && surface(el) === el,
     multiple: is(el, "select") && el.multiple,
     options: is(el, "select")

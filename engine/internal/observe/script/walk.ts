@@ -1,8 +1,9 @@
 import { children, classOf, is, isElement, referenced } from "./dom";
-import { line } from "./text";
+import { isBadge, line } from "./text";
 
 interface Section {
-  name: string;
+  /** Its name, and that without its badge. */
+  names: string[];
   /** A heading's level; 0 for a named container. */
   level: number;
 }
@@ -16,8 +17,10 @@ export function walk(visit: (el: HTMLElement, sections: () => string[]) => void)
     if (getComputedStyle(el).display === "none" && !el.matches("[type=checkbox], [type=radio], [type=file], select"))
       return;
     const title = containerName(el);
-    const around = title ? [{ name: title, level: 0 }, ...outer] : outer;
-    visit(el, () => (is(el, "table") || el.matches("[role=grid], [role=table]") ? around : outer).map((s) => s.name));
+    const around = title ? [{ names: [title], level: 0 }, ...outer] : outer;
+    visit(el, () =>
+      (is(el, "table") || el.matches("[role=grid], [role=table]") ? around : outer).flatMap((s) => s.names),
+    );
     let current = around;
     for (const child of children(el)) {
       if (!isElement(child)) continue;
@@ -70,5 +73,8 @@ function headingOf(el: HTMLElement): Section | null {
     if (!isHeader && rest > 0 && (rest > 100 || line(el, { skip: isAction }) !== name)) return null;
   }
   const level = Number(heading.getAttribute("aria-level") ?? heading.localName.slice(1)) || 2;
-  return name ? { name, level } : null;
+  const bare = /\d/.test(name)
+    ? line(heading, { skip: (part) => isAction(part) || (part !== heading && isBadge(part)) })
+    : name;
+  return name ? { names: [...new Set([name, bare || name])], level } : null;
 }
