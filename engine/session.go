@@ -22,8 +22,9 @@ type session struct {
 	current *savedSession
 	// resumed is true if another pass began it, and silent if the site began it without being given a password.
 	resumed, silent bool
-	// stranger is true in the pass that keeps the session from the site.
-	stranger bool
+	// stranger is true in the pass that keeps the session from the site, and refreshes are the requests that it blocks.
+	stranger  bool
+	refreshes []recipe.Rule
 	// ended is true once it is known to have.
 	ended bool
 	// used is true once the browser context has loaded a page.

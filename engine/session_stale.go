@@ -22,11 +22,14 @@ func (e *Engine) learnStale(ctx context.Context, first *pass) error {
 	if len(saved.Browser.Origins) == 0 && !slices.ContainsFunc(saved.Browser.Cookies, func(c browser.Cookie) bool { return !c.HTTPOnly }) {
 		return nil // the page has nothing to draw it from
 	}
-	p, err := e.newPass(flow.KindDryRun, r.Clone(), Input{Params: first.in.Params, Secrets: first.in.Secrets, AsOf: first.in.AsOf, Logger: first.in.Logger})
+	// A refresh would use up the token that is saved.
+	blind := r.Clone()
+	blind.Ignore, blind.Login.Refresh = append(blind.Ignore, r.Login.Refresh...), nil
+	p, err := e.newPass(flow.KindDryRun, blind, Input{Params: first.in.Params, Secrets: first.in.Secrets, AsOf: first.in.AsOf, Logger: first.in.Logger})
 	if err != nil {
 		return err
 	}
-	p.session.current, p.session.resumed, p.session.stranger = saved, true, true
+	p.session.current, p.session.resumed, p.session.stranger, p.session.refreshes = saved, true, true, r.Login.Refresh
 	r.Login.Seen.Stale = p.run(ctx) == nil
 	return nil
 }
@@ -39,7 +42,7 @@ func (p *pass) passForMember(ctx context.Context) error {
 	}
 	sight, err := p.settledSight(ctx)
 	denied := slices.ContainsFunc(p.page.Failed(), func(e browser.Exchange) bool {
-		return e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden
+		return e.Gate == "" && (e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden) || recipe.MatchAny(p.session.refreshes, e.Method, e.URL)
 	})
 	if err == nil && (denied || sight < min(want, recipe.Visible)) {
 		return flow.Errorf(flow.CodeAuthFailed, "the page tells a stranger from a member.")

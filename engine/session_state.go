@@ -87,10 +87,13 @@ func isToken(name, value string) bool {
 	return redact.NamesSession(name) || redact.IsToken("", value) || generated.MatchString(value) && strings.ContainsAny(value, "0123456789") && !dated.MatchString(value)
 }
 
-var dated = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+var (
+	dated     = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+	oauthName = regexp.MustCompile(`(?i)(access|refresh|expires(_?at)?)$`)
+)
 
 func holdsToken(item browser.Item) bool {
-	return redact.NamesSession(item.Name) || strings.HasPrefix(item.Value, "eyJ") && strings.Count(item.Value, ".") == 2
+	return oauthName.MatchString(item.Name) || redact.NamesSession(item.Name) || !strings.ContainsAny(item.Value, "{[") && isToken("", item.Value)
 }
 
 // carryOver brings a saved state up to date. Unless all is true, it takes in only what may be a part of the
