@@ -9,6 +9,9 @@ TEST := go test -count=1 -p 2 -timeout 20m
 RACING := OnlyOnce/^[fs].*https|DuringTheNextStep|SocketsMessages|DialogsTabs|Downloads|AnotherOrigin|SpinningPage|SeveralWrites|Withdraws
 RACING := $(RACING)|FollowsTheConfirmation|KeptAsItRotates|AskedForACode|AddsCredentials|WithoutTheJournal|DivideTheWork|ShutdownFinishes|WatchesTwoWrites|KeepsItsContract
 BROWSING := ./engine ./internal/app
+# These start no goroutines, and the detector makes the coding of pictures many times slower.
+SERIAL := ./engine/internal/shape ./engine/internal/extract ./internal/sheet
+RACE := $(TEST) -race '-gcflags=image/...=-race=false'
 
 .PHONY: demo run build setup test race lint lint-scripts generate verify fuzz bench-apps bench-faults
 
@@ -29,8 +32,8 @@ test: setup ## Run all tests, with a real browser and a real Postgres
 	$(TEST) -parallel 8 ./...
 
 race: setup ## Run the tests under the race detector, which needs a C compiler
-	$(TEST) -race $(filter-out $(shell go list $(BROWSING)),$(shell go list ./...))
-	$(TEST) -parallel 6 -race -run '$(RACING)' $(BROWSING)
+	$(RACE) $(filter-out $(shell go list $(BROWSING) $(SERIAL)),$(shell go list ./...))
+	$(RACE) -parallel 6 -run '$(RACING)' $(BROWSING)
 
 lint: $(GOLANGCI) ## Lint the Go code
 	$(GOLANGCI) run
