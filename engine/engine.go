@@ -134,7 +134,9 @@ type Result struct {
 	Version *flow.Version
 	// Data is a JSON object with a member for each extractor. It is nil if the run
 	// stopped at a held write, or found its work already done.
-	Data   json.RawMessage
+	Data json.RawMessage
+	// Cut names the lists in Data that had more rows than the flow's own limit.
+	Cut    []string
 	Writes []flow.Write
 	// Files are the downloads, screenshots and PDFs that the steps made, each of them whole.
 	Files []File
