@@ -8,7 +8,7 @@ linters:
       rules:
         pure:
           list-mode: lax
-          files: ["${config-path}/flow/*.go", "${config-path}/internal/recipe/*.go", "${config-path}/internal/words/*.go", "${config-path}/internal/cronspec/*.go", "${config-path}/internal/flowfile/*.go", "${config-path}/internal/sheet/*.go", "!$test"]
+          files: ["${config-path}/flow/*.go", "${config-path}/internal/recipe/*.go", "${config-path}/internal/words/*.go", "${config-path}/internal/cronspec/*.go", "${config-path}/internal/flowfile/*.go", "${config-path}/internal/sheet/*.go", "${config-path}/internal/dataset/*.go", "${config-path}/internal/contract/*.go", "${config-path}/internal/export/*.go", "!$test"]
           deny: &ours
             - pkg: github.com/rote/rote/
               desc: docs/architecture.md says what each package may import
@@ -17,6 +17,9 @@ linters:
             - github.com/rote/rote/internal/words
             - github.com/rote/rote/internal/cronspec
             - github.com/rote/rote/internal/flowfile
+            - github.com/rote/rote/internal/dataset
+            - github.com/rote/rote/internal/contract
+            - github.com/rote/rote/internal/sheet
         engine:
           list-mode: lax
           files: ["${config-path}/engine/**", "!$test"]
@@ -24,6 +27,7 @@ linters:
           allow:
             - github.com/rote/rote/flow
             - github.com/rote/rote/engine/internal
+            - github.com/rote/rote/internal/contract
             - github.com/rote/rote/internal/install
             - github.com/rote/rote/internal/recipe
             - github.com/rote/rote/internal/words
@@ -53,6 +57,9 @@ linters:
           allow:
             - github.com/rote/rote/flow
             - github.com/rote/rote/internal/access
+            - github.com/rote/rote/internal/contract
+            - github.com/rote/rote/internal/dataset
+            - github.com/rote/rote/internal/export
             - github.com/rote/rote/internal/sheet
             - github.com/rote/rote/internal/store
             - github.com/rote/rote/internal/recipe
@@ -61,7 +68,7 @@ linters:
             - github.com/rote/rote/internal/flowfile
         scheduler:
           list-mode: lax
-          files: ["${config-path}/scheduler/*.go", "${config-path}/internal/metrics/*.go", "${config-path}/internal/demo/*.go", "!$test"]
+          files: ["${config-path}/scheduler/*.go", "${config-path}/internal/metrics/*.go", "${config-path}/internal/notify/*.go", "${config-path}/internal/demo/*.go", "!$test"]
           deny: *ours
           allow:
             - github.com/rote/rote/flow

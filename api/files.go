@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/rote/rote/internal/service"
 )
 
 type getFile struct {
@@ -14,15 +16,18 @@ type getFile struct {
 func (s *server) fileRoutes() {
 	route(s, "get-file", "GET /runs/{id}/files/{file}", "Get a file that a run made or was given, as an attachment",
 		func(ctx context.Context, in *getFile) (*huma.StreamResponse, error) {
-			file, err := s.svc.File(ctx, in.ID, in.File)
-			return &huma.StreamResponse{Body: func(out huma.Context) {
-				for name, value := range file.Header {
-					out.SetHeader(name, value)
-				}
-				_, _ = out.BodyWriter().Write(file.Content) // the caller has gone
-			}}, err
+			return attach(s.svc.File(ctx, in.ID, in.File))
 		},
 		func(op *huma.Operation) {
 			op.Responses = map[string]*huma.Response{"200": {Description: "The file", Content: map[string]*huma.MediaType{"application/octet-stream": {}}}}
 		})
+}
+
+func attach(file service.Attachment, err error) (*huma.StreamResponse, error) {
+	return &huma.StreamResponse{Body: func(out huma.Context) {
+		for name, value := range file.Header {
+			out.SetHeader(name, value)
+		}
+		_, _ = out.BodyWriter().Write(file.Content) // the caller has gone
+	}}, err
 }

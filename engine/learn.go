@@ -12,6 +12,7 @@ import (
 	"github.com/rote/rote/engine/internal/policy"
 	"github.com/rote/rote/engine/internal/shape"
 	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/contract"
 	"github.com/rote/rote/internal/flowfile"
 	"github.com/rote/rote/internal/recipe"
 )
@@ -99,6 +100,7 @@ func (e *Engine) prove(ctx context.Context, f *flow.Flow, first *pass, params fl
 	} else if err != nil {
 		return nil, flow.Errorf(flow.CodeNotProved, "%s", first.redactor.Text(fmt.Sprintf("two runs of the flow did not agree: %v.", err)))
 	}
+	contract.Seed(r, first.data, second.data)
 	return r, nil
 }
 

@@ -114,10 +114,12 @@ type BatchRow struct {
 	// Duplicate names the row that this one repeats.
 	Duplicate string `json:"duplicate,omitempty"`
 	Note      string `json:"note,omitempty"`
-	// Run is the id of its latest run, and Error and Data are that run's.
-	Run   *string         `json:"run"`
-	Error *Error          `json:"error"`
-	Data  json.RawMessage `json:"data"`
+	// Run is the id of its latest run, and the rest are that run's.
+	Run        *string         `json:"run"`
+	Error      *Error          `json:"error"`
+	Data       json.RawMessage `json:"data"`
+	Cut        []string        `json:"cut,omitempty"`
+	Violations []Violation     `json:"violations,omitempty"`
 }
 
 // Cell returns a parameter as a batch's file would have it. A list is a JSON array.

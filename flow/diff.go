@@ -68,6 +68,7 @@ func outline(p Plan) []string {
 	section("Already done?", stepLines(p.AlreadyDone))
 	section("Steps", stepLines(p.Steps))
 	section("Data", p.Extract)
+	section("Contracts", contractLines(p.Contracts))
 	section("Requests", p.Requests)
 	section("Settings", p.Settings)
 	return lines

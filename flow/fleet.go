@@ -9,6 +9,8 @@ type Health string
 const (
 	// HealthNeedsPerson: a write's outcome is unknown, a run waits for a decision or a code, or a schedule waits for approval.
 	HealthNeedsPerson Health = "needs_person"
+	// HealthQuarantined: a run's data violated a contract, and no approver has released the flow.
+	HealthQuarantined Health = "quarantined"
 	// HealthFailing: the last replay failed.
 	HealthFailing Health = "failing"
 	// HealthLate: a run that is due has not started.
@@ -35,6 +37,8 @@ type Summary struct {
 	Edited bool `json:"edited"`
 	// Waiting is the id of a run that waits for a decision or a code.
 	Waiting *string `json:"waiting_run"`
+	// Quarantine is null unless the flow is quarantined.
+	Quarantine *Quarantine `json:"quarantine"`
 	// LastRun is the id of the replay that finished last, and LastError its error.
 	LastRun     *string    `json:"last_run"`
 	LastError   *Error     `json:"last_error"`

@@ -7,10 +7,12 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rote/rote/internal/flowfile"
 	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/words"
 )
 
 // MaxFileBytes is the size of the largest flow file that Parse reads.
@@ -28,6 +30,26 @@ func (p *Params) UnmarshalJSON(data []byte) error {
 	dec := json.NewDecoder(bytes.NewReader(data))
 	dec.UseNumber()
 	return dec.Decode((*map[string]any)(p))
+}
+
+// ParseParams reads NAME=VALUE pairs. A name that is repeated gives a list, which Bind refuses for any other type.
+func ParseParams(pairs []string) (Params, error) {
+	params := Params{}
+	for _, pair := range pairs {
+		name, value, ok := strings.Cut(pair, "=")
+		if !ok {
+			return nil, Errorf(CodeInvalidRequest, "%q: give each parameter as NAME=VALUE.", words.Clip(pair, 80))
+		}
+		switch earlier := params[name].(type) {
+		case string:
+			params[name] = []any{earlier, value}
+		case []any:
+			params[name] = append(earlier, value)
+		default:
+			params[name] = value
+		}
+	}
+	return params, nil
 }
 
 // Parse reads a flow file, YAML or JSON. Its error is an *Error with code
@@ -57,7 +79,7 @@ func (f *Flow) Description() string { return f.file.Description }
 func (f *Flow) Source() string { return f.file.Text }
 
 // Fingerprint changes when the file changes in a way that needs learning
-// again, and not with its comments, layout, description or schedules.
+// again, and not with its comments, layout, description, schedules or gauges.
 func (f *Flow) Fingerprint() string {
 	data, _ := f.file.Recipe.Encode() // a recipe holds only strings and integers
 	return fmt.Sprintf("%x", sha256.Sum256(data))
@@ -103,6 +125,9 @@ func (f *Flow) Schedules() []Schedule {
 	}
 	return all
 }
+
+// Gauges lists the paths of the data that a server exposes as metrics. They are not part of a version.
+func (f *Flow) Gauges() []string { return slices.Clone(f.file.Gauges) }
 
 // Bind checks params for learning, where a missing one takes its example, and
 // returns them complete and typed.

@@ -20,6 +20,8 @@ type Plan struct {
 	AlreadyDone []PlanStep `json:"already_done"`
 	Steps       []PlanStep `json:"steps"`
 	Extract     []string   `json:"extract"`
+	// Contracts has one for each member of the data.
+	Contracts []PlanContract `json:"contracts"`
 	// Requests are the rules for requests other than the writes.
 	Requests []string `json:"requests"`
 	Settings []string `json:"settings"`
@@ -82,7 +84,7 @@ func (v *Version) Plan() Plan {
 		Summary: summary(r), URL: string(r.URL), Origins: slices.Clone(r.Origins),
 		Params: []PlanParam{}, Login: planLogin(r), AlreadyDone: []PlanStep{}, Extract: []string{},
 		Steps: planSteps(r, r.URL, r.Steps, r.LastSeen()), NeedsWatching: r.UnlearnedWrite() > 0,
-		Requests: planRequests(r), Settings: planSettings(r), Warnings: warnings(r),
+		Contracts: planContracts(r), Requests: planRequests(r), Settings: planSettings(r), Warnings: warnings(r),
 	}
 	for _, param := range r.Params {
 		p.Params = append(p.Params, planParam(param))

@@ -53,9 +53,15 @@ type Run struct {
 	// Version is the digest that ran, or that a learn run made; nil until then.
 	Version *string `json:"version"`
 	Params  Params  `json:"params"`
-	// Data is what the extractors read. It is null unless they all succeeded.
-	Data       json.RawMessage `json:"data"`
-	ModelCalls int             `json:"model_calls"`
+	// Data is what the extractors read. It is null unless they all succeeded, and if it is withheld.
+	Data json.RawMessage `json:"data"`
+	// Cut names the lists in Data that had more rows than the flow's own limit.
+	Cut []string `json:"cut" nullable:"false"`
+	// Violations are the checks of the version's contracts that the data failed.
+	Violations []Violation `json:"violations" nullable:"false"`
+	// Withheld is true if the run reached its end, and only an approver may see its data.
+	Withheld   bool `json:"withheld"`
+	ModelCalls int  `json:"model_calls"`
 	// ProposedVersion is the digest of what a watched run learned. It waits for review.
 	ProposedVersion *string `json:"proposed_version"`
 	Error           *Error  `json:"error"`

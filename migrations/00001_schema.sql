@@ -13,6 +13,8 @@ CREATE TABLE flows (
     current_version     text,
     pending_version     text,
     vouched             text[] NOT NULL DEFAULT '{}', -- the reads rules and scripts that an approver has let learning use
+    gauges              text[] NOT NULL,
+    quarantined_by      uuid, -- the run whose data violated a contract, until an approver releases the flow
     archived_at         timestamptz,
     created_at          timestamptz NOT NULL DEFAULT now(),
     -- These follow from the event logs of the flow's replays.
@@ -105,6 +107,9 @@ CREATE TABLE runs (
     -- These change only together with an entry in the event log.
     status          text NOT NULL,
     data            json,
+    withheld        json, -- the data, in place of the column above, if only an approver may see it
+    cut             text[] NOT NULL DEFAULT '{}',
+    violations      json NOT NULL DEFAULT '[]',
     error           json,
     coverage        json,
     already_done    boolean,
@@ -171,6 +176,64 @@ CREATE TABLE uploads (
     content bytea NOT NULL,
     PRIMARY KEY (flow_id, sha256)
 );
+
+-- A flow's results for one set of parameters.
+CREATE TABLE series (
+    flow_id     bigint NOT NULL REFERENCES flows,
+    id          text NOT NULL, -- follows from the parameters
+    params      json NOT NULL,
+    history     json NOT NULL, -- what the contracts know of its earlier runs
+    latest      bigint, -- its latest result
+    last_run_id uuid NOT NULL,
+    last_error  json,
+    PRIMARY KEY (flow_id, id)
+);
+CREATE INDEX ON series (flow_id, latest);
+
+-- The runs whose data was delivered, in that order.
+CREATE TABLE results (
+    id      bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    flow_id bigint NOT NULL,
+    series  text NOT NULL,
+    run_id  uuid NOT NULL UNIQUE REFERENCES runs,
+    fields  json NOT NULL, -- the values that are in no list and the lengths of the lists, so that history need not read the data
+    FOREIGN KEY (flow_id, series) REFERENCES series
+);
+CREATE INDEX ON results (flow_id, series, id);
+
+CREATE TABLE webhooks (
+    name       text PRIMARY KEY,
+    origin     text NOT NULL,
+    events     text[] NOT NULL,
+    flows      text[] NOT NULL,
+    private    boolean NOT NULL,
+    sealed     bytea NOT NULL, -- the URL and the signing keys
+    disabled   boolean NOT NULL DEFAULT false,
+    updated_at timestamptz NOT NULL DEFAULT now()
+);
+
+-- A message is committed together with what it reports.
+CREATE TABLE outbox (
+    id          uuid PRIMARY KEY,
+    seq         bigint GENERATED ALWAYS AS IDENTITY UNIQUE,
+    webhook     text NOT NULL REFERENCES webhooks ON DELETE CASCADE,
+    lane        text NOT NULL, -- only the first pending message of a webhook's lane is sent
+    type        text NOT NULL,
+    flow        text,
+    run_id      uuid,
+    body        bytea NOT NULL, -- as it is signed
+    status      text NOT NULL DEFAULT 'pending',
+    attempts    integer NOT NULL DEFAULT 0,
+    last_error  text,
+    created_at  timestamptz NOT NULL DEFAULT now(),
+    queued_at   timestamptz NOT NULL DEFAULT now(), -- later than that if it was sent again
+    due_at      timestamptz NOT NULL DEFAULT now(),
+    lease_until timestamptz,
+    finished_at timestamptz
+);
+CREATE INDEX ON outbox (webhook, id);
+CREATE INDEX ON outbox (webhook, lane, seq) WHERE status <> 'sent';
+CREATE INDEX ON outbox (finished_at);
 
 -- Finished runs, counted as they finish, so that metrics need not scan runs.
 CREATE TABLE run_counts (

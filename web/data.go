@@ -4,43 +4,86 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
 	"strings"
 )
 
-const maxRowsShown = 200
+const (
+	// listRows is that of a list that is in no other. One in a row shows only its first nestedRows.
+	listRows = 100
+	nestedRows  = 10
+	// fromPrefix starts the key of the query that has the first row of a list's page.
+	fromPrefix = "from."
+)
 
-// datum is one member of a run's data, ready to show: a text, or a table.
+// datum is a member of a run's data, ready to show: a text, a record or a list.
 type datum struct {
-	Name    string
-	Text    string
-	IsTable bool
-	Columns []string
-	Rows    [][]string
-	// Total counts the rows, some of which may not be shown.
-	Total int
+	Name, Path string
+	Text       string
+	Members    []datum
+
+	IsList, Cut bool
+	Rows        [][]datum
+	// From counts the rows before those shown, and Total all of them.
+	From, Total int
+	// Earlier and Later link to the pages around this one.
+	Earlier, Later string
 }
 
-func dataOf(data json.RawMessage) []datum {
-	var all []datum
-	names, values := members(data)
+// dataView says which part of the data is shown, and which lists are cut.
+type dataView struct {
+	query url.Values
+	cut   []string
+}
+
+func dataOf(data json.RawMessage, cut []string, query url.Values) []datum {
+	return dataView{query, cut}.record(data, "", false)
+}
+
+func (v dataView) record(object json.RawMessage, prefix string, inRow bool) (all []datum) {
+	names, values := members(object)
 	for i, value := range values {
-		d := datum{Name: names[i], Text: valueText(value)}
+		d := datum{Name: names[i], Path: prefix + names[i]}
 		var rows []json.RawMessage
-		if d.IsTable = bytes.HasPrefix(value, []byte("[")) && json.Unmarshal(value, &rows) == nil; d.IsTable {
-			d.Total = len(rows)
-			for _, row := range rows[:min(len(rows), maxRowsShown)] {
-				var cells []json.RawMessage
-				d.Columns, cells = members(row)
-				texts := make([]string, len(cells))
-				for j, cell := range cells {
-					texts[j] = valueText(cell)
-				}
-				d.Rows = append(d.Rows, texts)
-			}
+		switch {
+		case value[0] == '[' && json.Unmarshal(value, &rows) == nil:
+			d = v.list(d, rows, inRow)
+		case value[0] == '{' && !isMoney(value):
+			d.Members = v.record(value, d.Path+".", inRow)
+		default:
+			d.Text = valueText(value)
 		}
 		all = append(all, d)
 	}
 	return all
+}
+
+func (v dataView) list(d datum, rows []json.RawMessage, inRow bool) datum {
+	d.IsList, d.Total, d.Cut = true, len(rows), slices.Contains(v.cut, d.Path)
+	size := nestedRows
+	if !inRow {
+		from, _ := strconv.Atoi(v.query.Get(fromPrefix + d.Path))
+		size, d.From = listRows, max(0, min(from, d.Total-1))
+		link := func(from int) string {
+			query := url.Values{}
+			maps.Copy(query, v.query)
+			query.Set(fromPrefix+d.Path, strconv.Itoa(from))
+			return "?" + query.Encode() + "#data." + d.Path
+		}
+		if d.From > 0 {
+			d.Earlier = link(max(0, d.From-size))
+		}
+		if d.From+size < d.Total {
+			d.Later = link(d.From + size)
+		}
+	}
+	for _, row := range rows[d.From:min(d.Total, d.From+size)] {
+		d.Rows = append(d.Rows, v.record(row, d.Path+".", true))
+	}
+	return d
 }
 
 // members returns an object's names and values in their order, which a map would lose.
@@ -61,26 +104,38 @@ func members(object json.RawMessage) (names []string, values []json.RawMessage) 
 	return names, values
 }
 
+func isMoney(value json.RawMessage) bool {
+	names, values := members(value)
+	return slices.Equal(names, []string{"amount", "currency"}) && values[0][0] == '"'
+}
+
+// valueText puts a value on one line.
 func valueText(value json.RawMessage) string {
 	var text string
 	var money struct{ Amount, Currency string }
+	var rows []json.RawMessage
 	switch {
-	case string(value) == "null":
+	case len(value) == 0 || string(value) == "null":
 		return "–"
 	case json.Unmarshal(value, &text) == nil:
 		return text
-	case json.Unmarshal(value, &money) == nil:
+	case isMoney(value) && json.Unmarshal(value, &money) == nil:
 		return strings.TrimSpace(money.Amount + " " + money.Currency)
+	case json.Unmarshal(value, &rows) == nil:
+		return count(len(rows), "row")
+	case value[0] == '{':
+		names, values := members(value)
+		for i := range names {
+			names[i] += " " + valueText(values[i])
+		}
+		return strings.Join(names, " · ")
 	}
 	return string(value)
 }
 
 func rowCount(d datum) string {
-	switch {
-	case d.Total == 1:
-		return "1 row"
-	case d.Total > len(d.Rows):
-		return fmt.Sprintf("%d rows, of which %d are shown; the API and CLI give all", d.Total, len(d.Rows))
+	if d.Total > len(d.Rows) {
+		return fmt.Sprintf("rows %d to %d of %d", d.From+1, d.From+len(d.Rows), d.Total)
 	}
-	return fmt.Sprintf("%d rows", d.Total)
+	return count(d.Total, "row")
 }

@@ -7,10 +7,15 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/service"
 )
 
 func (s *server) file(w http.ResponseWriter, r *http.Request) error {
 	file, err := s.svc.File(r.Context(), chi.URLParam(r, "id"), chi.URLParam(r, "file"))
+	return attach(w, file, err)
+}
+
+func attach(w http.ResponseWriter, file service.Attachment, err error) error {
 	if err != nil {
 		return err
 	}

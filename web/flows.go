@@ -47,7 +47,7 @@ func (s *server) showFlow(w http.ResponseWriter, r *http.Request, refusal error)
 	if v.Detail, err = s.svc.Flow(ctx, name); err != nil {
 		return err
 	}
-	if v.Runs, v.Older, err = s.svc.Runs(ctx, name, r.FormValue("before"), runsPerPage); err != nil {
+	if v.Runs, v.Older, err = s.svc.RunsInBrief(ctx, name, r.FormValue("before"), runsPerPage); err != nil {
 		return err
 	}
 	if v.Versions, err = s.svc.Versions(ctx, name); err != nil {
@@ -58,11 +58,9 @@ func (s *server) showFlow(w http.ResponseWriter, r *http.Request, refusal error)
 	}
 	if len(v.Versions) > 0 {
 		v.Runnable = *cmp.Or(v.Version, &v.Versions[0].Digest)
-		review, err := s.svc.Review(ctx, name, v.Runnable, "")
-		if err != nil {
+		if v.Plan, err = s.svc.Plan(ctx, name, v.Runnable); err != nil {
 			return err
 		}
-		v.Plan = review.Plan
 	}
 	return render(w, r, v.Refusal, flowPage(v))
 }

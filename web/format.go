@@ -32,6 +32,9 @@ var looks = map[string]look{
 	"queued": {"Queued", "wait"}, "running": {"Running", "wait"}, "succeeded": {"Succeeded", "good"}, "failed": {"Failed", "bad"},
 	"waiting": {"Waiting", "warn"},
 
+	"quarantined": {"Quarantined", "bad"}, "stale": {"Stale", "bad"}, "flagged": {"Flagged", "warn"}, "cut": {"Cut", "warn"},
+	"pending": {"Pending", "wait"}, "delivered": {"Delivered", "good"}, "disabled": {"Disabled", "bad"},
+
 	"planned": {"Planned", "wait"}, "stopped": {"Stopped", "warn"}, "finished": {"Finished", "good"}, "finished_badly": {"Finished with failures", "bad"},
 
 	"held": {"Held, not sent", "wait"}, "blocked": {"Blocked", "warn"}, "sent": {"Sent", "wait"}, "confirmed": {"Confirmed", "good"},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"strings"
 
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/service"
@@ -45,4 +46,9 @@ func formFile(r *http.Request, field string) (string, []byte) {
 	}
 	content, _ := io.ReadAll(file) // it is in memory
 	return header.Filename, content
+}
+
+// formItems returns the words of a form's field, which commas or spaces separate.
+func formItems(r *http.Request, field string) []string {
+	return strings.Fields(strings.ReplaceAll(r.PostFormValue(field), ",", " "))
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 
@@ -9,16 +10,37 @@ import (
 	"github.com/rote/rote/flow"
 )
 
-func (s *server) runPage(w http.ResponseWriter, r *http.Request) error {
-	run, err := s.svc.Run(r.Context(), chi.URLParam(r, "id"))
-	if err != nil {
+// runView is what a run's page shows.
+type runView struct {
+	flow.Run
+	Events []flow.Event
+	// Result has withheld data too, for an approver.
+	Result resultView
+	// Quarantines is true while the flow is quarantined for this run.
+	Quarantines bool
+}
+
+func (s *server) runPage(w http.ResponseWriter, r *http.Request) (err error) {
+	var v runView
+	ctx := r.Context()
+	if v.Run, err = s.svc.Run(ctx, chi.URLParam(r, "id")); err != nil {
 		return err
 	}
-	events, err := s.svc.Events(r.Context(), run.ID, 0)
-	if err != nil {
+	if v.Events, err = s.svc.Events(ctx, v.ID, 0); err != nil {
 		return err
 	}
-	return render(w, r, nil, runPage(run, events))
+	if v.Result, err = s.resultView(ctx, flow.Result{Run: v.ID, Data: v.Data, Cut: v.Cut}, r.URL.Query()); err != nil {
+		return err
+	}
+	if v.Withheld && actorOf(r).Approves() {
+		withheld, withheldErr := s.svc.Withheld(ctx, actorOf(r), v.ID)
+		f, err := s.svc.Flow(ctx, v.Flow)
+		if err = cmp.Or(withheldErr, err); err != nil {
+			return err
+		}
+		v.Result.Data, v.Quarantines = dataOf(withheld.Data, v.Cut, r.URL.Query()), f.Quarantine != nil && f.Quarantine.Run == v.ID
+	}
+	return render(w, r, nil, runPage(v))
 }
 
 // reviewView is what the review page shows.
@@ -27,7 +49,8 @@ type reviewView struct {
 	Summary flow.Summary
 	// Events are those of the learn run.
 	Events []flow.Event
-	// Form and Refusal are those of a pin or a run that was just refused.
+	Result resultView
+	// Form and Refusal are those of a pin, a contract or a run that was just refused.
 	Form    url.Values
 	Refusal *flow.Error
 }
@@ -59,7 +82,7 @@ func (s *server) showReview(w http.ResponseWriter, r *http.Request, digest strin
 	if err != nil {
 		return err
 	}
-	v.Summary = f.Summary
+	v.Summary, v.Result.Data = f.Summary, dataOf(v.Learned.Data, v.Learned.Cut, r.URL.Query())
 	return render(w, r, v.Refusal, reviewPage(v, f.Schedules))
 }
 

@@ -28,16 +28,13 @@ func (s *server) showSecrets(w http.ResponseWriter, r *http.Request, refusal err
 }
 
 func (s *server) putSecret(w http.ResponseWriter, r *http.Request) error {
-	items := func(field string) []string {
-		return strings.Fields(strings.ReplaceAll(r.PostFormValue(field), ",", " "))
-	}
 	value := r.PostFormValue("value")
 	if name, content := formFile(r, "file"); name != "" && value != "" {
 		return s.showSecrets(w, r, flow.Errorf(flow.CodeInvalidRequest, "give a value or a file, not both."))
 	} else if name != "" {
 		value = service.SecretText(content)
 	}
-	_, err := s.svc.PutSecret(r.Context(), actorOf(r), strings.TrimSpace(r.PostFormValue("name")), value, items("origins"), items("flows"))
+	_, err := s.svc.PutSecret(r.Context(), actorOf(r), strings.TrimSpace(r.PostFormValue("name")), value, formItems(r, "origins"), formItems(r, "flows"))
 	if err != nil {
 		return s.showSecrets(w, r, err)
 	}

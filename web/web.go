@@ -67,6 +67,12 @@ func Handler(svc *service.Service, a *auth.Auth) http.Handler {
 			"POST /flows/{name}/batches": s.planBatch, "GET /batches/{id}": s.batchPage, "GET /batches/{id}/results": s.batchResults,
 			"POST /batches/{id}/commit": s.commitBatch, "POST /batches/{id}/stop": s.stopBatch, "POST /batches/{id}/resume": s.resumeBatch,
 
+			"GET /flows/{name}/data": s.dataPage, "GET /runs/{id}/data": s.download,
+			"POST /flows/{name}/versions/{digest}/contract": s.editContract, "POST /flows/{name}/release": s.release, "POST /runs/{id}/baseline": s.setBaseline,
+
+			"GET /webhooks": s.webhooks, "POST /webhooks": s.putWebhook, "GET /webhooks/{name}": s.webhookPage, "POST /webhooks/{name}/test": s.testWebhook,
+			"POST /webhooks/{name}/secret": s.rotateWebhook, "POST /webhooks/{name}/resend": s.resend, "POST /webhooks/{name}/delete": s.deleteWebhook,
+
 			"GET /secrets": s.secrets, "POST /secrets": s.putSecret, "POST /secrets/{name}/delete": s.deleteSecret,
 			"POST /runs/{id}/code": s.supplyCode, "POST /site-accounts/{id}/clear": s.clearSiteAccount, "POST /flows/{name}/site-accounts/{id}/clear": s.clearSiteAccount,
 

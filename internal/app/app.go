@@ -22,6 +22,7 @@ import (
 	"github.com/rote/rote/internal/config"
 	"github.com/rote/rote/internal/install"
 	"github.com/rote/rote/internal/localdb"
+	"github.com/rote/rote/internal/notify"
 	"github.com/rote/rote/internal/service"
 	"github.com/rote/rote/internal/store"
 	"github.com/rote/rote/runner"
@@ -166,12 +167,14 @@ func (a *app) startWorkers(ctx context.Context) error {
 	return nil
 }
 
-// startLoops starts the scheduler, and in every role the recovery of dead workers' runs.
+// startLoops starts the scheduler with the sending of messages, and in every role the recovery of dead workers' runs.
 func (a *app) startLoops(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	var loops sync.WaitGroup
 	if a.cfg.Has(config.RoleScheduler) {
 		loops.Go(func() { scheduler.Run(ctx, a.svc, a.log) })
+		sender := notify.Sender{Forbidden: ownAddress(a.listener.Addr()), RootCAs: a.cfg.RootCAs, Proxy: a.cfg.ProxyFor()}
+		loops.Go(func() { notify.Run(ctx, a.svc, sender, a.log) })
 	}
 	loops.Go(func() {
 		for ctx.Err() == nil {

@@ -60,7 +60,9 @@ func Main(ctx context.Context, args []string, env Env) int {
 	root.AddCommand(c.runCommands()...)
 	root.AddCommand(c.writeCommands()...)
 	root.AddCommand(c.signInCommands()...)
-	root.AddCommand(c.filesCommand(), c.batchCommand(), c.secretCommand(), c.tokenCommand(), c.inviteCommand(), c.doctorCommand())
+	root.AddCommand(c.dataCommands()...)
+	root.AddCommand(c.contractCommands()...)
+	root.AddCommand(c.webhookCommand(), c.filesCommand(), c.batchCommand(), c.secretCommand(), c.tokenCommand(), c.inviteCommand(), c.doctorCommand())
 	root.SetArgs(args)
 	root.SetOut(env.Out)
 	root.SetErr(env.Err)
@@ -73,7 +75,7 @@ func Main(ctx context.Context, args []string, env Env) int {
 		return 1
 	}
 	c.report(err)
-	if c.ran || flow.CodeOf(err) == flow.CodeWriteUnknown {
+	if c.ran || flow.CodeOf(err) == flow.CodeWriteUnknown || flow.CodeOf(err) == flow.CodeQuarantined {
 		return 1
 	}
 	return 2

@@ -125,6 +125,8 @@ func nextStep(f flow.Summary) string {
 		return "A run waits for a decision or a code: rote logs " + *f.Waiting
 	case f.Health == flow.HealthNeedsPerson:
 		return "A write or a schedule waits for an approver: rote status " + f.Name
+	case f.Quarantine != nil:
+		return "See `rote withheld " + f.Quarantine.Run + "`, then: rote release " + f.Name
 	case f.Edited:
 		return "Next: rote learn " + f.Name
 	case f.Pending != nil:
@@ -179,6 +181,9 @@ func (c *cli) flowStatus(ctx context.Context, name string) error {
 		p.row("Last success", when(f.LastSuccess))
 		if f.LastError != nil {
 			p.row("Last error", f.LastError.Message)
+		}
+		if q := f.Quarantine; q != nil {
+			p.row("Quarantined", when(&q.Since)+": "+flow.Withhold(q.Violations, nil).Message)
 		}
 		for _, a := range f.SiteAccounts {
 			p.row("Account on "+a.Origin, accountState(a))

@@ -121,6 +121,9 @@ func (p *printer) review(r flow.Review) {
 	}
 	p.writes(r.Learned.Writes)
 	p.data(r.Learned.Data)
+	for _, path := range r.Learned.Cut {
+		p.line("The list %s is cut at the flow's own limit.", path)
+	}
 	p.files(r.Learned.Files)
 	p.warnings(r.Plan.Warnings)
 }

@@ -73,7 +73,7 @@ func (c *cli) runCommands() []*cobra.Command {
 }
 
 func (c *cli) start(ctx context.Context, kind flow.Kind, name string, flags runFlags) error {
-	params, repeated, err := parseParams(flags.params)
+	params, err := flow.ParseParams(flags.params)
 	if err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func (c *cli) start(ctx context.Context, kind flow.Kind, name string, flags runF
 		return err
 	}
 	run, err := c.api.Start(ctx, name, req, flags.key)
-	if repeated && flow.CodeOf(err) == flow.CodeInvalidParams {
+	if repeated := len(params) < len(flags.params); repeated && flow.CodeOf(err) == flow.CodeInvalidParams {
 		return flow.Errorf(flow.CodeInvalidParams, "%v. Only a parameter of type list may be given more than once.", strings.TrimSuffix(err.Error(), "."))
 	} else if err != nil {
 		return err

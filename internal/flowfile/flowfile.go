@@ -46,6 +46,8 @@ type File struct {
 	Description string
 	Recipe      *recipe.Recipe
 	Schedules   []Schedule
+	// Gauges are the paths of the data that a server exposes as metrics.
+	Gauges []string
 }
 
 // Parse reads YAML or JSON. It returns either a file or its problems, in line order.
@@ -79,7 +81,7 @@ func Parse(data []byte) (*File, []Problem) {
 }
 
 func (r *reader) file(root *node) *File {
-	f := r.fields(root, "the flow", "name", "description", "url", "params", "login", "credentials", "steps", "goal", "extract",
+	f := r.fields(root, "the flow", "name", "description", "url", "params", "login", "credentials", "steps", "goal", "extract", "contracts", "gauges",
 		"allow", "reads", "ignore", "writes", "varies", "pins", "watch", "already_done", "max_writes_per_day",
 		"locale", "timezone", "viewport", "on_drift", "schedules")
 	misspelt := len(r.problems) > 0
@@ -93,7 +95,10 @@ func (r *reader) file(root *node) *File {
 	rec.Login = r.login(f["login"])
 	rec.Credentials = r.credentials(f["credentials"])
 	rec.Steps = r.steps(f["steps"], "")
+	before := len(r.problems)
 	rec.Extract = r.extractors(f["extract"])
+	r.extracts = len(r.problems) == before
+	r.contracts(f["contracts"])
 	rec.Reads = r.rules(f["reads"], "reads")
 	rec.Ignore = r.rules(f["ignore"], "ignore")
 	rec.Writes = r.rules(f["writes"], "writes")
@@ -112,7 +117,10 @@ func (r *reader) file(root *node) *File {
 	case len(rec.Writes) > 0 && !rec.HasWrites():
 		r.fail(f["writes"], "add `confirm \"…\"` after the step that writes", "the flow has writes rules but no confirm")
 	}
-	return &File{Description: strings.TrimSpace(r.scalar(f["description"], "description")), Recipe: rec, Schedules: r.schedules(f["schedules"])}
+	return &File{
+		Description: strings.TrimSpace(r.scalar(f["description"], "description")), Recipe: rec,
+		Schedules: r.schedules(f["schedules"]), Gauges: r.gauges(f["gauges"]),
+	}
 }
 
 func (r *reader) name(n *node, what string) string {

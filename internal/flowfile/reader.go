@@ -17,6 +17,8 @@ type reader struct {
 	problems []Problem
 	// known are the types of the values that steps have set, as far as they reach.
 	known map[string]string
+	// extracts is true once the extractors have been read without a fault.
+	extracts bool
 }
 
 func (r *reader) fail(n *node, suggestion, format string, args ...any) {

@@ -16,11 +16,14 @@ import (
 	"github.com/rote/rote/internal/service"
 )
 
+const scrapeTimeout = 8 * time.Second
+
 var (
 	runsTotal = prometheus.NewDesc("rote_runs_total", "Finished runs.", []string{"flow", "kind", "status"}, nil)
 	active    = prometheus.NewDesc("rote_runs_active", "Runs that have not finished.", []string{"status"}, nil)
 	healthy   = prometheus.NewDesc("rote_flow_healthy",
-		"0 if the flow is failing, late, needs a person, or has a schedule and no approved version; else 1.", []string{"flow"}, nil)
+		"0 if the flow is failing, quarantined, late, needs a person, or has a schedule and no approved version; else 1.", []string{"flow"}, nil)
+	quarantined = prometheus.NewDesc("rote_flow_quarantined", "1 from a violated contract until an approver releases the flow; else 0.", []string{"flow"}, nil)
 	lastSuccess = prometheus.NewDesc("rote_flow_last_success_timestamp_seconds",
 		"When a replay of the flow last succeeded; 0 if none has.", []string{"flow"}, nil)
 	writesStopped = prometheus.NewDesc("rote_writes_stopped", "1 while all writes are stopped; else 0.", nil, nil)
@@ -29,20 +32,20 @@ var (
 // Handler serves the metrics. If Postgres does not answer the scrape fails, which is itself an alert.
 func Handler(svc *service.Service) http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(fleet{svc}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(fleet{svc}, delivery{svc}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }
 
 type fleet struct{ svc *service.Service }
 
 func (fleet) Describe(ch chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{runsTotal, active, healthy, lastSuccess, writesStopped} {
+	for _, desc := range []*prometheus.Desc{runsTotal, active, healthy, quarantined, lastSuccess, writesStopped} {
 		ch <- desc
 	}
 }
 
 func (f fleet) Collect(ch chan<- prometheus.Metric) {
-	ctx, cancel := context.WithTimeout(context.Background(), 8*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
 	defer cancel()
 	flows, flowsErr := f.svc.Flows(ctx)
 	counts, countsErr := f.svc.RunCounts(ctx)
@@ -51,7 +54,7 @@ func (f fleet) Collect(ch chan<- prometheus.Metric) {
 		ch <- prometheus.NewInvalidMetric(healthy, f.svc.Public(ctx, err))
 		return
 	}
-	ch <- prometheus.MustNewConstMetric(writesStopped, prometheus.GaugeValue, map[bool]float64{true: 1}[stop.Stopped])
+	ch <- prometheus.MustNewConstMetric(writesStopped, prometheus.GaugeValue, oneIf(stop.Stopped))
 	finished := map[[3]string]float64{}
 	for _, s := range flows {
 		if s.Health == flow.HealthArchived {
@@ -65,6 +68,7 @@ func (f fleet) Collect(ch chan<- prometheus.Metric) {
 			at = float64(s.LastSuccess.UnixMilli()) / 1000
 		}
 		ch <- prometheus.MustNewConstMetric(healthy, prometheus.GaugeValue, ok, s.Name)
+		ch <- prometheus.MustNewConstMetric(quarantined, prometheus.GaugeValue, oneIf(s.Quarantine != nil), s.Name)
 		ch <- prometheus.MustNewConstMetric(lastSuccess, prometheus.GaugeValue, at, s.Name)
 		// increase() misses the first failure of a series that did not start at 0.
 		finished[[3]string{s.Name, string(flow.KindReplay), string(flow.StatusFailed)}] = 0

@@ -7,6 +7,7 @@ package recipe
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -35,6 +36,9 @@ type Recipe struct {
 	Varies  []string `json:"varies,omitempty"`
 	Pins    []Pin    `json:"pins,omitempty"`
 	OnDrift string   `json:"on_drift"`
+
+	// Contracts are in the order of their paths.
+	Contracts []Contract `json:"contracts,omitempty"`
 
 	Credentials *Credentials `json:"credentials,omitempty"`
 	Watch       *Watch       `json:"watch,omitempty"`
@@ -99,7 +103,7 @@ func Decode(data []byte) (*Recipe, error) {
 	if r.Name == "" || r.URL == "" || len(r.Origins) == 0 {
 		return nil, errors.New("the version lacks its name, URL or origins")
 	}
-	if word := r.unknownWord(); word != "" {
+	if word := cmp.Or(r.unknownWord(), r.unknownContractWord()); word != "" {
 		return nil, fmt.Errorf("the version uses %q, so it comes from a newer Rote", word)
 	}
 	return &r, nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rote/rote/flow"
@@ -27,7 +28,7 @@ const (
 
 var (
 	// waitedOut are the refusals that end by themselves, or by someone's act elsewhere.
-	waitedOut = []flow.Code{flow.CodeWriteUnknown, flow.CodeWritesStopped, flow.CodeWriteLimit}
+	waitedOut = []flow.Code{flow.CodeWriteUnknown, flow.CodeWritesStopped, flow.CodeWriteLimit, flow.CodeQuarantined}
 	// ofTheFlow are those that every other row would meet too.
 	ofTheFlow = []flow.Code{flow.CodeNotApproved, flow.CodeArchived, flow.CodeSecretUnavailable, flow.CodeAuthFailed}
 )
@@ -168,9 +169,11 @@ func judgeRow(row store.Row, r flow.Run, writes []flow.Write, planned int) store
 	case r.Error == nil && r.AlreadyDone != nil && *r.AlreadyDone:
 		row.Status, row.Note = flow.RowSkipped, "It was already done."
 	case r.Error == nil:
-		row.Status = flow.RowSucceeded
+		row.Status, row.Note = flow.RowSucceeded, dataNote(r)
 	case states[flow.WriteUnknown]+states[flow.WriteSent] > 0:
 		row.Status = flow.RowUnknown
+	case confirmed > 0 && r.Withheld:
+		row.Status, row.Note = flow.RowSucceeded, "Its write was confirmed. Its data is withheld."
 	case confirmed >= planned && confirmed > 0 && wasUnknown:
 		row.Status, row.Note = flow.RowSucceeded, "Its write was found to have landed. No data was read."
 	case confirmed >= planned && confirmed > 0 && (r.Error.Code == flow.CodeInterrupted || r.Error.Code == flow.CodeBrowserFailed):
@@ -190,4 +193,16 @@ func judgeRow(row store.Row, r flow.Run, writes []flow.Write, planned int) store
 		}
 	}
 	return row
+}
+
+// dataNote marks a row whose data is cut or flagged, since its result file has no other place for that.
+func dataNote(r flow.Run) string {
+	var notes []string
+	for _, path := range r.Cut {
+		notes = append(notes, "The list "+path+" is cut at the flow's own limit.")
+	}
+	for _, v := range r.Violations {
+		notes = append(notes, "The data is flagged: "+v.Message+".")
+	}
+	return strings.Join(notes, " ")
 }

@@ -90,17 +90,35 @@ func (s *Service) Claim(ctx context.Context, id string) (*Claim, error) {
 	return claim, nil
 }
 
-// conclude ends a run: as failed if there is a failure, and else as succeeded.
-func (s *Service) conclude(ctx context.Context, tx *store.Store, f store.Flow, r store.Run, failure *flow.Error) error {
-	r.Status, r.Error = flow.StatusSucceeded, failure
-	log, message := s.log.With("run", r.ID, "flow", r.Flow, "kind", r.Kind), "Succeeded."
-	if failure == nil {
-		log.InfoContext(ctx, "run succeeded")
-	} else {
-		r.Status, r.Data, message = flow.StatusFailed, nil, failure.Message
-		log.WarnContext(ctx, "run failed", "code", failure.Code, "error", failure.Message)
+// conclude ends a run: as failed if there is a failure or its data is withheld, and else as succeeded.
+func (s *Service) conclude(ctx context.Context, tx *store.Store, f store.Flow, r store.Run, failure *flow.Error) (err error) {
+	var good *reading
+	if r.Status, r.Error = flow.StatusSucceeded, failure; failure != nil {
+		r.Cut = nil
+	} else if r.Data != nil {
+		if good, err = s.judge(ctx, tx, f, &r); err != nil {
+			return err
+		}
+		// A batch admits its next row below, and must meet the quarantine.
+		if f, err = tx.Flow(ctx, f.Name); err != nil {
+			return err
+		}
 	}
-	if err := tx.Transition(ctx, r.Run, r.FlowID, message); err != nil {
+	log, message := s.log.With("run", r.ID, "flow", r.Flow, "kind", r.Kind), "Succeeded."
+	if r.Error == nil {
+		log.InfoContext(ctx, "run succeeded")
+		err = warn(ctx, tx, r)
+	} else {
+		r.Status, r.Data, message = flow.StatusFailed, nil, r.Error.Message
+		log.WarnContext(ctx, "run failed", "code", r.Error.Code, "error", r.Error.Message)
+	}
+	if err = cmp.Or(err, tx.Transition(ctx, r.Run, r.FlowID, message)); err == nil && good != nil {
+		err = deliver(ctx, tx, r, good)
+	}
+	if err == nil && atWork(f, r) {
+		err = noteLastRun(ctx, tx, f, r)
+	}
+	if err != nil {
 		return err
 	}
 	if r.Kind == flow.KindCheck {
@@ -149,6 +167,7 @@ type Outcome struct {
 	// Version is what a learn run made, or a watched run proposes.
 	Version     *flow.Version
 	Data        json.RawMessage
+	Cut         []string
 	Writes      []flow.Write
 	Files       []File
 	Coverage    *flow.Coverage
@@ -186,7 +205,7 @@ func (c *Claim) finish(ctx context.Context, o Outcome) error {
 		if err != nil {
 			return err
 		}
-		r.Data, r.Coverage, r.AlreadyDone = o.Data, o.Coverage, o.AlreadyDone
+		r.Data, r.Cut, r.Coverage, r.AlreadyDone = o.Data, o.Cut, o.Coverage, o.AlreadyDone
 		return c.svc.end(ctx, tx, f, r, o.Failure)
 	})
 }

@@ -114,7 +114,7 @@ func (s *Service) Flow(ctx context.Context, name string) (flow.Detail, error) {
 }
 
 var byUrgency = []flow.Health{
-	flow.HealthNeedsPerson, flow.HealthFailing, flow.HealthLate, flow.HealthUnapproved,
+	flow.HealthNeedsPerson, flow.HealthQuarantined, flow.HealthFailing, flow.HealthLate, flow.HealthUnapproved,
 	flow.HealthNeverRun, flow.HealthHealthy, flow.HealthArchived,
 }
 
@@ -141,13 +141,15 @@ const (
 func summarise(s store.Standing, now time.Time) flow.Summary {
 	sum := flow.Summary{
 		Name: s.Name, Description: s.Description, Version: s.Current, Pending: s.Pending, Edited: s.Edited, Waiting: s.Waiting,
-		LastRun: s.LastRun, LastError: s.LastError, LastSuccess: s.LastSuccess, NextRun: s.Due,
+		LastRun: s.LastRun, LastError: s.LastError, LastSuccess: s.LastSuccess, NextRun: s.Due, Quarantine: s.Quarantine,
 	}
 	switch {
 	case s.Archived:
 		sum.Health = flow.HealthArchived
 	case s.UnknownWrite || s.Waiting != nil || s.Unapproved:
 		sum.Health, sum.Alerting = flow.HealthNeedsPerson, true
+	case s.Quarantine != nil:
+		sum.Health, sum.Alerting = flow.HealthQuarantined, true
 	case s.Current == nil:
 		sum.Health, sum.Alerting, sum.NextRun = flow.HealthUnapproved, s.Due != nil, nil
 	case s.LastError != nil:

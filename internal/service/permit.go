@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -49,7 +50,7 @@ func (s *Service) permit(ctx context.Context, tx *store.Store, f store.Flow, req
 		}
 		secrets = w.Version.Secrets()
 		if w.Params, err = w.Version.Bind(req.Kind, req.Params); err == nil && req.Kind == flow.KindReplay {
-			w.Watched, err = req.Watch || w.Version.Watches(w.Params), mayWrite(ctx, tx, f, w.Version, true)
+			w.Watched, err = req.Watch || w.Version.Watches(w.Params), cmp.Or(quarantined(f), mayWrite(ctx, tx, f, w.Version, true))
 		}
 	default:
 		err = flow.Errorf(flow.CodeInvalidRequest, "%q is not a kind of run: use learn, dry_run, check or replay.", words.Clip(string(req.Kind), 40))

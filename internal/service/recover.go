@@ -18,10 +18,10 @@ const (
 	claimPatience = 10 * time.Second
 )
 
-// Recover takes back the runs of workers that have died, and takes up the checks
-// and batches that can go on. Any number of processes may call it.
+// Recover takes back the runs of workers that have died, takes up the checks and batches
+// that can go on, and drops old messages. Any number of processes may call it.
 func (s *Service) Recover(ctx context.Context) error {
-	return errors.Join(s.recoverRuns(ctx), s.startChecks(ctx), s.advanceBatches(ctx))
+	return errors.Join(s.recoverRuns(ctx), s.startChecks(ctx), s.advanceBatches(ctx), s.store.DeleteMessages(ctx, messageLife))
 }
 
 func (s *Service) recoverRuns(ctx context.Context) error {

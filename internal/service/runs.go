@@ -27,6 +27,15 @@ func (s *Service) Run(ctx context.Context, id string) (flow.Run, error) {
 
 // Runs returns up to limit of a flow's runs, newest first, and the cursor of the next page if there is one.
 func (s *Service) Runs(ctx context.Context, name, cursor string, limit int) (runs []flow.Run, next *string, err error) {
+	return s.runs(ctx, name, cursor, limit, true)
+}
+
+// RunsInBrief is Runs without their data, which may be large.
+func (s *Service) RunsInBrief(ctx context.Context, name, cursor string, limit int) (runs []flow.Run, next *string, err error) {
+	return s.runs(ctx, name, cursor, limit, false)
+}
+
+func (s *Service) runs(ctx context.Context, name, cursor string, limit int, withData bool) (runs []flow.Run, next *string, err error) {
 	f, err := s.flow(ctx, name)
 	if err != nil {
 		return nil, nil, err
@@ -35,7 +44,7 @@ func (s *Service) Runs(ctx context.Context, name, cursor string, limit int) (run
 	if err != nil {
 		return nil, nil, err
 	}
-	rows, err := s.store.Runs(ctx, f.ID, before, limit+1)
+	rows, err := s.store.Runs(ctx, f.ID, before, limit+1, withData)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -62,9 +71,13 @@ func idCursor(cursor string) (*string, error) {
 		return nil, nil
 	}
 	if checkID("cursor", cursor) != nil {
-		return nil, flow.Errorf(flow.CodeInvalidRequest, "the cursor is not one that this server gave.")
+		return nil, errCursor()
 	}
 	return &cursor, nil
+}
+
+func errCursor() error {
+	return flow.Errorf(flow.CodeInvalidRequest, "the cursor is not one that this server gave.")
 }
 
 // Wait returns a run once it has finished or waits for a decision, or as it stands after patience.

@@ -31,6 +31,19 @@ func (s *Service) Versions(ctx context.Context, name string) ([]flow.VersionInfo
 	return s.store.Versions(ctx, f.ID)
 }
 
+// Plan describes a version.
+func (s *Service) Plan(ctx context.Context, name, digest string) (flow.Plan, error) {
+	f, err := s.flow(ctx, name)
+	if err != nil {
+		return flow.Plan{}, err
+	}
+	v, err := version(ctx, s.store, f, digest)
+	if err != nil {
+		return flow.Plan{}, err
+	}
+	return v.Plan(), nil
+}
+
 // Review describes a version and how it differs from base, which defaults to the approved version.
 func (s *Service) Review(ctx context.Context, name, digest, base string) (flow.Review, error) {
 	f, err := s.flow(ctx, name)
@@ -58,6 +71,7 @@ func (s *Service) Review(ctx context.Context, name, digest, base string) (flow.R
 	}
 	review.VersionInfo = infos[slices.IndexFunc(infos, func(i flow.VersionInfo) bool { return i.Digest == digest })]
 	review.Learned, err = s.Run(ctx, review.Run)
+	review.Plan.Warnings = append(review.Plan.Warnings, contractWarnings(v, review.Learned)...)
 	return review, err
 }
 
@@ -87,11 +101,16 @@ func (s *Service) Revoke(ctx context.Context, actor access.Actor, name, digest s
 
 // Pin makes a version in which a field of the writes must also fit a pattern. It waits for review like any other.
 func (s *Service) Pin(ctx context.Context, actor access.Actor, name, digest, field, pattern string) (flow.Review, error) {
-	var pinned *flow.Version
-	_, err := s.decide(ctx, actor, "version.pin", name, digest, func(tx *store.Store, f store.Flow) error {
+	return s.derive(ctx, actor, "version.pin", name, digest, func(v *flow.Version) (*flow.Version, error) { return v.Pin(field, pattern) })
+}
+
+// derive stores what change makes of a version, to wait for review.
+func (s *Service) derive(ctx context.Context, actor access.Actor, action, name, digest string, change func(*flow.Version) (*flow.Version, error)) (flow.Review, error) {
+	var derived *flow.Version
+	_, err := s.decide(ctx, actor, action, name, digest, func(tx *store.Store, f store.Flow) error {
 		v, err := version(ctx, tx, f, digest)
 		if err == nil {
-			pinned, err = v.Pin(field, pattern)
+			derived, err = change(v)
 		}
 		if err != nil {
 			return err
@@ -101,12 +120,12 @@ func (s *Service) Pin(ctx context.Context, actor access.Actor, name, digest, fie
 			return err
 		}
 		learnedIn := infos[slices.IndexFunc(infos, func(i flow.VersionInfo) bool { return i.Digest == digest })].Run
-		return cmp.Or(tx.SaveVersion(ctx, f.ID, pinned, learnedIn), tx.SetPending(ctx, f.ID, pinned.Digest()))
+		return cmp.Or(tx.SaveVersion(ctx, f.ID, derived, learnedIn), tx.SetPending(ctx, f.ID, derived.Digest()))
 	})
 	if err != nil {
 		return flow.Review{}, err
 	}
-	return s.Review(ctx, name, pinned.Digest(), "")
+	return s.Review(ctx, name, derived.Digest(), "")
 }
 
 func (s *Service) decide(ctx context.Context, actor access.Actor, action, name, digest string, do func(*store.Store, store.Flow) error) (flow.Detail, error) {

@@ -19,12 +19,12 @@ type Row struct {
 }
 
 const rowColumns = `
-	SELECT number, line, b.params, b.status, duplicate, note, run_id, r.error, r.data::text, digest, taken, attempts
+	SELECT number, line, b.params, b.status, duplicate, note, run_id, r.error, r.data::text, r.cut, r.violations, digest, taken, attempts
 	FROM batch_rows b LEFT JOIN runs r ON r.id = run_id `
 
 func scanRow(row pgx.CollectableRow) (r Row, err error) {
 	var data *string
-	if err = row.Scan(&r.Number, &r.Line, &r.Params, &r.Status, &r.Duplicate, &r.Note, &r.Run, &r.Error, &data, &r.Digest, &r.Taken, &r.Attempts); data != nil {
+	if err = row.Scan(&r.Number, &r.Line, &r.Params, &r.Status, &r.Duplicate, &r.Note, &r.Run, &r.Error, &data, &r.Cut, &r.Violations, &r.Digest, &r.Taken, &r.Attempts); data != nil {
 		r.Data = json.RawMessage(*data)
 	}
 	return r, err

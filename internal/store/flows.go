@@ -18,9 +18,12 @@ type Flow struct {
 	Archived bool
 	// Vouched are the reads rules and scripts that an approver has let learning use.
 	Vouched []string
+	Gauges  []string
+	// QuarantinedBy is the id of the run that quarantined the flow, or nil.
+	QuarantinedBy *string
 }
 
-const flowColumns = `SELECT id, name, source, current_version, archived_at IS NOT NULL, vouched FROM flows `
+const flowColumns = `SELECT id, name, source, current_version, archived_at IS NOT NULL, vouched, gauges, quarantined_by FROM flows `
 
 // Flow returns the flow with the name.
 func (s *Store) Flow(ctx context.Context, name string) (Flow, error) {
@@ -36,10 +39,10 @@ func (s *Store) LockFlow(ctx context.Context, name string) (Flow, error) {
 // SaveFlow creates a flow or replaces its file, and locks it.
 func (s *Store) SaveFlow(ctx context.Context, f *flow.Flow) (Flow, error) {
 	return one(ctx, s, pgx.RowToStructByPos[Flow], `
-		INSERT INTO flows (name, description, source, fingerprint) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (name) DO UPDATE SET description = $2, source = $3, fingerprint = $4
-		RETURNING id, name, source, current_version, archived_at IS NOT NULL, vouched`,
-		f.Name(), f.Description(), f.Source(), f.Fingerprint())
+		INSERT INTO flows (name, description, source, fingerprint, gauges) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (name) DO UPDATE SET description = $2, source = $3, fingerprint = $4, gauges = $5
+		RETURNING id, name, source, current_version, archived_at IS NOT NULL, vouched, gauges, quarantined_by`,
+		f.Name(), f.Description(), f.Source(), f.Fingerprint(), f.Gauges())
 }
 
 // SetCurrent makes a version the one that replays use, or with nil, none.
@@ -67,6 +70,16 @@ func (s *Store) SetArchived(ctx context.Context, flowID int64, archived bool) er
 	return s.change(ctx, `UPDATE flows SET archived_at = CASE WHEN $2 THEN coalesce(archived_at, now()) END WHERE id = $1`, flowID, archived)
 }
 
+// SetQuarantine quarantines a flow for a run's data, or with nil releases it.
+func (s *Store) SetQuarantine(ctx context.Context, flowID int64, runID *string) error {
+	return s.change(ctx, `UPDATE flows SET quarantined_by = $2 WHERE id = $1`, flowID, runID)
+}
+
+// FlowsWithGauges names the flows that list gauges and are not archived.
+func (s *Store) FlowsWithGauges(ctx context.Context) ([]string, error) {
+	return all(ctx, s, pgx.RowTo[string], `SELECT name FROM flows WHERE gauges <> '{}' AND archived_at IS NULL ORDER BY name`)
+}
+
 // Standing is what a flow's health follows from.
 type Standing struct {
 	Name, Description string
@@ -81,6 +94,7 @@ type Standing struct {
 	// Waiting is a run that waits for a decision. Unapproved is true if a schedule waits for approval.
 	Waiting    *string
 	Unapproved bool
+	Quarantine *flow.Quarantine
 }
 
 // Standings returns that of the named flow, or with "" of every flow, by name.
@@ -93,6 +107,7 @@ func (s *Store) Standings(ctx context.Context, name string) ([]Standing, error) 
 			(SELECT min(created_at) FROM runs WHERE flow_id = f.id AND finished_at IS NULL AND status = 'queued' AND kind = 'replay'),
 			EXISTS (SELECT FROM writes WHERE flow_id = f.id AND state = 'unknown'),
 			(SELECT id FROM runs WHERE flow_id = f.id AND finished_at IS NULL AND status = 'waiting' ORDER BY id LIMIT 1),
-			EXISTS (SELECT FROM schedules s WHERE flow_id = f.id AND `+unapproved+`)
+			EXISTS (SELECT FROM schedules s WHERE flow_id = f.id AND `+unapproved+`),
+			(SELECT json_build_object('run', id, 'since', finished_at, 'violations', violations) FROM runs WHERE id = quarantined_by)
 		FROM flows f WHERE $1 IN ('', name) ORDER BY name`, name)
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -32,14 +33,16 @@ func (r Run) Held() bool { return r.Status == flow.StatusRunning || r.Status == 
 const runColumns = `
 	SELECT r.id, f.name, kind, status, version, params, data::text, error, warnings, operation, started_by, r.created_at, started_at, finished_at,
 		flow_id, r.source, schedule, idempotency_key, request_hash, fence, coalesce(lease_until < now(), false),
-		batch_id, watched, watch_asked, waiting_for, released::text[], coverage, already_done, proposed, coalesce(check_at <= now(), false), checks
+		batch_id, watched, watch_asked, waiting_for, released::text[], coverage, already_done, proposed, coalesce(check_at <= now(), false), checks,
+		cut, violations, withheld IS NOT NULL
 	FROM runs r JOIN flows f ON f.id = flow_id `
 
 func scanRun(row pgx.CollectableRow) (r Run, err error) {
 	var data *string
 	err = row.Scan(&r.ID, &r.Flow, &r.Kind, &r.Status, &r.Version, &r.Params, &data, &r.Error, &r.Warnings, &r.Operation, &r.StartedBy,
 		&r.CreatedAt, &r.StartedAt, &r.FinishedAt, &r.FlowID, &r.Source, &r.Schedule, &r.IdempotencyKey, &r.RequestHash, &r.Fence, &r.Expired,
-		&r.Batch, &r.Watched, &r.WatchAsked, &r.WaitingFor, &r.Released, &r.Coverage, &r.AlreadyDone, &r.ProposedVersion, &r.CheckDue, &r.Checks)
+		&r.Batch, &r.Watched, &r.WatchAsked, &r.WaitingFor, &r.Released, &r.Coverage, &r.AlreadyDone, &r.ProposedVersion, &r.CheckDue, &r.Checks,
+		&r.Cut, &r.Violations, &r.Withheld)
 	if data != nil {
 		r.Data = json.RawMessage(*data)
 	}
@@ -71,9 +74,28 @@ func (s *Store) RunByKey(ctx context.Context, flowID int64, key string) (Run, er
 }
 
 // Runs lists a flow's runs, newest first, starting below the id before if that is set.
-func (s *Store) Runs(ctx context.Context, flowID int64, before *string, limit int) ([]Run, error) {
-	return all(ctx, s, scanRun, runColumns+`
+func (s *Store) Runs(ctx context.Context, flowID int64, before *string, limit int, withData bool) ([]Run, error) {
+	columns := runColumns
+	if !withData {
+		columns = strings.Replace(columns, "data::text", "NULL::text", 1)
+	}
+	return all(ctx, s, scanRun, columns+`
 		WHERE flow_id = $1 AND r.id < coalesce($2::uuid, 'ffffffff-ffff-ffff-ffff-ffffffffffff') ORDER BY r.id DESC LIMIT $3`, flowID, before, limit)
+}
+
+// LearnedIn returns the run that last learned a version.
+func (s *Store) LearnedIn(ctx context.Context, flowID int64, digest string) (Run, error) {
+	return one(ctx, s, scanRun, runColumns+`WHERE r.id = (SELECT run_id FROM versions v WHERE v.flow_id = $1 AND digest = $2)`, flowID, digest)
+}
+
+// Withhold keeps a run's data where only Withheld reads it.
+func (s *Store) Withhold(ctx context.Context, id string, data []byte) error {
+	return s.change(ctx, `UPDATE runs SET withheld = $2 WHERE id = $1`, id, data)
+}
+
+// Withheld returns the data that a run withheld.
+func (s *Store) Withheld(ctx context.Context, id string) ([]byte, error) {
+	return one(ctx, s, pgx.RowTo[[]byte], `SELECT withheld::text FROM runs WHERE id = $1`, id)
 }
 
 // Replays lists the replays of an operation, newest first.
@@ -131,8 +153,10 @@ func (s *Store) Transition(ctx context.Context, r flow.Run, flowID int64, messag
 	}
 	err := s.change(ctx, `
 		UPDATE runs SET status = $2, version = $3, data = $4, error = $5, waiting_for = $7, coverage = $8, already_done = $9, proposed = $10, code = NULL,
+			cut = coalesce($11::text[], '{}'), violations = coalesce($12::json, '[]'),
 			started_at = CASE WHEN $2 = 'running' AND status = 'queued' THEN now() ELSE started_at END, finished_at = CASE WHEN $6 THEN now() END
-		WHERE id = $1`, r.ID, r.Status, r.Version, []byte(r.Data), r.Error, r.Status.Finished(), r.WaitingFor, r.Coverage, r.AlreadyDone, r.ProposedVersion)
+		WHERE id = $1`, r.ID, r.Status, r.Version, []byte(r.Data), r.Error, r.Status.Finished(), r.WaitingFor, r.Coverage, r.AlreadyDone, r.ProposedVersion,
+		r.Cut, r.Violations)
 	if err != nil || !r.Status.Finished() {
 		return err
 	}

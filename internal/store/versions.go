@@ -25,6 +25,15 @@ func (s *Store) Version(ctx context.Context, flowID int64, digest string) (*flow
 	return flow.OpenVersion(body)
 }
 
+// VersionOfRun returns the version that a run used, or learned.
+func (s *Store) VersionOfRun(ctx context.Context, runID string) (*flow.Version, error) {
+	body, err := one(ctx, s, pgx.RowTo[[]byte], `SELECT body FROM runs r JOIN versions v ON (v.flow_id, digest) = (r.flow_id, version) WHERE r.id = $1`, runID)
+	if err != nil {
+		return nil, err
+	}
+	return flow.OpenVersion(body)
+}
+
 // Versions lists a flow's versions, newest first.
 func (s *Store) Versions(ctx context.Context, flowID int64) ([]flow.VersionInfo, error) {
 	return all(ctx, s, pgx.RowToStructByPos[flow.VersionInfo], `

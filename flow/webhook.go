@@ -1,0 +1,94 @@
+package flow
+
+import "time"
+
+// MessageType says what a webhook's message reports. Later releases may add types.
+type MessageType string
+
+// The types of message.
+const (
+	// MessageDelivered is sent for each result, and MessageChanged for each that differs from the one before it.
+	MessageDelivered MessageType = "data.delivered"
+	MessageChanged   MessageType = "data.changed"
+	// MessageQuarantined is sent when a flow's data stops coming for a violated contract.
+	MessageQuarantined MessageType = "flow.quarantined"
+	// MessageTest is sent only when someone asks for it.
+	MessageTest MessageType = "webhook.test"
+)
+
+// MessageTypes lists those that a webhook can ask for.
+func MessageTypes() []MessageType {
+	return []MessageType{MessageDelivered, MessageChanged, MessageQuarantined}
+}
+
+// WebhookSpec says where messages go, and which.
+type WebhookSpec struct {
+	URL     string        `json:"url" doc:"It cannot be read back, since its path may be a secret"`
+	Events  []MessageType `json:"events,omitempty" doc:"data.delivered (the default), data.changed or flow.quarantined"`
+	Flows   []string      `json:"flows,omitempty" doc:"The default is every flow"`
+	Private bool          `json:"private,omitempty" doc:"Allow a private address, and plain http"`
+}
+
+// Webhook is a destination of signed messages.
+type Webhook struct {
+	Name string `json:"name"`
+	// Origin is that of its URL.
+	Origin  string        `json:"origin"`
+	Events  []MessageType `json:"events"`
+	Flows   []string      `json:"flows"`
+	Private bool          `json:"private"`
+	// Disabled is true once the receiver has answered 410 Gone, until the webhook is set again.
+	Disabled bool `json:"disabled"`
+	// Pending and Failed count its messages, and LastError is that of the latest of those that was tried.
+	Pending   int       `json:"pending"`
+	Failed    int       `json:"failed"`
+	LastError *string   `json:"last_error"`
+	UpdatedAt time.Time `json:"updated_at"`
+	// Secret signs the messages. It is set only when it has just been made.
+	Secret string `json:"secret,omitempty"`
+}
+
+// Healthy reports whether the webhook is enabled, and has no message whose last attempt failed.
+func (w Webhook) Healthy() bool { return !w.Disabled && w.LastError == nil }
+
+// MessageStatus is where a message stands.
+type MessageStatus string
+
+// The statuses of a message.
+const (
+	MessagePending MessageStatus = "pending"
+	MessageSent    MessageStatus = "sent"
+	MessageFailed  MessageStatus = "failed"
+)
+
+// Message is one entry of the outbox. Its ID is its webhook-id header, in every attempt.
+type Message struct {
+	ID          string        `json:"id"`
+	Webhook     string        `json:"webhook"`
+	Type        MessageType   `json:"type"`
+	Flow        *string       `json:"flow"`
+	Run         *string       `json:"run"`
+	Status      MessageStatus `json:"status"`
+	Attempts    int           `json:"attempts"`
+	LastError   *string       `json:"last_error"`
+	CreatedAt   time.Time     `json:"created_at"`
+	NextAttempt *time.Time    `json:"next_attempt_at"`
+	FinishedAt  *time.Time    `json:"finished_at"`
+}
+
+// ResultMessage is the data of a MessageDelivered or a MessageChanged.
+type ResultMessage struct {
+	Result
+	Series string `json:"series"`
+	// Sequence rises with each result, so that a receiver can tell an older one that is sent again.
+	Sequence int64    `json:"sequence"`
+	Changes  *Changes `json:"changes"`
+	// Omitted is true if Data and Changes are null because they are too large. The API has them.
+	Omitted bool `json:"omitted"`
+}
+
+// QuarantineMessage is the data of a MessageQuarantined.
+type QuarantineMessage struct {
+	Flow string `json:"flow"`
+	Quarantine
+}

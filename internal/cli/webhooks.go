@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rote/rote/flow"
+)
+
+func (c *cli) webhookCommand() *cobra.Command {
+	var spec flow.WebhookSpec
+	var events []string
+	set := command("set NAME URL", "Create a webhook and print its secret once, or change one; a URL of - is read from a prompt or standard input", 2, 2,
+		func(ctx context.Context, args []string) (err error) {
+			if spec.URL = args[1]; spec.URL == "-" {
+				if spec.URL, err = c.readSecret(); err != nil {
+					return err
+				}
+			}
+			for _, event := range events {
+				spec.Events = append(spec.Events, flow.MessageType(event))
+			}
+			return c.showWebhook(c.api.SetWebhook(ctx, args[0], spec))
+		})
+	set.Flags().StringSliceVar(&events, "event", nil, "a `TYPE` of message: data.delivered (the default), data.changed or flow.quarantined")
+	set.Flags().StringSliceVar(&spec.Flows, "flow", nil, "the `NAME` of a flow whose messages it gets (default: all)")
+	set.Flags().BoolVar(&spec.Private, "private", false, "allow a private address, and plain http")
+
+	var status string
+	var limit int
+	messages := command("messages NAME", "List a webhook's messages", 1, 1, func(ctx context.Context, args []string) error {
+		all, _, err := c.api.Messages(ctx, args[0], flow.MessageStatus(status), "", limit)
+		if err != nil {
+			return err
+		}
+		return c.result(all, func(p *printer) {
+			p.row("MESSAGE", "TYPE", "FLOW", "STATUS", "ATTEMPTS", "NEXT", "")
+			for _, m := range all {
+				p.row(m.ID, string(m.Type), *cmp.Or(m.Flow, new("-")), string(m.Status), fmt.Sprint(m.Attempts), when(m.NextAttempt), *cmp.Or(m.LastError, new("")))
+			}
+		})
+	})
+	messages.Flags().StringVar(&status, "status", "", "only those that are pending, sent or failed")
+	messages.Flags().IntVar(&limit, "limit", 20, "how many to list")
+
+	return group("webhook", "Manage the destinations of signed messages", set, messages,
+		command("list", "List the webhooks; exit 1 if one is failing", 0, 0, c.webhooks),
+		command("rotate NAME", "Make a new secret and print it once; the old one also signs for a day", 1, 1, func(ctx context.Context, args []string) error {
+			return c.showWebhook(c.api.RotateWebhookSecret(ctx, args[0]))
+		}),
+		command("test NAME", "Queue a test message", 1, 1, func(ctx context.Context, args []string) error {
+			m, err := c.api.TestWebhook(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return c.result(m, func(p *printer) { p.line("Queued message %s. See: rote webhook messages %s", m.ID, m.Webhook) })
+		}),
+		command("resend NAME [MESSAGE]", "Send a message again, or try all that are pending or failed now", 1, 2, func(ctx context.Context, args []string) error {
+			w, err := c.api.Resend(ctx, args[0], append(args, "")[1])
+			if err != nil {
+				return err
+			}
+			return c.result(w, func(p *printer) { p.line("%d pending. See: rote webhook messages %s", w.Pending, w.Name) })
+		}),
+		c.removal("delete NAME", "Delete a webhook and its messages", "Deleted", func(ctx context.Context, name string) error { return c.api.DeleteWebhook(ctx, name) }))
+}
+
+func (c *cli) showWebhook(w flow.Webhook, err error) error {
+	if err != nil {
+		return err
+	}
+	if w.Secret != "" {
+		c.progress("This secret signs the messages of %s to %s. It is not shown again.", w.Name, w.Origin)
+	}
+	return c.result(w, func(p *printer) {
+		p.line("%s", cmp.Or(w.Secret, "Set "+w.Name+", to "+w.Origin+". It keeps its secret."))
+	})
+}
+
+func (c *cli) webhooks(ctx context.Context, _ []string) error {
+	all, err := c.api.Webhooks(ctx)
+	if err != nil {
+		return err
+	}
+	err = c.result(all, func(p *printer) {
+		p.row("WEBHOOK", "ORIGIN", "EVENTS", "FLOWS", "PENDING", "FAILED", "")
+		for _, w := range all {
+			p.row(w.Name, w.Origin, strings.Trim(fmt.Sprint(w.Events), "[]"), cmp.Or(strings.Join(w.Flows, " "), "all"),
+				fmt.Sprint(w.Pending), fmt.Sprint(w.Failed), map[bool]string{true: "disabled: "}[w.Disabled]+*cmp.Or(w.LastError, new("")))
+		}
+	})
+	if err == nil && slices.ContainsFunc(all, func(w flow.Webhook) bool { return !w.Healthy() }) {
+		return errFailed
+	}
+	return err
+}

@@ -1,0 +1,185 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/access"
+	"github.com/rote/rote/internal/flowfile"
+	"github.com/rote/rote/internal/store"
+	"github.com/rote/rote/internal/words"
+)
+
+// rotationOverlap is how long messages are also signed with the secret before the present one.
+const rotationOverlap = 24 * time.Hour
+
+// destination is the sealed part of a webhook. Many a URL is itself a secret.
+type destination struct {
+	URL      string    `json:"url"`
+	Key      []byte    `json:"key"`
+	OldKey   []byte    `json:"old_key,omitempty"`
+	OldUntil time.Time `json:"old_until,omitzero"`
+}
+
+// newKey returns the secret as its receiver is given it.
+func (d *destination) newKey() string {
+	d.OldKey, d.OldUntil, d.Key = d.Key, time.Now().Add(rotationOverlap), make([]byte, 32)
+	_, _ = rand.Read(d.Key) // it never fails
+	return "whsec_" + base64.StdEncoding.EncodeToString(d.Key)
+}
+
+// webhookBinding is authenticated with the destination, so that changing a row cannot send it more, or into a private network.
+func webhookBinding(w flow.Webhook) []byte {
+	return fmt.Appendf(nil, "webhook\n%s\n%s\n%v\n%v\n%v", w.Name, w.Origin, w.Private, w.Flows, w.Events)
+}
+
+func (s *Service) destinationOf(w store.Webhook) (d destination, err error) {
+	plain, err := s.vault.open(w.Sealed, webhookBinding(w.Webhook))
+	if err != nil {
+		return d, flow.Errorf(flow.CodeConflict, "the webhook %q cannot be decrypted with this server's key. Set it again.", w.Name)
+	}
+	return d, json.Unmarshal(plain, &d)
+}
+
+func checkWebhook(name string, spec flow.WebhookSpec) (flow.Webhook, error) {
+	w := flow.Webhook{Name: name, Private: spec.Private, Flows: append([]string{}, spec.Flows...), Events: slices.Compact(slices.Sorted(slices.Values(spec.Events)))}
+	invalid := func(format string, args ...any) (flow.Webhook, error) {
+		return w, flow.Errorf(flow.CodeInvalidRequest, format, args...)
+	}
+	if len(w.Flows) > flowfile.MaxEntries {
+		return invalid("list up to %d flows, or none for all.", flowfile.MaxEntries)
+	}
+	for _, n := range append([]string{name}, w.Flows...) {
+		if !flowfile.ValidName(n) {
+			return invalid("%q is not a name: %s.", words.Clip(n, 80), flowfile.NameRule)
+		}
+	}
+	for _, t := range w.Events {
+		if !slices.Contains(flow.MessageTypes(), t) {
+			return invalid("%q is not an event: use any of %s.", words.Clip(string(t), 40), strings.Trim(fmt.Sprint(flow.MessageTypes()), "[]"))
+		}
+	}
+	if len(w.Events) == 0 {
+		w.Events = []flow.MessageType{flow.MessageDelivered}
+	}
+	// The URL is never quoted.
+	u, err := url.Parse(spec.URL)
+	if err != nil || len(spec.URL) > flowfile.MaxText || u.Scheme != "https" && u.Scheme != "http" || u.Hostname() == "" {
+		return invalid("a webhook's URL is a whole address, such as https://example.com/hooks/rote.")
+	}
+	if port, err := strconv.ParseUint(cmp.Or(u.Port(), "443"), 10, 16); err != nil || port == 0 {
+		return invalid("the port of a webhook's URL is a number from 1 to 65535.")
+	}
+	if u.Scheme == "http" && !spec.Private {
+		return invalid("over http the data would travel in clear. Use https, or for a receiver in your own network, mark the webhook private.")
+	}
+	w.Origin = strings.ToLower(u.Scheme + "://" + u.Host)
+	return w, nil
+}
+
+// PutWebhook creates a webhook and returns its secret, or changes one, which keeps its secret and its messages.
+func (s *Service) PutWebhook(ctx context.Context, actor access.Actor, name string, spec flow.WebhookSpec) (flow.Webhook, error) {
+	if err := actor.MustApprove("say where data is sent"); err != nil {
+		return flow.Webhook{}, err
+	}
+	spec.URL = strings.TrimSpace(spec.URL)
+	w, err := checkWebhook(name, spec)
+	if err != nil {
+		return flow.Webhook{}, err
+	}
+	return s.storeWebhook(ctx, actor, "webhook.set", name, func(tx *store.Store) (flow.Webhook, destination, error) {
+		for _, flowName := range w.Flows {
+			if _, err := tx.Flow(ctx, flowName); err != nil {
+				return w, destination{}, orNotFound(err, "flow", flowName)
+			}
+		}
+		old, err := tx.Webhook(ctx, name)
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return w, destination{}, err
+		}
+		d, err := s.destinationOf(old)
+		if d.URL = spec.URL; err != nil {
+			w.Secret = d.newKey()
+		}
+		return w, d, nil
+	})
+}
+
+// RotateWebhookSecret gives a webhook a new secret, and returns it. For a day its messages carry the old signature too.
+func (s *Service) RotateWebhookSecret(ctx context.Context, actor access.Actor, name string) (flow.Webhook, error) {
+	if err := cmp.Or(actor.MustApprove("change a webhook's secret"), checkName("webhook", name)); err != nil {
+		return flow.Webhook{}, err
+	}
+	return s.storeWebhook(ctx, actor, "webhook.rotate", name, func(tx *store.Store) (flow.Webhook, destination, error) {
+		w, err := tx.Webhook(ctx, name)
+		if err != nil {
+			return w.Webhook, destination{}, orNotFound(err, "webhook", name)
+		}
+		d, err := s.destinationOf(w)
+		w.Secret = d.newKey()
+		return w.Webhook, d, err
+	})
+}
+
+func (s *Service) storeWebhook(ctx context.Context, actor access.Actor, action, name string, change func(*store.Store) (flow.Webhook, destination, error)) (flow.Webhook, error) {
+	var secret string
+	err := s.store.Tx(ctx, func(tx *store.Store) error {
+		if err := tx.LockWebhooks(ctx); err != nil {
+			return err
+		}
+		w, d, err := change(tx)
+		if err != nil {
+			return err
+		}
+		secret = w.Secret
+		plain, err := json.Marshal(d)
+		return cmp.Or(err, tx.PutWebhook(ctx, store.Webhook{Webhook: w, Sealed: s.vault.seal(plain, webhookBinding(w))}), tx.Audit(ctx, actor.Name, action, name, w.Origin))
+	})
+	if err != nil {
+		return flow.Webhook{}, err
+	}
+	w, err := s.Webhook(ctx, name)
+	w.Secret = secret
+	return w, err
+}
+
+// Webhooks lists the webhooks, without their URLs and secrets.
+func (s *Service) Webhooks(ctx context.Context) ([]flow.Webhook, error) {
+	return s.store.Webhooks(ctx, "")
+}
+
+// Webhook returns one of them.
+func (s *Service) Webhook(ctx context.Context, name string) (flow.Webhook, error) {
+	if err := checkName("webhook", name); err != nil {
+		return flow.Webhook{}, err
+	}
+	found, err := s.store.Webhooks(ctx, name)
+	if len(found) == 0 {
+		return flow.Webhook{}, orNotFound(cmp.Or(err, store.ErrNotFound), "webhook", name)
+	}
+	return found[0], err
+}
+
+// DeleteWebhook removes a webhook and its messages.
+func (s *Service) DeleteWebhook(ctx context.Context, actor access.Actor, name string) error {
+	if err := cmp.Or(actor.MustApprove("delete a webhook"), checkName("webhook", name)); err != nil {
+		return err
+	}
+	return s.store.Tx(ctx, func(tx *store.Store) error {
+		if err := tx.DeleteWebhook(ctx, name); err != nil {
+			return orNotFound(err, "webhook", name)
+		}
+		return tx.Audit(ctx, actor.Name, "webhook.delete", name, "")
+	})
+}

@@ -1,0 +1,32 @@
+package store
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rote/rote/flow"
+)
+
+// InsertResult makes a run's data the latest of its series, and returns its sequence number.
+func (s *Store) InsertResult(ctx context.Context, r Run, series string, fields []byte) (int64, error) {
+	return one(ctx, s, pgx.RowTo[int64], `
+		WITH result AS (INSERT INTO results (flow_id, series, run_id, fields) VALUES ($1, $2, $3, $4) RETURNING id)
+		UPDATE series SET latest = result.id FROM result WHERE flow_id = $1 AND series.id = $2 RETURNING result.id`, r.FlowID, series, r.ID, fields)
+}
+
+// RunBefore returns the id of the run whose result came before that of this one, or nil. It
+// returns ErrNotFound if this run's data was not delivered.
+func (s *Store) RunBefore(ctx context.Context, runID string) (*string, error) {
+	return one(ctx, s, pgx.RowTo[*string], `
+		SELECT (SELECT run_id FROM results WHERE flow_id = l.flow_id AND series = l.series AND id < l.id ORDER BY id DESC LIMIT 1)
+		FROM results l WHERE run_id = $1`, runID)
+}
+
+// Points lists a series' results, newest first, starting below that of the run before if that is set.
+func (s *Store) Points(ctx context.Context, flowID int64, series string, before *string, limit int) ([]flow.Point, error) {
+	return all(ctx, s, pgx.RowToStructByPos[flow.Point], `
+		SELECT run_id, finished_at, fields, cut, json_array_length(violations) > 0 FROM results l JOIN runs r ON r.id = run_id
+		WHERE l.flow_id = $1 AND series = $2 AND ($3::uuid IS NULL OR l.id < (SELECT id FROM results WHERE run_id = $3))
+		ORDER BY l.id DESC LIMIT $4`, flowID, series, before, limit)
+}
