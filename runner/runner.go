@@ -65,7 +65,7 @@ func (cfg Config) work(ctx context.Context, claim *service.Claim) {
 
 // finishTimeout allows for a database that takes only 1 MiB a second.
 func finishTimeout(outcome service.Outcome) time.Duration {
-	timeout := storeTimeout
+	timeout := storeTimeout + time.Duration(len(outcome.Data))*time.Second>>20
 	for _, f := range outcome.Files {
 		timeout += time.Duration(len(f.Content)) * time.Second >> 20
 	}

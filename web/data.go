@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -13,8 +12,8 @@ import (
 
 const (
 	// listRows is that of a list that is in no other. One in a row shows only its first nestedRows.
-	listRows = 100
-	nestedRows  = 10
+	listRows   = 100
+	nestedRows = 10
 	// fromPrefix starts the key of the query that has the first row of a list's page.
 	fromPrefix = "from."
 )
@@ -35,12 +34,13 @@ type datum struct {
 
 // dataView says which part of the data is shown, and which lists are cut.
 type dataView struct {
-	query url.Values
-	cut   []string
+	// page is the address of the page that shows it.
+	page *url.URL
+	cut  []string
 }
 
-func dataOf(data json.RawMessage, cut []string, query url.Values) []datum {
-	return dataView{query, cut}.record(data, "", false)
+func dataOf(data json.RawMessage, cut []string, page *url.URL) []datum {
+	return dataView{page, cut}.record(data, "", false)
 }
 
 func (v dataView) record(object json.RawMessage, prefix string, inRow bool) (all []datum) {
@@ -65,13 +65,12 @@ func (v dataView) list(d datum, rows []json.RawMessage, inRow bool) datum {
 	d.IsList, d.Total, d.Cut = true, len(rows), slices.Contains(v.cut, d.Path)
 	size := nestedRows
 	if !inRow {
-		from, _ := strconv.Atoi(v.query.Get(fromPrefix + d.Path))
+		from, _ := strconv.Atoi(v.page.Query().Get(fromPrefix + d.Path))
 		size, d.From = listRows, max(0, min(from, d.Total-1))
 		link := func(from int) string {
-			query := url.Values{}
-			maps.Copy(query, v.query)
+			query := v.page.Query()
 			query.Set(fromPrefix+d.Path, strconv.Itoa(from))
-			return "?" + query.Encode() + "#data." + d.Path
+			return v.page.Path + "?" + query.Encode() + "#data." + d.Path
 		}
 		if d.From > 0 {
 			d.Earlier = link(max(0, d.From-size))

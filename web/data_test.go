@@ -1,6 +1,7 @@
 package web
 
 import (
+	"net/url"
 	"regexp"
 	"strings"
 	"testing"
@@ -10,7 +11,7 @@ func TestNestedDataIsShownInPlace(t *testing.T) {
 	lines := strings.TrimSuffix(strings.Repeat(`{"n":1.50},`, 11), ",")
 	data := `{"account":{"owner":"<b>","due":{"amount":"1.10","currency":null}},"orders":[{"buyer":{"name":"Ada"},"lines":[` + lines + `]},{"buyer":null,"lines":[]}]}`
 	var page strings.Builder
-	if err := record(dataOf([]byte(data), []string{"orders.lines"}, nil)).Render(t.Context(), &page); err != nil {
+	if err := record(dataOf([]byte(data), []string{"orders.lines"}, &url.URL{})).Render(t.Context(), &page); err != nil {
 		t.Fatal(err)
 	}
 	got := strings.Join(strings.Fields(regexp.MustCompile(`<[^>]*>`).ReplaceAllString(page.String(), " ")), " ")

@@ -23,8 +23,8 @@ type resultView struct {
 	Changes *flow.Changes
 }
 
-func (s *server) resultView(ctx context.Context, r flow.Result, query url.Values) (v resultView, err error) {
-	if v = (resultView{Run: r.Run, Data: dataOf(r.Data, r.Cut, query)}); len(v.Data) == 0 {
+func (s *server) resultView(ctx context.Context, r flow.Result, page *url.URL) (v resultView, err error) {
+	if v = (resultView{Run: r.Run, Data: dataOf(r.Data, r.Cut, page)}); len(v.Data) == 0 {
 		return v, nil
 	}
 	if v.Tables, err = s.svc.Tables(ctx, r.Run); err != nil {
@@ -78,7 +78,7 @@ func (s *server) dataPage(w http.ResponseWriter, r *http.Request) (err error) {
 	if v.Latest, v.Address = &latest, s.auth.BaseURL+"/api/v1"+flowURL(v.Flow)+"/data"; len(latest.Params) > 0 {
 		v.Address += "?series=" + sel.Series
 	}
-	if v.Result, err = s.resultView(ctx, latest.Result, query); err != nil {
+	if v.Result, err = s.resultView(ctx, latest.Result, &url.URL{Path: r.URL.Path, RawQuery: query.Encode()}); err != nil {
 		return err
 	}
 	if v.Points, v.Older, err = s.svc.History(ctx, v.Flow, sel, "", query.Get("before"), runsPerPage); err != nil {

@@ -29,7 +29,7 @@ func (s *server) runPage(w http.ResponseWriter, r *http.Request) (err error) {
 	if v.Events, err = s.svc.Events(ctx, v.ID, 0); err != nil {
 		return err
 	}
-	if v.Result, err = s.resultView(ctx, flow.Result{Run: v.ID, Data: v.Data, Cut: v.Cut}, r.URL.Query()); err != nil {
+	if v.Result, err = s.resultView(ctx, flow.Result{Run: v.ID, Data: v.Data, Cut: v.Cut}, r.URL); err != nil {
 		return err
 	}
 	if v.Withheld && actorOf(r).Approves() {
@@ -38,7 +38,7 @@ func (s *server) runPage(w http.ResponseWriter, r *http.Request) (err error) {
 		if err = cmp.Or(withheldErr, err); err != nil {
 			return err
 		}
-		v.Result.Data, v.Quarantines = dataOf(withheld.Data, v.Cut, r.URL.Query()), f.Quarantine != nil && f.Quarantine.Run == v.ID
+		v.Result.Data, v.Quarantines = dataOf(withheld.Data, v.Cut, r.URL), f.Quarantine != nil && f.Quarantine.Run == v.ID
 	}
 	return render(w, r, nil, runPage(v))
 }
@@ -82,7 +82,7 @@ func (s *server) showReview(w http.ResponseWriter, r *http.Request, digest strin
 	if err != nil {
 		return err
 	}
-	v.Summary, v.Result.Data = f.Summary, dataOf(v.Learned.Data, v.Learned.Cut, r.URL.Query())
+	v.Summary, v.Result.Data = f.Summary, dataOf(v.Learned.Data, v.Learned.Cut, &url.URL{Path: versionURL(name, digest), RawQuery: r.URL.RawQuery})
 	return render(w, r, v.Refusal, reviewPage(v, f.Schedules))
 }
 

@@ -179,7 +179,7 @@ func (c *cli) flowStatus(ctx context.Context, name string) error {
 		p.row("Approved version", short(f.Version))
 		p.row("Waiting for review", short(f.Pending))
 		p.row("Last success", when(f.LastSuccess))
-		if f.LastError != nil {
+		if f.LastError != nil && f.Quarantine == nil {
 			p.row("Last error", f.LastError.Message)
 		}
 		if q := f.Quarantine; q != nil {

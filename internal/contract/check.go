@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/url"
@@ -83,12 +84,10 @@ func testsOf(c recipe.Contract, f dataset.Field) []test {
 	})
 	add(c.Currency != "" && c.Currency != anyCurrency, recipe.CheckFormat, func(v any) string {
 		// Pages often leave the currency off a zero.
-		sign, _ := signOf(v)
-		return unless(dataset.Currency(v) == c.Currency || sign == 0, "is %s, and must be in %s", dataset.Text(v), c.Currency)
+		return unless(dataset.Currency(v) == c.Currency || signOf(v) == 0, "is %s, and must be in %s", dataset.Text(v), c.Currency)
 	})
 	add(signs[c.Sign].allows != nil, recipe.CheckSign, func(v any) string {
-		sign, _ := signOf(v)
-		return unless(slices.Contains(signs[c.Sign].allows, sign), "is %s, and must be %s", dataset.Text(v), signs[c.Sign].words)
+		return unless(slices.Contains(signs[c.Sign].allows, signOf(v)), "is %s, and must be %s", dataset.Text(v), signs[c.Sign].words)
 	})
 	add(c.Min+c.Max != "", recipe.CheckRange, func(v any) string {
 		text, isNumber := dataset.Amount(v)
@@ -97,9 +96,10 @@ func testsOf(c recipe.Contract, f dataset.Field) []test {
 		}
 		return unless(within(f, text, c.Min, c.Max), "is %s, and must be %s", dataset.Text(v), rangeWords(c.Min, c.Max))
 	})
-	add(c.MinRows+c.MaxRows != "", recipe.CheckRows, func(v any) string {
+	least := cmp.Or(c.MinRows, c.Floor)
+	add(least+c.MaxRows != "", recipe.CheckRows, func(v any) string {
 		rows, _ := v.([]any)
-		return unless(within(f, fmt.Sprint(len(rows)), c.MinRows, c.MaxRows), "has %s, and must have %s", words.Count(len(rows), "row"), rangeWords(c.MinRows, c.MaxRows))
+		return unless(within(f, fmt.Sprint(len(rows)), least, c.MaxRows), "has %s, and must have %s", words.Count(len(rows), "row"), rangeWords(least, c.MaxRows))
 	})
 	return tests
 }

@@ -93,7 +93,7 @@ func number(text string) float64 {
 
 func whole(pattern string) (*regexp.Regexp, error) { return regexp.Compile(`^(?s:` + pattern + `)$`) }
 
-func signOf(value any) (int, bool) {
-	n, ok := dataset.Float(value)
-	return cmp.Compare(n, 0), ok
+func signOf(value any) int {
+	n, _ := dataset.Float(value)
+	return cmp.Compare(n, 0)
 }

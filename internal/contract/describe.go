@@ -20,6 +20,9 @@ func Describe(r *recipe.Recipe, f dataset.Field, check string) string {
 	case recipe.CheckType:
 		return "of type " + f.Type
 	case recipe.CheckPresence:
+		if f.IsList() && c.Presence == recipe.Always {
+			return "on the page, even if empty"
+		}
 		return map[string]string{recipe.Always: "never blank", recipe.Some: "not blank in every row", recipe.Optional: "may be blank"}[c.Presence]
 	case recipe.CheckSign:
 		return signs[c.Sign].words
@@ -28,7 +31,7 @@ func Describe(r *recipe.Recipe, f dataset.Field, check string) string {
 	case recipe.CheckRange:
 		return rangeWords(c.Min, c.Max)
 	case recipe.CheckRows:
-		return unless(c.MinRows+c.MaxRows == "", "%s rows", rangeWords(c.MinRows, c.MaxRows))
+		return unless(c.MinRows+c.MaxRows == "", "%s rows", rangeWords(c.MinRows, c.MaxRows)) + unless(c.Floor == "", "at least %s rows, unless its band allows fewer", c.Floor)
 	case recipe.CheckBand:
 		return subject + "within a factor of " + cmp.Or(c.Band, show(defaultBand)) + " of recent runs"
 	}

@@ -122,7 +122,9 @@ func set(c *recipe.Contract, f dataset.Field, key, value string) *Fault {
 			return &Fault{key, fmt.Sprintf("the %s of %s cannot be %q", key, f.Path, words.Clip(value, 60)), suggestion}
 		}
 	}
-	*rule.value = stored
+	if *rule.value = stored; stored != "" && rule.check == recipe.CheckRows {
+		c.Floor = ""
+	}
 	delete(c.Modes, rule.check)
 	return nil
 }

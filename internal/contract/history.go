@@ -22,7 +22,7 @@ type Trend struct {
 	Last  float64 `json:"last"`
 	// Recent are the latest figures, oldest first.
 	Recent []float64 `json:"recent"`
-	// Accepted are figures outside the band that an approver found to be right.
+	// Accepted are figures outside the band that an approver found to be right, each after the one that was usual then.
 	Accepted []float64 `json:"accepted,omitempty"`
 }
 
@@ -94,7 +94,8 @@ func (h History) Start(r *recipe.Recipe, data dataset.Record) History {
 func (h History) Accept(r *recipe.Recipe, data dataset.Record) History {
 	return h.update(r, data, func(t Trend, known bool, g gauge, x float64) Trend {
 		if known && !g.inBand(t, x) {
-			t.Accepted = latest(t.Accepted, x)
+			// The usual figure is kept as well, since this one moves the median away from it.
+			t.Accepted = latest(latest(t.Accepted, t.Last), x)
 		} else if known && g.crept(t, x) {
 			t.First = x
 		}

@@ -35,7 +35,11 @@ func Judge(r *recipe.Recipe, h History, data dataset.Record) []Violation {
 			continue
 		}
 		g := gauge{f, r.Contract(f.Path)}
-		if !g.inBand(t, x) {
+		inBand := g.inBand(t, x)
+		if g.contract.Floor != "" && (inBand || Mode(r, f, recipe.CheckBand) == recipe.Enforce) {
+			all = slices.DeleteFunc(all, func(v Violation) bool { return v.Path == f.Path && v.Check == recipe.CheckRows })
+		}
+		if !inBand {
 			all = report(all, r, f, recipe.CheckBand, fmt.Sprintf("%s, and earlier runs had about %s", g.words(x), show(median(t.Recent))))
 		}
 		if g.crept(t, x) {
@@ -68,7 +72,7 @@ func (g gauge) inBand(t Trend, x float64) bool {
 	case near(t.Last), g.slight(x, median(t.Recent)), slices.ContainsFunc(t.Accepted, near):
 		return true
 	case x == 0:
-		return g.IsList() && g.contract.MinRows == "0"
+		return g.IsList() && g.contract.MinRows == "0" || 2*len(sizes) <= len(t.Recent)
 	case crosses:
 		return math.Log(math.Abs(x)) <= max(median(sizes)+width, slices.Max(sizes)+math.Log(factor))
 	}

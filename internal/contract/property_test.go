@@ -106,6 +106,10 @@ func TestWhatIsAcceptedPassesAndHistoryStaysSmall(t *testing.T) {
 			if got := verdict(contract.Judge(r, next, data(value))); strings.Contains(got, "band") {
 				t.Fatalf("%s was accepted, and then gave %q", value, got)
 			}
+			if strings.Contains(verdict(contract.Judge(r, h, data(value))), "band") &&
+				strings.Contains(verdict(contract.Judge(r, next, data(cents(h["v"].Last)))), "band") {
+				t.Fatalf("%v was usual, until %s was accepted", h["v"].Last, value)
+			}
 			if after, _ := json.Marshal(h); string(after) != string(before) {
 				t.Fatal("the history that was given has been changed")
 			}

@@ -71,8 +71,8 @@ func seed(c recipe.Contract, f dataset.Field, all []any, steady bool) recipe.Con
 	if f.Type == recipe.TypeString && every(values, func(v any) bool { return code.MatchString(dataset.Text(v)) }) {
 		sow(&c.Pattern, codePattern, recipe.CheckFormat, false)
 	}
-	if f.IsList() && single && !f.Optional && c.MaxRows == "" {
-		sow(&c.MinRows, floor(values), recipe.CheckRows, true)
+	if f.IsList() && single && !f.Optional && c.MinRows+c.MaxRows == "" {
+		sow(&c.Floor, floor(values), recipe.CheckRows, true)
 	}
 	return c
 }
@@ -80,8 +80,7 @@ func seed(c recipe.Contract, f dataset.Field, all []any, steady bool) recipe.Con
 func commonSign(f dataset.Field, values []any) string {
 	seen := map[int]bool{}
 	for _, v := range values {
-		sign, _ := signOf(v)
-		seen[sign] = true
+		seen[signOf(v)] = true
 	}
 	switch {
 	case seen[-1]:

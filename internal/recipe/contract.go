@@ -57,6 +57,8 @@ type Contract struct {
 	Max      string `json:"max,omitempty"`
 	MinRows  string `json:"min_rows,omitempty"`
 	MaxRows  string `json:"max_rows,omitempty"`
+	// Floor is a seeded MinRows. It gives way to history, so that a new baseline can lower it.
+	Floor string `json:"floor,omitempty"`
 	// Key is the column by which a list's rows are paired with those of another run.
 	Key string `json:"key,omitempty"`
 	// Band and Creep are factors.

@@ -95,7 +95,7 @@ func (s *Service) conclude(ctx context.Context, tx *store.Store, f store.Flow, r
 	var good *reading
 	if r.Status, r.Error = flow.StatusSucceeded, failure; failure != nil {
 		r.Cut = nil
-	} else if r.Data != nil {
+	} else if len(r.Data) > len("{}") {
 		if good, err = s.judge(ctx, tx, f, &r); err != nil {
 			return err
 		}

@@ -71,7 +71,7 @@ func atWork(f store.Flow, r store.Run) bool {
 // run's Error. It returns the reading if the data is to be delivered. A learn or dry run only shows its violations.
 func (s *Service) judge(ctx context.Context, tx *store.Store, f store.Flow, r *store.Run) (*reading, error) {
 	rd, err := read(ctx, tx, f, *r, r.Data)
-	if err != nil || len(rd.recipe.Schema()) == 0 {
+	if err != nil {
 		return nil, err
 	}
 	for _, v := range contract.Judge(rd.recipe, rd.history, rd.data) {

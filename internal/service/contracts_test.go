@@ -158,7 +158,12 @@ func TestAConfirmedWriteWhoseDataIsWithheldIsNeverRepeated(t *testing.T) {
 	f.want(fmt.Sprint(f.sql(rows), " ", testkit.Must(f.Batch(ctx, b.ID)).Status, f.sql(queued)), "succeeded\npending waiting")
 	f.release(first, flow.VerdictDiscard)
 	f.ok(f.Recover(ctx))
-	send(f.sql(queued), priced(9))
+	cut := priced(9)
+	cut.Cut = []string{"lines"}
+	send(f.sql(queued), cut)
+	var file strings.Builder
+	f.ok(testkit.Must(f.BatchResults(ctx, b.ID))(&file))
+	f.want(fmt.Sprint(strings.Count(file.String(), "Its data is withheld"), strings.Count(file.String(), "lines is cut"), strings.Count(file.String(), ",11\r")), "1 1 0")
 	f.want(f.sql(rows)+f.sql("SELECT count(*) FROM writes"), "succeeded\nsucceeded3")
 }
 
