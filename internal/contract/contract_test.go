@@ -103,6 +103,7 @@ func TestTheRulesOfAVersion(t *testing.T) {
 		"a blank cell":             {table, rows(40), rows(40, "null"), ""},
 		"a blank column":           {table, rows(40), rows(12, repeat(12, "null")...), "presence"},
 		"a credit note":            {table, rows(40), rows(40, eur(-5)), "sign?"},
+		"also as a number":         {strings.Replace(table, "money", "number", 1), `[{"id":"a","total":129}]`, `[{"id":"a","total":0}]`, "sign?"},
 		"one price is 0":           {table, rows(40), rows(40, eur(0)), "sign?"},
 	} {
 		if got := contract.Check(learned(c.flow, c.learned), data(c.now)); verdict(got) != c.want {

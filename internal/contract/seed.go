@@ -85,7 +85,7 @@ func commonSign(f dataset.Field, values []any) string {
 	switch {
 	case seen[-1]:
 		return "" // what can be below 0 can mostly be above it too
-	case !seen[0] && f.List != "" && f.Type == recipe.TypeMoney:
+	case !seen[0] && f.List != "" && (f.Type == recipe.TypeMoney || f.Type == recipe.TypeNumber):
 		return recipe.Positive // no band sees one row's price fall to 0
 	}
 	return recipe.NonNegative
