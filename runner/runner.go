@@ -65,7 +65,7 @@ func (cfg Config) work(ctx context.Context, claim *service.Claim) {
 
 // finishTimeout allows for a database that takes only 1 MiB a second.
 func finishTimeout(outcome service.Outcome) time.Duration {
-	timeout := storeTimeout
+	timeout := storeTimeout + time.Duration(len(outcome.Data))*time.Second>>20
 	for _, f := range outcome.Files {
 		timeout += time.Duration(len(f.Content)) * time.Second >> 20
 	}
@@ -146,7 +146,7 @@ func inputOf(ctx context.Context, claim *service.Claim, log *slog.Logger) engine
 }
 
 func outcomeOf(result engine.Result) service.Outcome {
-	outcome := service.Outcome{Version: result.Version, Data: result.Data, Writes: result.Writes, Coverage: result.Coverage, AlreadyDone: result.AlreadyDone}
+	outcome := service.Outcome{Version: result.Version, Data: result.Data, Cut: result.Cut, Writes: result.Writes, Coverage: result.Coverage, AlreadyDone: result.AlreadyDone}
 	for _, f := range result.Files {
 		outcome.Files = append(outcome.Files, service.File(f))
 	}
