@@ -79,10 +79,29 @@ func (v *Version) Changes(before *Result, after Result) (Changes, error) {
 }
 
 func appendChange(changes []ValueChange, path string, before, after any) []ValueChange {
-	if reflect.DeepEqual(before, after) {
+	if reflect.DeepEqual(before, after) || unordered(before) == unordered(after) {
 		return changes
 	}
 	return append(changes, ValueChange{path, encode(before), encode(after)})
+}
+
+// unordered spells a value so that the order of its lists' rows does not show.
+func unordered(value any) string {
+	var parts []string
+	switch v := value.(type) {
+	case []any:
+		for _, row := range v {
+			parts = append(parts, unordered(row))
+		}
+	case dataset.Record:
+		for name, member := range v {
+			parts = append(parts, name+":"+unordered(member))
+		}
+	default:
+		return string(encode(value))
+	}
+	slices.Sort(parts)
+	return "(" + strings.Join(parts, ",") + ")"
 }
 
 func encode(value any) json.RawMessage {
@@ -108,7 +127,7 @@ func listChange(f dataset.Field, declared string, old, now []dataset.Record) Lis
 		if c.Key != nil {
 			return string(encode(row[*c.Key]))
 		}
-		return string(encode(row))
+		return unordered(row)
 	}
 	unpaired, paired := map[string][]int{}, make([]bool, len(old))
 	for i, row := range old {

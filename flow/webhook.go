@@ -25,7 +25,7 @@ func MessageTypes() []MessageType {
 type WebhookSpec struct {
 	URL     string        `json:"url" doc:"It cannot be read back, since its path may be a secret"`
 	Events  []MessageType `json:"events,omitempty" doc:"data.delivered (the default), data.changed or flow.quarantined"`
-	Flows   []string      `json:"flows,omitempty" doc:"The default is every flow"`
+	Flows   []string      `json:"flows,omitzero" doc:"An empty list is every flow, as is none for a new webhook. Left out, this and events stay as they are"`
 	Private bool          `json:"private,omitempty" doc:"Allow a private address, and plain http"`
 }
 

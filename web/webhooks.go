@@ -34,7 +34,7 @@ func (s *server) showWebhooks(w http.ResponseWriter, r *http.Request, saved flow
 }
 
 func (s *server) putWebhook(w http.ResponseWriter, r *http.Request) error {
-	spec := flow.WebhookSpec{URL: r.PostFormValue("url"), Flows: formItems(r, "flows"), Private: r.PostForm.Has("private")}
+	spec := flow.WebhookSpec{URL: r.PostFormValue("url"), Flows: append([]string(nil), formItems(r, "flows")...), Private: r.PostForm.Has("private")}
 	for _, event := range r.PostForm["event"] {
 		spec.Events = append(spec.Events, flow.MessageType(event))
 	}

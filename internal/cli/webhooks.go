@@ -28,7 +28,7 @@ func (c *cli) webhookCommand() *cobra.Command {
 			return c.showWebhook(c.api.SetWebhook(ctx, args[0], spec))
 		})
 	set.Flags().StringSliceVar(&events, "event", nil, "a `TYPE` of message: data.delivered (the default), data.changed or flow.quarantined")
-	set.Flags().StringSliceVar(&spec.Flows, "flow", nil, "the `NAME` of a flow whose messages it gets (default: all)")
+	set.Flags().StringSliceVar(&spec.Flows, "flow", nil, "the `NAME` of a flow whose messages it gets (default: as it was, or all; \"\" for all)")
 	set.Flags().BoolVar(&spec.Private, "private", false, "allow a private address, and plain http")
 
 	var status string
@@ -78,7 +78,7 @@ func (c *cli) showWebhook(w flow.Webhook, err error) error {
 		c.progress("This secret signs the messages of %s to %s. It is not shown again.", w.Name, w.Origin)
 	}
 	return c.result(w, func(p *printer) {
-		p.line("%s", cmp.Or(w.Secret, "Set "+w.Name+", to "+w.Origin+". It keeps its secret."))
+		p.line("%s", cmp.Or(w.Secret, "Set "+w.Name+", to "+w.Origin+". It keeps its secret, and gets "+fmt.Sprint(w.Events)+" of "+cmp.Or(strings.Join(w.Flows, ", "), "all flows")+"."))
 	})
 }
 

@@ -17,7 +17,7 @@ type History map[string]Trend
 type Trend struct {
 	// Type is the field's. A field that changes its type starts again.
 	Type string `json:"type"`
-	// First is the first figure since the baseline that was not 0, and Last the latest that was in its band.
+	// First is the first figure since the baseline that was not 0, and Last the latest.
 	First float64 `json:"first"`
 	Last  float64 `json:"last"`
 	// Recent are the latest figures, oldest first.
@@ -62,7 +62,7 @@ func (h History) update(r *recipe.Recipe, data dataset.Record, change func(t Tre
 	for _, f := range dataset.Fields(r.Schema()) {
 		if x, ok := figure(f, data); ok {
 			t, known := h.trend(f)
-			next[f.Path] = change(t, known, gauge{f, r.Contract(f.Path)}, x)
+			next[f.Path] = change(t, known, gaugeOf(r, f, data), x)
 		}
 	}
 	return next
@@ -77,7 +77,13 @@ func (h History) trend(f dataset.Field) (Trend, bool) {
 
 // Add returns the history after a run whose data was delivered.
 func (h History) Add(r *recipe.Recipe, data dataset.Record) History {
-	return h.update(r, data, func(t Trend, known bool, g gauge, x float64) Trend { return t.add(x, !known || g.inBand(t, x)) })
+	return h.update(r, data, func(t Trend, known bool, g gauge, x float64) Trend {
+		// A figure that was only flagged would, if it lasted, become the usual one with nobody having looked.
+		if known && !g.inBand(t, x) && Mode(r, g.Field, recipe.CheckBand) != recipe.Off {
+			return t
+		}
+		return t.add(x)
+	})
 }
 
 // Start returns the history with the data as the first of each figure that it does not know yet.
@@ -86,7 +92,7 @@ func (h History) Start(r *recipe.Recipe, data dataset.Record) History {
 		if known {
 			return t
 		}
-		return t.add(x, true)
+		return t.add(x)
 	})
 }
 
@@ -99,14 +105,12 @@ func (h History) Accept(r *recipe.Recipe, data dataset.Record) History {
 		} else if known && g.crept(t, x) {
 			t.First = x
 		}
-		return t.add(x, true)
+		return t.add(x)
 	})
 }
 
-func (t Trend) add(x float64, inBand bool) Trend {
-	if t.Recent = latest(t.Recent, x); inBand {
-		t.Last = x
-	}
+func (t Trend) add(x float64) Trend {
+	t.Recent, t.Last = latest(t.Recent, x), x
 	if t.First == 0 {
 		t.First = x
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/rote/rote/internal/dataset"
 	"github.com/rote/rote/internal/recipe"
@@ -34,13 +35,17 @@ func Judge(r *recipe.Recipe, h History, data dataset.Record) []Violation {
 		if !ok || !known {
 			continue
 		}
-		g := gauge{f, r.Contract(f.Path)}
+		g := gaugeOf(r, f, data)
 		inBand := g.inBand(t, x)
 		if g.contract.Floor != "" && (inBand || Mode(r, f, recipe.CheckBand) == recipe.Enforce) {
 			all = slices.DeleteFunc(all, func(v Violation) bool { return v.Path == f.Path && v.Check == recipe.CheckRows })
 		}
 		if !inBand {
-			all = report(all, r, f, recipe.CheckBand, fmt.Sprintf("%s, and earlier runs had about %s", g.words(x), show(median(t.Recent))))
+			found := report(nil, r, f, recipe.CheckBand, fmt.Sprintf("%s, and earlier runs had about %s", g.words(x), show(median(t.Recent))))
+			if len(found) > 0 && g.tooEarly(t, x) {
+				found[0].Warns = true
+			}
+			all = append(all, found...)
 		}
 		if g.crept(t, x) {
 			all = report(all, r, f, recipe.CheckCreep, fmt.Sprintf("%s, and has crept there from %s", g.words(x), show(t.First)))
@@ -53,6 +58,16 @@ func Judge(r *recipe.Recipe, h History, data dataset.Record) []Violation {
 type gauge struct {
 	dataset.Field
 	contract recipe.Contract
+	// whole is true if the data writes the figure with no decimals, as a count is and a price is not.
+	whole bool
+}
+
+func gaugeOf(r *recipe.Recipe, f dataset.Field, data dataset.Record) gauge {
+	g := gauge{f, r.Contract(f.Path), true}
+	f.Each(data, func(value any, _ []int) {
+		g.whole = g.whole && (f.IsList() || !strings.Contains(dataset.Text(value), "."))
+	})
+	return g
 }
 
 func (g gauge) inBand(t Trend, x float64) bool {
@@ -69,6 +84,8 @@ func (g gauge) inBand(t Trend, x float64) bool {
 	switch {
 	case len(sizes) == 0: // nothing but 0 gives no scale
 		return true
+	case x*t.Last < 0 && !crosses && g.contract.Sign == "" && !g.slight(x, t.Last): // a minus sign may have been lost
+		return slices.ContainsFunc(t.Accepted, func(y float64) bool { return x*y > 0 })
 	case near(t.Last), g.slight(x, median(t.Recent)), slices.ContainsFunc(t.Accepted, near):
 		return true
 	case x == 0:
@@ -77,6 +94,15 @@ func (g gauge) inBand(t Trend, x float64) bool {
 		return math.Log(math.Abs(x)) <= max(median(sizes)+width, slices.Max(sizes)+math.Log(factor))
 	}
 	return math.Abs(math.Log(math.Abs(x))-median(sizes)) <= width
+}
+
+// tooEarly reports whether there are too few runs to withhold a figure for leaving a band that the flow did not ask for. A collapse needs none, and a new sign has never enough.
+func (g gauge) tooEarly(t Trend, x float64) bool {
+	if x*t.Last < 0 {
+		return g.contract.Band == "" // a balance may well cross 0
+	}
+	collapses := x == 0 || g.IsList() && x < t.Last
+	return len(t.Recent) < fewRuns && !collapses && g.contract.Band == ""
 }
 
 // crept reports whether the last three figures are all far from the first, on one side, and further than their noise explains.
@@ -99,9 +125,10 @@ func (g gauge) crept(t Trend, x float64) bool {
 func (g gauge) slight(x, y float64) bool {
 	slack := 0.0
 	switch {
+	case g.contract.Band != "":
 	case g.IsList():
 		slack = rowSlack
-	case g.Type == recipe.TypeInteger, g.Type == recipe.TypePercent, g.Type == recipe.TypeNumber && x == math.Trunc(x) && y == math.Trunc(y):
+	case g.Type == recipe.TypeInteger, g.Type == recipe.TypePercent, g.Type == recipe.TypeNumber && g.whole && x == math.Trunc(x) && y == math.Trunc(y):
 		slack = countSlack
 	}
 	return math.Abs(x-y) <= slack

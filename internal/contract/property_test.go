@@ -72,7 +72,7 @@ func TestNoiseIsLetThroughAndACollapseIsNot(t *testing.T) {
 		level := rapid.Float64Range(10, 1e12).Draw(t, "level")
 		h := wander(t, r, level)
 		for _, factor := range []float64{0, 0.01, 0.1, 10, 1000} {
-			if got := verdict(contract.Judge(r, h, data(cents(level*factor)))); !strings.HasPrefix(got, "band") || strings.HasPrefix(got, "band?") {
+			if got := verdict(contract.Judge(r, h, data(cents(level*factor)))); !strings.HasPrefix(got, "band") || strings.HasPrefix(got, "band?") && (factor == 0 || len(h["v"].Recent) >= 5) {
 				t.Fatalf("a factor of %v gave %q", factor, got)
 			}
 		}

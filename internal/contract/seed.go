@@ -63,7 +63,7 @@ func seed(c recipe.Contract, f dataset.Field, all []any, steady bool) recipe.Con
 		sow(&c.Presence, recipe.Some, recipe.CheckPresence, steady && len(values) >= 2*someOf)
 	}
 	if f.IsNumeric() && c.Min+c.Max == "" {
-		sow(&c.Sign, commonSign(f, values), recipe.CheckSign, single && f.Type != recipe.TypePercent)
+		sow(&c.Sign, commonSign(f, values, single), recipe.CheckSign, single && f.Type != recipe.TypePercent)
 	}
 	if currency := dataset.Currency(values[0]); f.Type == recipe.TypeMoney && every(values, func(v any) bool { return dataset.Currency(v) == currency }) {
 		sow(&c.Currency, currency, recipe.CheckFormat, single)
@@ -77,7 +77,7 @@ func seed(c recipe.Contract, f dataset.Field, all []any, steady bool) recipe.Con
 	return c
 }
 
-func commonSign(f dataset.Field, values []any) string {
+func commonSign(f dataset.Field, values []any, single bool) string {
 	seen := map[int]bool{}
 	for _, v := range values {
 		seen[signOf(v)] = true
@@ -85,8 +85,8 @@ func commonSign(f dataset.Field, values []any) string {
 	switch {
 	case seen[-1]:
 		return "" // what can be below 0 can mostly be above it too
-	case !seen[0] && f.List != "" && (f.Type == recipe.TypeMoney || f.Type == recipe.TypeNumber):
-		return recipe.Positive // no band sees one row's price fall to 0
+	case !seen[0] && (f.List != "" && f.Type == recipe.TypeNumber || !single && f.Type == recipe.TypeMoney):
+		return recipe.Positive // no band sees one row's price fall to 0, or that of the first run with new parameters
 	}
 	return recipe.NonNegative
 }

@@ -17,6 +17,7 @@ var (
 	dataTime = prometheus.NewDesc("rote_data_timestamp_seconds", "When that data was read.", []string{"flow", "schedule"}, nil)
 	dataOld  = prometheus.NewDesc("rote_data_stale",
 		"1 if a later replay has failed, or the flow is quarantined, late or not approved; else 0.", []string{"flow", "schedule"}, nil)
+	dataFlag = prometheus.NewDesc("rote_data_flagged", "1 if a check that only warns has flagged that data; else 0.", []string{"flow", "schedule"}, nil)
 	messages = prometheus.NewDesc("rote_webhook_messages", "Messages that are pending, or have failed.", []string{"webhook", "status"}, nil)
 	sending  = prometheus.NewDesc("rote_webhook_healthy", "0 if the webhook is disabled, or has a message whose last attempt failed; else 1.", []string{"webhook"}, nil)
 )
@@ -25,7 +26,7 @@ var (
 type delivery struct{ svc *service.Service }
 
 func (delivery) Describe(ch chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{dataValue, dataCut, dataTime, dataOld, messages, sending} {
+	for _, desc := range []*prometheus.Desc{dataValue, dataCut, dataTime, dataOld, dataFlag, messages, sending} {
 		ch <- desc
 	}
 }
@@ -45,6 +46,7 @@ func (d delivery) Collect(ch chan<- prometheus.Metric) {
 	for _, g := range all {
 		gauge(dataTime, float64(g.Series.ReadAt.UnixMilli())/1000, g.Flow, g.Schedule)
 		gauge(dataOld, oneIf(g.Series.Stale != nil), g.Flow, g.Schedule)
+		gauge(dataFlag, oneIf(g.Series.Flagged), g.Flow, g.Schedule)
 		for _, v := range g.Values {
 			gauge(dataValue, v.Value, g.Flow, g.Schedule, v.Field, v.Currency)
 			gauge(dataCut, oneIf(v.Cut), g.Flow, g.Schedule, v.Field)

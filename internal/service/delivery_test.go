@@ -180,6 +180,7 @@ func TestOnlyAnApproverSaysWhereDataGoes(t *testing.T) {
 	}
 	testkit.Must(f.SaveFlow(ctx, admin, "g", []byte("name: g\nurl: https://x.example/\n"+price)))
 	testkit.Must(f.PutWebhook(ctx, admin, "other", flow.WebhookSpec{URL: good.URL, Flows: []string{"g"}}))
+	f.want(fmt.Sprint(testkit.Must(f.PutWebhook(ctx, admin, "other", flow.WebhookSpec{URL: good.URL})).Flows), "[g]")
 	first := f.hook("h").Secret
 	f.want(f.hook("h").Secret+f.sql("SELECT count(*) FROM webhooks w WHERE w::text LIKE '%s3cret%' OR position('s3cret' IN sealed) > 0"), "0")
 	second := testkit.Must(f.RotateWebhookSecret(ctx, admin, "h")).Secret

@@ -89,7 +89,7 @@ func (o outlook) choose(sel flow.Selection) (string, error) {
 
 func (o outlook) describe(stored store.Series) flow.Series {
 	series := flow.Series{
-		ID: stored.ID, Params: stored.Params, Schedules: []string{}, Run: stored.Run, ReadAt: stored.ReadAt,
+		ID: stored.ID, Params: stored.Params, Schedules: []string{}, Run: stored.Run, ReadAt: stored.ReadAt, Flagged: stored.Flagged,
 		AgeSeconds: int64(max(0, time.Since(stored.ReadAt).Seconds())), LastRun: stored.LastRun, LastError: stored.LastError,
 	}
 	late := o.standing.Health == flow.HealthLate

@@ -108,6 +108,13 @@ func (s *Service) PutWebhook(ctx context.Context, actor access.Actor, name strin
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return w, destination{}, err
 		}
+		// What is left out stays, so that setting only the URL again never sends more.
+		if err == nil && spec.Flows == nil {
+			w.Flows = old.Flows
+		}
+		if err == nil && len(spec.Events) == 0 {
+			w.Events = old.Events
+		}
 		d, err := s.destinationOf(old)
 		if d.URL = spec.URL; err != nil {
 			w.Secret = d.newKey()

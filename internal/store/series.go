@@ -21,10 +21,11 @@ type Series struct {
 	ReadAt    time.Time
 	Fields    json.RawMessage
 	Cut       []string
+	Flagged   bool
 }
 
 const seriesColumns = `
-	SELECT s.id, s.params, s.last_run_id, s.last_error, l.id, l.run_id, r.finished_at, l.fields, r.cut
+	SELECT s.id, s.params, s.last_run_id, s.last_error, l.id, l.run_id, r.finished_at, l.fields, r.cut, json_array_length(r.violations) > 0
 	FROM series s JOIN results l ON l.id = s.latest JOIN runs r ON r.id = l.run_id `
 
 // Series returns the flow's series with the id.
