@@ -33,6 +33,7 @@ linters:
             - github.com/rote/rote/internal/words
             - github.com/rote/rote/internal/cronspec
             - github.com/rote/rote/internal/flowfile
+            - github.com/rote/rote/internal/sheet
         standalone:
           list-mode: lax
           files: ["${config-path}/migrations/*.go", "${config-path}/internal/install/*.go", "!$test"]

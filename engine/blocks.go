@@ -1,12 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/rote/rote/engine/internal/extract"
 	"github.com/rote/rote/engine/internal/match"
 	"github.com/rote/rote/engine/internal/observe"
 	"github.com/rote/rote/flow"
@@ -64,20 +64,10 @@ func (p *pass) loop(ctx context.Context, at *place, steps []recipe.Step, end int
 			Type: flow.EventStep, Phase: at.phase, Step: at.number, Outcome: "done", Message: fmt.Sprintf("%s is %s, %d of %d", at.step.Name, p.quote(item), n+1, len(items)),
 		}, nil)
 		if err := p.block(ctx, at.phase, steps, at.number, end); err != nil {
-			return inTurn(err, at.step.Name, p.quote(item), n, len(items))
+			return within(fmt.Sprintf("for %s %s (%d of %d), ", at.step.Name, p.quote(item), n+1, len(items)), err)
 		}
 	}
 	return nil
-}
-
-func inTurn(err error, name, item string, n, of int) error {
-	failure, ok := err.(*flow.Error) //nolint:errorlint // a step's failure is not wrapped, and nothing else gets a place
-	if !ok {
-		return err
-	}
-	placed := *failure
-	placed.Message = fmt.Sprintf("for %s %s (%d of %d), %s", name, item, n+1, of, failure.Message)
-	return &placed
 }
 
 // listItems finds what a loop goes over.
@@ -111,18 +101,24 @@ func (p *pass) keysOnShow(ctx context.Context, step *recipe.Step) (keys []string
 		}
 		return keys, err
 	}
-	want := extract.Table{Columns: []extract.Column{{Header: step.Value.Expand(p.values)}}}
-	if len(step.More) > 0 {
-		want.Title = step.More[0].Expand(p.values)
-	}
-	page, err := p.tablePage(ctx, &recipe.Table{}, want)
-	if err == nil && page.Declared > len(page.Rows) {
-		err = flow.Errorf(flow.CodeIncomplete, "the table says that it has %d rows, and shows %d.", page.Declared, len(page.Rows))
-	}
+	c := p.newCollector(&recipe.Extractor{Fields: []recipe.Extractor{{Header: step.Value, Type: recipe.TypeString}}, List: &recipe.List{Of: recipe.FromTable, Title: cmp.Or(step.More...)}})
+	page, err := c.look(ctx, nil)
 	for _, row := range page.Rows {
-		keys = append(keys, strings.ReplaceAll(row[0], "\n", " "))
+		p.hidePasswords(&row.Cells[0].Text)
+		keys = append(keys, strings.ReplaceAll(row.Cells[0].Text, "\n", " "))
+	}
+	if c.page, c.rows = page, page.Rows; err != nil || step.Mode == recipe.OnThisPage {
+		return keys, err
+	}
+	more, err := c.signOfMore(ctx, len(keys))
+	if more != "" {
+		err = errMoreRows(more)
 	}
 	return keys, err
+}
+
+func errMoreRows(sign string) error {
+	return flow.Errorf(flow.CodeIncomplete, "%s, so there may be more rows, and none was taken. Narrow the list, or write `%s` before the loop's bound.", sign, recipe.OnThisPage)
 }
 
 // checkKeys makes sure, before the first turn, that a loop can reach each of its rows and no more than its bound.
@@ -140,14 +136,13 @@ func (p *pass) checkKeys(ctx context.Context, keys []string, step *recipe.Step) 
 			return flow.Errorf(flow.CodeAmbiguous, "several rows have %s, so none was taken. Go over a column that tells them apart.", p.quote(key))
 		}
 	}
-	if step.Mode == recipe.OnThisPage || len(keys) == 0 {
+	if step.Mode == recipe.OnThisPage || len(keys) == 0 || step.Target == nil {
 		return nil
 	}
 	controls, err := observe.Controls(ctx, p.page, "")
 	if i := slices.IndexFunc(controls, isPager); i >= 0 {
 		if state, err := observe.StateOf(ctx, controls[i]); err == nil && !state.Disabled {
-			return flow.Errorf(flow.CodeIncomplete, "the page has the %s, so there may be more rows, and none was taken. Narrow the list, or write `%s` before the loop's bound.",
-				match.Describe(controls[i]), recipe.OnThisPage)
+			return errMoreRows("the page has the " + match.Describe(controls[i]))
 		}
 	}
 	return err

@@ -3,11 +3,12 @@ package engine
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
+	"net/url"
 	"reflect"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/rote/rote/engine/internal/browser"
@@ -16,10 +17,10 @@ import (
 	"github.com/rote/rote/engine/internal/redact"
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/words"
 )
 
-// extract reads the flow's data after its last step. Labels are read before
-// tables, since turning a table's pages can leave the page that has them.
+// extract reads the flow's data after its last step. What may leave the page comes last.
 func (p *pass) extract(ctx context.Context) error {
 	all := p.recipe.Extract
 	if shown := p.shown(); len(all) == 0 && !p.recipe.HasWrites() && shown.Status >= http.StatusBadRequest {
@@ -29,74 +30,163 @@ func (p *pass) extract(ctx context.Context) error {
 			return p.fail(ctx, flow.Event{Type: flow.EventStep, Phase: flow.PhaseExtract, Message: "look at the last page"}, "after the last step", err)
 		}
 	}
+	p.lastStepInput = p.lastInput
 	data := make(extract.Object, len(all))
-	order := func(e recipe.Extractor) int {
-		switch {
-		case e.Table == nil:
-			return 0
-		case e.Table.Next == "":
-			return 1
+	failed := func(i int, err error) error {
+		if errors.Is(err, errHeld) {
+			return err
 		}
-		return 2
+		return p.fail(ctx, extractEvent(i, all[i].Name), "extract "+all[i].Name, err)
 	}
-	done := 0
-	for turn := range 3 {
-		for i := range all {
-			if order(all[i]) != turn {
-				continue
+	for i := range all {
+		if err := p.compile(ctx, &all[i]); err != nil {
+			return failed(i, err)
+		}
+	}
+	order := readingOrder(all)
+	details := make([][]func() error, len(all))
+	for n, i := range order {
+		p.details = nil
+		cuts := len(p.cut)
+		value, err := p.read(ctx, &all[i])
+		if err != nil {
+			return failed(i, err)
+		}
+		data[i], details[i] = extract.Member{Name: all[i].Name, Value: value}, p.details
+		event := extractEvent(i, all[i].Name)
+		if rows, ok := value.([]extract.Object); ok {
+			event.Detail = words.Count(len(rows), "row")
+		}
+		if len(p.cut) > cuts || slices.Contains(p.cut, all[i].Name) {
+			event.Detail = strings.TrimPrefix(event.Detail+", cut at the flow's limit", ", ")
+		}
+		var picture []byte
+		if n == len(all)-1 {
+			picture = p.picture(ctx, browser.Box{})
+		}
+		p.log.emit(event, picture)
+	}
+	for i := range all {
+		for _, follow := range details[i] {
+			if err := follow(); err != nil {
+				return failed(i, err)
 			}
-			event := flow.Event{Type: flow.EventStep, Phase: flow.PhaseExtract, Step: i + 1, Message: "read " + all[i].Name, Outcome: "done"}
-			value, err := p.read(ctx, &all[i])
-			if errors.Is(err, errHeld) {
-				return err
-			} else if err != nil {
-				return p.fail(ctx, event, "extract "+all[i].Name, err)
-			}
-			data[i] = extract.Member{Name: all[i].Name, Value: value}
-			if rows, ok := value.([]extract.Object); ok {
-				event.Detail = fmt.Sprintf("%d rows", len(rows))
-			}
-			var picture []byte
-			if done++; done == len(all) {
-				picture = p.picture(ctx, browser.Box{})
-			}
-			p.log.emit(event, picture)
 		}
 	}
 	var err error
-	p.data, err = json.Marshal(data)
+	p.data, err = data.MarshalJSON()
 	return err
 }
 
-func (p *pass) read(ctx context.Context, e *recipe.Extractor) (any, error) {
-	if e.Table != nil {
-		return p.readTable(ctx, e.Table)
+func extractEvent(i int, name string) flow.Event {
+	return flow.Event{Type: flow.EventStep, Phase: flow.PhaseExtract, Step: i + 1, Message: "read " + name, Outcome: "done"}
+}
+
+// readingOrder puts values before lists, which scroll the page, and those before the lists that leave it.
+func readingOrder(all []recipe.Extractor) []int {
+	rank := func(i int) int {
+		if all[i].Leaves() {
+			return 2
+		}
+		return min(1, len(all[i].Parts()))
 	}
-	label := extract.Label{Text: e.Label.Expand(p.values), Section: e.Section.Expand(p.values), Type: e.Type, Relation: e.Relation}
+	order := make([]int, len(all))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return rank(a) - rank(b) })
+	return order
+}
+
+func (p *pass) read(ctx context.Context, e *recipe.Extractor) (any, error) {
+	switch {
+	case e.List != nil:
+		return p.readList(ctx, e)
+	case len(e.Fields) > 0:
+		cuts := len(p.cut)
+		record, err := p.readRecord(ctx, e.Fields)
+		for i := range p.cut[cuts:] {
+			p.cut[cuts+i] = e.Name + "." + p.cut[cuts+i]
+		}
+		return record, err
+	}
 	var relation string
 	value, err := readSteady(ctx, p, func(ctx context.Context) (value any, err error) {
-		pairs, err := observe.Labelled(ctx, p.page, extract.Hint(label.Text), label.Text)
+		var c extract.Cell
+		if e.Response != nil {
+			c, _, err = p.fromResponse(ctx, e, nil, time.Time{})
+		} else {
+			c, relation, err = p.fromPage(ctx, e)
+		}
 		if err != nil {
 			return nil, err
 		}
-		for _, pair := range pairs {
-			p.hidePasswords(pair.Value)
-		}
-		value, relation, err = p.reader().Labelled(label, pairs, func() (string, error) { return observe.Text(ctx, p.page) })
-		return value, err
+		return p.reader().Typed(e, c)
 	})
 	if err != nil {
 		return nil, err
 	}
-	e.Relation = relation
-	return value, p.missingData(value == "")
+	if e.Relation = cmp.Or(relation, e.Relation); value == nil && p.kind == flow.KindLearn {
+		p.log.note("Nothing was found for " + e.Name + ", which is optional, so learning has not seen it read.")
+	}
+	return value, p.missingData(value == "" || value == nil)
+}
+
+func (p *pass) readRecord(ctx context.Context, fields []recipe.Extractor) (extract.Object, error) {
+	record := make(extract.Object, len(fields))
+	for _, i := range readingOrder(fields) {
+		value, err := p.read(ctx, &fields[i])
+		if err != nil {
+			return nil, within(fields[i].Name+": ", err)
+		}
+		record[i] = extract.Member{Name: fields[i].Name, Value: value}
+	}
+	return record, nil
+}
+
+// within puts a place before the message of a failure.
+func within(place string, err error) error {
+	failure, ok := errors.AsType[*flow.Error](err)
+	if !ok {
+		return err
+	}
+	placed := *failure
+	placed.Message = place + failure.Message
+	return &placed
+}
+
+func (p *pass) fromPage(ctx context.Context, e *recipe.Extractor) (extract.Cell, string, error) {
+	reader := p.reader()
+	pairs, err := observe.Places(ctx, p.page, reader.Want(e, nil))
+	if err != nil {
+		return extract.Cell{}, "", selectorFault(err)
+	}
+	c, relation, err := reader.Place(e, pairs)
+	if name := cmp.Or(e.Label, e.Link, e.Text).Expand(p.values); extract.IsMissing(err) && name != "" {
+		text, _ := observe.Text(ctx, p.page)
+		lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return len(line) > 120 })
+		err = flow.Errorf(flow.CodeDrift, "%v Nearest texts: %s.", err, recipe.QuoteAll(words.Nearest(name, lines, 4)))
+	}
+	return c, relation, err
+}
+
+// selectorFault turns the page's refusal of a selector into the flow's fault.
+func selectorFault(err error) error {
+	if thrown, ok := errors.AsType[browser.ScriptError](err); ok && strings.Contains(string(thrown), "not a valid selector") {
+		return flow.Errorf(flow.CodeInvalidFlow, "its selector is not valid CSS.")
+	}
+	return err
 }
 
 func (p *pass) reader() extract.Reader {
-	if locale := p.recipe.Browser.Locale; locale != "" {
-		return extract.Reader{Locale: locale}
+	base, _ := url.Parse(p.activity.URL)
+	return extract.Reader{
+		Locale: cmp.Or(p.recipe.Browser.Locale, p.activity.Language), Zone: p.start.Location(), Base: base, Values: p.values,
+		Hide: func(text string) string {
+			p.hidePasswords(&text)
+			return text
+		},
 	}
-	return extract.Reader{Locale: p.activity.Language}
 }
 
 // hidePasswords keeps a password that a page shows out of the data. Other

@@ -135,7 +135,7 @@ type Result struct {
 	// Data is a JSON object with a member for each extractor. It is nil if the run
 	// stopped at a held write, or found its work already done.
 	Data json.RawMessage
-	// Cut names the lists in Data that had more rows than the flow's own limit.
+	// Cut has the paths of the lists in Data that had more rows than the flow's own limit.
 	Cut    []string
 	Writes []flow.Write
 	// Files are the downloads, screenshots and PDFs that the steps made, each of them whole.
@@ -203,7 +203,7 @@ func (e *Engine) run(ctx context.Context, kind flow.Kind, v *flow.Version, in In
 	if err := p.run(ctx); err != nil {
 		return Result{Writes: p.writes, Files: p.kept}, err
 	}
-	result := Result{Data: p.data, Writes: p.writes, Files: p.kept, Coverage: p.coverage(r), AlreadyDone: p.done}
+	result := Result{Data: p.data, Cut: p.cut, Writes: p.writes, Files: p.kept, Coverage: p.coverage(r), AlreadyDone: p.done}
 	if p.watched() {
 		result.Version = p.propose(v)
 	}

@@ -62,7 +62,7 @@ func (e *Engine) Learn(ctx context.Context, f *flow.Flow, in Input) (Result, err
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Version: version, Data: first.data, Writes: first.heldAs(learned), Files: first.kept, Coverage: first.coverage(learned), AlreadyDone: first.done}, nil
+	return Result{Version: version, Data: first.data, Cut: first.cut, Writes: first.heldAs(learned), Files: first.kept, Coverage: first.coverage(learned), AlreadyDone: first.done}, nil
 }
 
 // ungrounded returns a recipe of the flow's that a pass may fill in.
@@ -88,6 +88,12 @@ func ungrounded(f *flow.Flow) *recipe.Recipe {
 // Its loops that write leave out skip items. Of the second run's events, observe is told only of a failure.
 func (e *Engine) prove(ctx context.Context, f *flow.Flow, first *pass, params flow.Params, skip int, observe func(flow.Event, []byte)) (*recipe.Recipe, error) {
 	r := ungrounded(f)
+	// The page may no longer show the examples, and the proof is of what was made of them.
+	for i, compiled := range first.recipe.Clone().Extract {
+		if r.Extract[i].ByExample() {
+			r.Extract[i] = compiled
+		}
+	}
 	r.Background.Timers = first.strays(func(s policy.Stray) bool { return s.OnTimer })
 	second, err := e.newPass(flow.KindLearn, r, first.proofInput(params, observe))
 	if err != nil {
@@ -123,10 +129,8 @@ func merge(r *recipe.Recipe, first, second *pass) error {
 			return errAlwaysDone
 		}
 	}
-	for i, e := range r.Extract {
-		if e.Relation != first.recipe.Extract[i].Relation {
-			return fmt.Errorf("they found %s in different places", e.Name)
-		}
+	if err := mergeExtractors(r, first.recipe); err != nil {
+		return err
 	}
 	onTimer := func(s policy.Stray) bool { return s.OnTimer }
 	onLoad := func(s policy.Stray) bool { return s.Ours && !s.OnTimer }
@@ -138,6 +142,21 @@ func merge(r *recipe.Recipe, first, second *pass) error {
 		return slices.Contains(r.Background.Timers, rule)
 	})
 	return learnShapes(r, first, second)
+}
+
+// mergeExtractors keeps what either run learned of an extractor, since the other may have had no rows or no value.
+func mergeExtractors(r, first *recipe.Recipe) error {
+	others := first.Extractors()
+	for i, e := range r.Extractors() {
+		other := others[i]
+		if e.Relation != other.Relation && e.Relation != "" && other.Relation != "" {
+			return fmt.Errorf("they found %s in different places", e.Name)
+		}
+		if e.Relation, e.Fresh = cmp.Or(e.Relation, other.Relation), e.Fresh && other.Fresh; e.List != nil && e.List.Selector == "" {
+			e.List.Selector, e.List.Inferred = other.List.Selector, other.List.Inferred
+		}
+	}
+	return nil
 }
 
 func shareEvidence(steps, others []recipe.Step) {

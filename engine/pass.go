@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -165,6 +166,7 @@ func (p *pass) open(ctx context.Context) (err error) {
 func (p *pass) openPage(ctx context.Context, saved *savedSession) error {
 	b := p.recipe.Browser
 	opts := browser.Options{Proxy: p.gate.URL(), Locale: b.Locale, Timezone: b.Timezone, Width: b.Width, Height: b.Height, Scripts: observe.Scripts()}
+	opts.KeepBodies = slices.ContainsFunc(p.recipe.Extractors(), func(e *recipe.Extractor) bool { return e.Response != nil })
 	if saved != nil {
 		opts.State = stateFor(saved.Browser, p.recipe.Origins)
 		p.maskState(opts.State)

@@ -12,7 +12,6 @@ import (
 	"github.com/rote/rote/engine/internal/observe"
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/recipe"
-	"github.com/rote/rote/internal/words"
 )
 
 // readValue takes a step that sets a value for later steps.
@@ -86,10 +85,7 @@ func (p *pass) textOf(ctx context.Context, at *place) (string, error) {
 		return m[1], nil
 	}
 	text, err := observe.Text(ctx, p.page)
-	found := words.Between(text, parts[0], parts[1])
-	if slices.ContainsFunc(words.Singulars(parts[1]), func(rest string) bool { return slices.Contains(words.Between(text, parts[0], rest), "1") }) {
-		found = append(found, "1")
-	}
+	found := p.reader().Between(cmp.Or(step.Type, recipe.TypeString), text, parts[0], parts[1])
 	switch found = slices.Compact(slices.Sorted(slices.Values(found))); {
 	case err != nil:
 		return "", err

@@ -18,10 +18,10 @@ func (p *pass) findInRow(ctx context.Context, at *place, t *recipe.Target, q mat
 	if own {
 		row.Evidence = at.step.Row
 	}
-	row.Exact = row.Evidence == nil && (!p.attended() || !own) && at.step.Acts()
+	row.Exact = row.Evidence == nil && (!p.attended() || !own) && at.step.Acts() && at.phase != flow.PhaseExtract
 	q.Section = "" // it names the list
 	named := match.Named(q, controls)
-	keyed, err := observe.Keys(ctx, p.page, row.Key, refsOf(named))
+	keyed, err := observe.Keys(ctx, p.page, row.Key, observe.Refs(named))
 	if err != nil {
 		return observe.Control{}, nil, err
 	}

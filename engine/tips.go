@@ -50,7 +50,7 @@ func (p *pass) iconsFor(ctx context.Context, t *recipe.Target, q match.Query, co
 		return c.Icon == "" || c.BehindModal || t.Row == "" && !match.InSection(c.Sections, q.Section)
 	})
 	if t.Row != "" {
-		keyed, err := observe.Keys(ctx, p.page, t.Row.Expand(p.values), refsOf(icons))
+		keyed, err := observe.Keys(ctx, p.page, t.Row.Expand(p.values), observe.Refs(icons))
 		if err != nil {
 			return nil, err
 		}
@@ -80,12 +80,4 @@ func (p *pass) readTip(ctx context.Context, icon observe.Control) error {
 		return err
 	}
 	return settle()
-}
-
-func refsOf(controls []observe.Control) []int {
-	refs := make([]int, len(controls))
-	for i, c := range controls {
-		refs[i] = c.Ref
-	}
-	return refs
 }

@@ -49,6 +49,14 @@ type trail struct {
 	alerts []string
 	// scripted are the documents in which a script of the flow's has run.
 	scripted []int
+	// lastStepInput is lastInput as the steps ended.
+	lastStepInput time.Time
+	// details read the pages of the rows of the latest extractor. Cut has the paths of the lists that met their limits.
+	details []func() error
+	cut     []string
+	// gathered are the lists that have been read along with another, and turned names the extractor that has turned each list's pages.
+	gathered map[*recipe.Extractor]*collector
+	turned   map[string]string
 	// kept are the files that the steps have made.
 	kept []File
 }
@@ -57,7 +65,7 @@ type trail struct {
 func (p *pass) setOut() {
 	p.trail = trail{
 		entries: map[int]shape.Entry{}, options: map[int][]act.Option{}, records: map[int]shape.Record{}, otherKeys: map[int][]string{},
-		turns: map[int]int{}, withoutRecorded: map[int]bool{}, skip: p.skip,
+		turns: map[int]int{}, withoutRecorded: map[int]bool{}, skip: p.skip, gathered: map[*recipe.Extractor]*collector{}, turned: map[string]string{},
 	}
 	maps.Copy(p.values, p.recipe.Dates(p.in.AsOf.In(p.start.Location())))
 	if p.policy != nil {

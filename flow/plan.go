@@ -94,7 +94,7 @@ func (v *Version) Plan() Plan {
 			"done if the page says %s; else not done if it says %s, once a write is %d s old", d.DoneIf.Quoted(), d.NotDoneIf.Quoted(), d.LagSeconds)})
 	}
 	for _, e := range r.Extract {
-		p.Extract = append(p.Extract, planExtractor(e))
+		p.Extract = append(p.Extract, e.Describe(r.Origins[0]))
 	}
 	return p
 }
@@ -202,36 +202,4 @@ func pinOf(r *recipe.Recipe, field string) string {
 		return string(r.Pins[i].Value)
 	}
 	return ""
-}
-
-func planExtractor(e recipe.Extractor) string {
-	t := e.Table
-	if t == nil {
-		s := fmt.Sprintf("%s: the %s labelled %s", e.Name, e.Type, e.Label.Quoted())
-		if e.Section != "" {
-			s += " in " + e.Section.Quoted()
-		}
-		if e.Relation != "" {
-			s += " (" + e.Relation + ")"
-		}
-		return s
-	}
-	var columns []string
-	for _, c := range t.Columns {
-		columns = append(columns, fmt.Sprintf("%s (%s, %s)", c.Name, c.Header.Quoted(), c.Type))
-	}
-	s := e.Name + ": the rows of the table "
-	if t.Title != "" {
-		s += t.Title.Quoted() + " "
-	}
-	s += "with " + strings.Join(columns, ", ")
-	for _, clause := range []struct {
-		format string
-		text   recipe.Text
-	}{{"; %s turns the page", t.Next}, {"; %s adds rows", t.More}, {"; %s means no rows", t.Empty}} {
-		if clause.text != "" {
-			s += fmt.Sprintf(clause.format, clause.text.Quoted())
-		}
-	}
-	return s
 }

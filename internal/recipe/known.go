@@ -25,13 +25,10 @@ func (r *Recipe) unknownWord() string {
 	for _, p := range r.Params {
 		found = append(found, unless(types, p.Type), unless(types, cmp.Or(p.Of, TypeString)))
 	}
-	for _, e := range r.Extract {
-		if e.Table == nil {
-			found = append(found, unless(types, e.Type))
-			continue
-		}
-		for _, c := range e.Table.Columns {
-			found = append(found, unless(types, c.Type))
+	for _, e := range r.Extractors() {
+		found = append(found, unless(ValueTypes, cmp.Or(e.Type, TypeString)))
+		if l := e.List; l != nil {
+			found = append(found, unless([]string{FromTable, FromCards, FromJSON, FromFile}, l.Of), unless([]string{"", GivesCount, GivesRecord, GivesValue}, l.Gives))
 		}
 	}
 	if r.Watch != nil {

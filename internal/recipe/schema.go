@@ -23,14 +23,22 @@ const (
 )
 
 // Schema describes the data that a run returns, in its order.
-func (r *Recipe) Schema() []Datum {
-	var all []Datum
-	for _, e := range r.Extract {
-		d := Datum{Name: e.Name, Type: e.Type}
-		if e.Table != nil {
-			d.Type = TypeList
-			for _, c := range e.Table.Columns {
-				d.Fields = append(d.Fields, Datum{Name: c.Name, Type: c.Type})
+func (r *Recipe) Schema() []Datum { return schemaOf(r.Extract) }
+
+func schemaOf(extractors []Extractor) (all []Datum) {
+	for _, e := range extractors {
+		d := Datum{Name: e.Name, Type: e.Type, Optional: e.Optional, Fields: schemaOf(e.Fields)}
+		switch l := e.List; {
+		case l == nil && len(e.Fields) > 0:
+			d.Type = TypeRecord
+		case l == nil:
+		case l.Gives == GivesCount:
+			d.Type, d.Fields = TypeInteger, nil
+		case l.Gives == GivesValue:
+			d.Type, d.Fields = e.Fields[0].Type, nil
+		default:
+			if d.Type = map[string]string{"": TypeList, GivesRecord: TypeRecord}[l.Gives]; l.Detail != nil {
+				d.Fields = append(d.Fields, schemaOf(l.Detail.Fields)...)
 			}
 		}
 		all = append(all, d)

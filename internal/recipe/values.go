@@ -58,13 +58,8 @@ func (r *Recipe) references() (refs []Reference) {
 	for _, pin := range r.Pins {
 		texts = append(texts, pin.Value)
 	}
-	for _, e := range r.Extract {
-		if texts = append(texts, e.Label, e.Section); e.Table != nil {
-			texts = append(texts, e.Table.Title, e.Table.Next, e.Table.More, e.Table.Empty)
-			for _, c := range e.Table.Columns {
-				texts = append(texts, c.Header)
-			}
-		}
+	for _, e := range r.Extractors() {
+		texts = append(texts, e.texts()...)
 	}
 	for _, t := range texts {
 		refs = append(refs, t.References()...)

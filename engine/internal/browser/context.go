@@ -13,6 +13,8 @@ type Options struct {
 	Locale, Timezone string
 	Width, Height    int
 	Scripts          Scripts
+	// KeepBodies lets Body read what the page has fetched.
+	KeepBodies bool
 	// State is what the context starts with.
 	State State
 }

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"maps"
 	"net/url"
 	"slices"
@@ -21,10 +22,15 @@ type Exchange struct {
 	Started time.Time
 	// Status is 0 until the response begins.
 	Status int
+	// Broken is true if it failed with no answer, or before its end.
+	Broken bool
 	// Gate is the gate's reason, if it answered in the site's place.
 	Gate string
 
-	loader, frame string
+	// Type and Sent are the request's content type and body, if bodies are kept.
+	Type, Sent string
+
+	id, loader, frame string
 	// arrived is when the response for a document began.
 	arrived time.Time
 }
@@ -49,6 +55,8 @@ type Network struct {
 	// framed are the responses that frames are showing, by frame, and seen the addresses that the tab has asked for.
 	framed map[string]Exchange
 	seen   map[string]bool
+	// fetched are this document's requests for data, oldest first.
+	fetched []*Exchange
 }
 
 // A URL that is asked for this often after one input is being polled.
@@ -80,7 +88,7 @@ func (n *Network) record(method string, params any, mainFrame string) {
 		}
 	case "Network.loadingFinished", "Network.loadingFailed":
 		if e != nil && e.Data && method == "Network.loadingFailed" && !get[bool](params, "canceled") && e.Gate == "" && e.Status < 400 {
-			e.Status = 0
+			e.Status, e.Broken = 0, true
 			n.failed[e.key()] = *e
 		}
 		delete(n.pending, id)
@@ -120,7 +128,10 @@ func (n *Network) begin(id string, params any) {
 		Method: get[string](params, "request", "method"), URL: u, Data: kind == "XHR" || kind == "Fetch",
 		Started: time.Now(), loader: loader, frame: get[string](params, "frameId"),
 	}
-	n.pending[id] = e
+	if n.pending[id] = e; e.Data {
+		e.id, e.Type, e.Sent = id, cmp.Or(get[string](params, "request", "headers", "Content-Type"), get[string](params, "request", "headers", "content-type")), get[string](params, "request", "postData")
+		n.fetched = append(n.fetched[max(0, len(n.fetched)-maxFetched):], e)
+	}
 	if kind == "Document" {
 		delete(n.leaving, e.frame)
 	}
@@ -161,6 +172,7 @@ func (n *Network) commit(frame, loader, mainFrame string) {
 	})
 	if frame == mainFrame {
 		n.shown = n.loading[loader]
+		n.fetched = nil
 		clear(n.loading)
 		clear(n.failed)
 		clear(n.framed)

@@ -27,7 +27,8 @@ type Page struct {
 	context playwright.BrowserContext
 	scripts Scripts
 	// documents counts those of all tabs.
-	documents atomic.Int64
+	documents  atomic.Int64
+	keepBodies bool
 	// used are the tabs that have been in use, the latest last.
 	used   []*tab
 	saving *downloads
@@ -37,7 +38,7 @@ type Page struct {
 }
 
 func newPage(pool *Pool, in *instance, opts Options) (_ *Page, err error) {
-	p := &Page{pool: pool, in: in, scripts: opts.Scripts}
+	p := &Page{pool: pool, in: in, scripts: opts.Scripts, keepBodies: opts.KeepBodies}
 	if p.context, err = newContext(in, opts); err != nil {
 		return nil, err
 	}

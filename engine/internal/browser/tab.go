@@ -65,7 +65,7 @@ func (t *tab) attach() error {
 	}{
 		{"Page.enable", nil},
 		{"Runtime.enable", nil},
-		{"Network.enable", map[string]any{"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1}},
+		{"Network.enable", buffers(t.owner.keepBodies)},
 		{"Page.addScriptToEvaluateOnNewDocument", map[string]any{"source": t.owner.scripts.Isolated, "worldName": world, "runImmediately": true}},
 	} {
 		if _, err = session.Send(command.method, command.params); err != nil {

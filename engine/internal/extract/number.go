@@ -1,11 +1,13 @@
 package extract
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/currency"
@@ -16,6 +18,7 @@ import (
 var (
 	digitsAndMarks = regexp.MustCompile(`^(\d[\d., ']*)?[.,]?\d+$`)
 	plainDecimal   = regexp.MustCompile(`^\d*(\.\d+)?$`)
+	rounded        = regexp.MustCompile(`(?i)^[\d.,]+ ?([kmb]|bn|mio\.?|tsd\.?|thousand|million|billion)?\+$|^[\d.,]+ ?([kmb]|bn|mio\.?|tsd\.?|thousand|million|billion)$`)
 	// Groups are of three digits, or of two before the last as in India.
 	groupedWhole = regexp.MustCompile(`^[1-9]\d{0,2}(_\d{3})+$|^[1-9]\d?(_\d{2})+_\d{3}$`)
 	marks        = strings.NewReplacer("−", "-", "–", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'")
@@ -71,7 +74,14 @@ func markOf(s string) string {
 }
 
 func (r Reader) unsigned(s string) (string, error) {
-	if !digitsAndMarks.MatchString(s) {
+	if s != "" && s[0] != '0' && strings.Trim(s, "0123456789") == "" {
+		return s, nil
+	}
+	if exponential.MatchString(s) {
+		return spelledOut(s), nil
+	} else if rounded.MatchString(s) {
+		return "", errors.New("is rounded, so the exact number is not known. If the page has it in an attribute, read that")
+	} else if !digitsAndMarks.MatchString(s) {
 		return "", errNotNumber
 	}
 	point, isPoint := withMark(s, ".")
@@ -86,8 +96,8 @@ func (r Reader) unsigned(s string) (string, error) {
 	default:
 		mark = decimalMark(r.Locale)
 		// A page that names no language is read as English, but "1.234" is too often a thousand.
-		if r.Locale == "" && strings.Contains(s, ".") {
-			return "", fmt.Errorf("could be %s or %s, and the page does not name its language. Set `locale:` in the flow", point, comma)
+		if r.Locale == "" && strings.Contains(s, ".") || r.Foreign && mark == "," {
+			return "", fmt.Errorf("could be %s or %s, and nothing says which. Set `locale:` in the flow", point, comma)
 		}
 	}
 	if mark == "," {
@@ -99,7 +109,20 @@ func (r Reader) unsigned(s string) (string, error) {
 // WritesComma reports whether the reader's locale has a decimal comma.
 func (r Reader) WritesComma() bool { return decimalMark(r.Locale) == "," }
 
+var decimalMarks sync.Map
+
 func decimalMark(locale string) string {
+	mark, known := decimalMarks.Load(locale)
+	if !known {
+		mark = markOfLocale(locale)
+		if len(locale) <= 6 { // pages can name anything as their language
+			decimalMarks.Store(locale, mark)
+		}
+	}
+	return mark.(string)
+}
+
+func markOfLocale(locale string) string {
 	if strings.Contains(message.NewPrinter(language.Make(locale)).Sprintf("%.1f", 1.5), ",") {
 		return ","
 	}
@@ -108,11 +131,19 @@ func decimalMark(locale string) string {
 
 func (r Reader) number(text string) (string, error) {
 	s, negative := cutSign(text)
-	n, err := r.unsigned(s)
+	n, err := r.unsigned(strings.TrimSpace(s))
 	if negative && strings.Trim(n, "0.") != "" {
 		n = "-" + n
 	}
 	return n, err
+}
+
+func (r Reader) percent(text string) (json.Number, error) {
+	if strings.Count(text, "%") != 1 {
+		return "", errors.New("has no % sign, so it could be a share of 1 or of 100. Read it as a number")
+	}
+	n, err := r.number(strings.Replace(text, "%", "", 1))
+	return json.Number(n), err
 }
 
 // Money is an amount with its digits as shown.

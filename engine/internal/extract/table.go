@@ -1,6 +1,8 @@
 package extract
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,138 +13,155 @@ import (
 	"github.com/rote/rote/internal/words"
 )
 
-// Table is a table to read, with parameters expanded.
-type Table struct {
-	Title   string
-	Columns []Column
-}
-
-// Column is one member of each row.
-type Column struct{ Name, Header, Type string }
-
-// Page is what one page of a table shows.
+// Page is what a list shows at one moment.
 type Page struct {
-	// Rows hold the text of the wanted columns.
-	Rows [][]string
-	// Whole holds every column of each row, to tell one page from another.
-	Whole string
-	// Declared is the number of rows that the page says there are, or 0.
-	Declared int
-	// Absent is set, with an error, when no table is or resembles the wanted one.
-	Absent bool
+	// Rows have a cell for each field. Sums are the rows that add others up.
+	Rows, Sums []Row
+	// List is where they are. Its Frame is nil if there is no list on the page.
+	List observe.List
 }
 
-// Pick finds the one table with the title and headers, and returns its text.
-func Pick(want Table, tables []observe.Table) (Page, error) {
-	titled := slices.DeleteFunc(slices.Clone(tables), func(t observe.Table) bool { return !match.InSection(t.Sections, want.Title) })
-	fitting := slices.DeleteFunc(slices.Clone(titled), func(t observe.Table) bool { return missingHeader(want, t) != "" })
+// Pick finds the one list that an extractor means among those that the page gave for Want. Its error is Missing if none is or resembles it.
+func (r Reader) Pick(l *recipe.List, fields []recipe.Extractor, lists []observe.List) (Page, error) {
+	if l.Of == recipe.FromCards {
+		return r.pickCards(l, fields, lists)
+	}
+	title := l.Title.Expand(r.Values)
+	titled := slices.DeleteFunc(slices.Clone(lists), func(t observe.List) bool { return !match.InSection(t.Sections, title) })
+	fitting := slices.DeleteFunc(slices.Clone(titled), func(t observe.List) bool { return len(r.missingHeaders(fields, t)) > 0 })
 	switch {
 	case len(fitting) > 1:
 		return Page{}, flow.Errorf(flow.CodeAmbiguous, "%d tables have these headers. Name one by its caption or heading: %s.", len(fitting), titles(fitting))
 	case len(fitting) == 1:
-		return pageOf(want, fitting[0])
-	case len(tables) == 0:
-		return Page{Absent: true}, flow.Errorf(flow.CodeDrift, "the page has no table. If it shows a message when there are no rows, give that as `empty:`.")
+		return r.tablePage(fields, fitting[0])
+	case len(lists) == 0:
+		return Page{}, missing("the page has no table. If it shows a message when there are no rows, give that as `empty:`.")
 	case len(titled) == 0:
-		absent := !slices.ContainsFunc(tables, func(t observe.Table) bool { return len(t.Sections) == 0 && missingHeader(want, t) == "" })
-		return Page{Absent: absent}, flow.Errorf(flow.CodeDrift, "no table is under %s. The tables are under: %s. `table: true` finds one by its headers alone.",
-			recipe.Quote(want.Title), titles(tables))
+		failure := flow.Errorf(flow.CodeDrift, "no table is under %s. The tables are under: %s. `table: true` finds one by its headers alone.", recipe.Quote(title), titles(lists))
+		if slices.ContainsFunc(lists, func(t observe.List) bool { return len(t.Sections) == 0 && len(r.missingHeaders(fields, t)) == 0 }) {
+			return Page{}, failure
+		}
+		return Page{}, Missing{failure}
 	}
-	nearest := slices.MaxFunc(titled, func(a, b observe.Table) int { return headersFound(want, a) - headersFound(want, b) })
-	absent := want.Title == "" && headersFound(want, nearest) == 0 || len(nearest.Rows) == 0 && len(nearest.Headers) < 2
-	return Page{Absent: absent}, flow.Errorf(flow.CodeDrift, "the table has no column %s. Its headers are %s.", recipe.Quote(missingHeader(want, nearest)), recipe.QuoteAll(nearest.Headers))
+	nearest := slices.MinFunc(titled, func(a, b observe.List) int {
+		return len(r.missingHeaders(fields, a)) - len(r.missingHeaders(fields, b))
+	})
+	lacking := r.missingHeaders(fields, nearest)
+	failure := flow.Errorf(flow.CodeDrift, "the table has no column %s. Its headers are %s.", recipe.Quote(lacking[0]), recipe.QuoteAll(nearest.Paths))
+	if nearest.Wider {
+		failure.Message += " It has others that it does not draw: show them, or widen the flow's `viewport`."
+	}
+	if title == "" && len(lacking) == len(fields) || nearest.Count == 0 && len(nearest.Headers) < 2 {
+		return Page{}, Missing{failure}
+	}
+	return Page{}, failure
 }
 
-func titles(tables []observe.Table) string {
+func titles(lists []observe.List) string {
 	var all []string
-	for _, t := range tables[:min(6, len(tables))] {
+	for _, t := range lists[:min(6, len(lists))] {
 		all = append(all, append(slices.Clone(t.Sections), "")[0])
 	}
 	return recipe.QuoteAll(all)
 }
 
-func columnsNamed(t observe.Table, header string) []int {
-	var found []int
-	for i, h := range t.Headers {
-		if words.Label(h) == words.Label(header) {
-			found = append(found, i)
+// slotsOf returns the slots of a field whose column has its header, as the lowest or with those above it.
+func (r Reader) slotsOf(t observe.List, field int, header recipe.Text) (slots []int) {
+	name := words.Label(header.Expand(r.Values))
+	for _, names := range [][]string{t.Paths, t.Headers} {
+		for i, slot := range t.Slots {
+			if slot[0] == field && words.Label(names[slot[1]]) == name {
+				slots = append(slots, i)
+			}
+		}
+		if len(slots) > 0 {
+			break
 		}
 	}
-	return found
+	return slots
 }
 
-func missingHeader(want Table, t observe.Table) string {
-	for _, c := range want.Columns {
-		if len(columnsNamed(t, c.Header)) == 0 {
-			return c.Header
+func (r Reader) missingHeaders(fields []recipe.Extractor, t observe.List) (headers []string) {
+	for i, f := range fields {
+		if len(r.slotsOf(t, i, f.Header)) == 0 && !f.Optional {
+			headers = append(headers, f.Header.Expand(r.Values))
 		}
 	}
-	return ""
+	return headers
 }
 
-func headersFound(want Table, t observe.Table) (n int) {
-	for _, c := range want.Columns {
-		n += min(1, len(columnsNamed(t, c.Header)))
-	}
-	return n
-}
+var complaint = regexp.MustCompile(`(?i)\b(error|failed|could not|couldn.t|unable to|went wrong|denied|not authori[sz]ed|try again)\b`)
 
-func pageOf(want Table, t observe.Table) (Page, error) {
-	page := Page{Rows: make([][]string, len(t.Rows)), Declared: t.Declared}
+func (r Reader) tablePage(fields []recipe.Extractor, t observe.List) (Page, error) {
+	page := Page{List: t, Rows: make([]Row, 0, len(t.Rows))}
 	if t.Busy || slices.ContainsFunc(t.Notes, placeholder) {
 		return page, ErrLoading
 	}
-	for _, c := range want.Columns {
-		at := columnsNamed(t, c.Header)
-		if len(at) > 1 {
-			return page, flow.Errorf(flow.CodeAmbiguous, "%d columns have the header %s.", len(at), recipe.Quote(c.Header))
-		}
-		for i, row := range t.Rows {
-			switch {
-			case len(row) != len(t.Headers):
-				return page, flow.Errorf(flow.CodeContractViolated, "row %d has %d cells under %d headers.", i+1, len(row), len(t.Headers))
-			case row[at[0]] == nil:
-				return page, flow.Errorf(flow.CodeContractViolated, "row %d of %s is a picture or icon, with no words to read.", i+1, recipe.Quote(c.Header))
-			case placeholder(*row[at[0]]) && (len(t.Rows) == 1 || strings.HasSuffix(words.Fold(*row[at[0]]), "...")):
-				return page, ErrLoading
-			}
-			page.Rows[i] = append(page.Rows[i], *row[at[0]])
+	if i := slices.IndexFunc(t.Notes, complaint.MatchString); i >= 0 && len(t.Rows) == 0 && !strings.HasPrefix(words.Fold(t.Notes[i]), "no ") {
+		return page, flow.Errorf(flow.CodeDrift, "the table says %s in the place of its rows. If that means that there are none, give it as `empty:`.", recipe.Quote(r.hidden(t.Notes[i])))
+	}
+	slots := make([]int, len(fields))
+	for j, f := range fields {
+		found := r.slotsOf(t, j, f.Header)
+		if slots[j] = append(found, -1)[0]; len(found) > 1 {
+			return page, flow.Errorf(flow.CodeAmbiguous, "%d columns have the header %s. Where they are under others, write it as %s.",
+				len(found), recipe.Quote(f.Header.Expand(r.Values)), recipe.Quote(t.Paths[t.Slots[found[0]][1]]))
 		}
 	}
-	var whole strings.Builder
-	for _, row := range t.Rows {
-		for _, cell := range row {
-			if cell != nil {
-				whole.WriteString(*cell + "\x00")
-			}
+	for i, found := range t.Rows {
+		row, err := r.rowOf(fields, slots, found, len(t.Rows) == 1)
+		switch {
+		case found.Sum && (err != nil || found.Width != 0):
+		case found.Sum:
+			page.Sums = append(page.Sums, row)
+		case found.Width != 0:
+			return page, flow.Errorf(flow.CodeContractViolated, "row %d has %d cells under %d headers.", i+1, found.Width, len(t.Headers))
+		case err != nil:
+			return page, inRow(i, r.failedField(fields, row), err)
+		default:
+			page.Rows = append(page.Rows, row)
 		}
-		whole.WriteByte('\n')
 	}
-	page.Whole = whole.String()
+	page.List.Rows = nil
 	return page, nil
 }
 
-// Rows reads rows of text as their columns' types. A blank cell that is not a string is null.
-func (r Reader) Rows(want Table, rows [][]string) ([]Object, error) {
-	objects := make([]Object, len(rows))
-	for j, c := range want.Columns {
-		texts := make([]string, len(rows))
-		for i, row := range rows {
-			texts[i] = row[j]
+// failedField names the field at which rowOf stopped.
+func (r Reader) failedField(fields []recipe.Extractor, row Row) string {
+	f := fields[len(row.Cells)]
+	return recipe.Quote(cmp.Or(f.Header.Expand(r.Values), f.Name))
+}
+
+// rowOf reads each field from its slot, or as absent from slot -1. "Loading" may be a status, unless the row is alone.
+func (r Reader) rowOf(fields []recipe.Extractor, slots []int, found observe.Row, alone bool) (Row, error) {
+	row := Row{Cells: make([]Cell, 0, len(fields)), At: found.At, Whole: found.Whole}
+	for j := range fields {
+		c, err := Cell{Absent: true}, error(nil)
+		if slots[j] >= 0 {
+			c, err = r.cellOf(&fields[j], found.Cells[slots[j]], alone)
 		}
-		reader, err := r.forColumn(c.Type, texts)
 		if err != nil {
-			return nil, flow.Errorf(flow.CodeContractViolated, "the column %s %v.", recipe.Quote(c.Header), err)
+			return row, err
 		}
-		for i, text := range texts {
-			var value any
-			if c.Type == recipe.TypeString || !blank(text) {
-				if value, err = reader.Value(c.Type, text); err != nil {
-					return nil, flow.Errorf(flow.CodeContractViolated, "row %d of %s: %v.", i+1, recipe.Quote(c.Header), err)
-				}
-			}
-			objects[i] = append(objects[i], Member{c.Name, value})
-		}
+		row.Cells = append(row.Cells, c)
 	}
-	return objects, nil
+	return row, nil
+}
+
+func (r Reader) cellOf(f *recipe.Extractor, found observe.Cell, alone bool) (c Cell, err error) {
+	switch {
+	case f.List != nil && !slices.ContainsFunc(found.Lists, func(l observe.List) bool { return l.Count > 0 }):
+		return c, nil
+	case f.List != nil:
+		page, err := r.Pick(f.List, f.Fields, found.Lists)
+		return Cell{Rows: page.Rows}, err
+	case found.Text == nil:
+		c, _, err = r.Place(f, found.Pairs)
+		return c, err
+	case placeholder(*found.Text) && (alone || strings.HasSuffix(words.Fold(*found.Text), "...")):
+		return c, ErrLoading
+	case f.Text == "":
+		return Cell{Text: *found.Text}, nil
+	}
+	return r.only(f, r.within(f, *found.Text))
 }

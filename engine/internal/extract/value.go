@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rote/rote/internal/recipe"
 	"github.com/rote/rote/internal/words"
@@ -18,8 +20,18 @@ import (
 type Reader struct {
 	// Locale is the flow's, or else the page's language; it may be empty.
 	Locale string
+	// Foreign is true for a file, which need not be in the page's locale.
+	Foreign bool
+	// Zone is that of a time that names none, and Base the address of the page.
+	Zone *time.Location
+	Base *url.URL
+	// Values fill in the extractors' texts, and Hide, if set, takes secrets out of what is read.
+	Values recipe.Values
+	Hide   func(string) string
 	// mark and order are the decimal mark and the order of a date's parts that other values of the column showed.
 	mark, order string
+	// ofAll takes the 130 of "25 of 130".
+	ofAll bool
 }
 
 var figure = regexp.MustCompile(`\d[\d.,]*\d`)
@@ -27,24 +39,33 @@ var figure = regexp.MustCompile(`\d[\d.,]*\d`)
 // forColumn lets a column's clear values settle how its unclear ones are read.
 func (r Reader) forColumn(typ string, texts []string) (Reader, error) {
 	marks, orders := map[string]bool{}, map[string]bool{}
+	dates := typ == recipe.TypeDate || typ == recipe.TypeDateTime
 	for _, text := range texts {
-		marks[markOf(figure.FindString(text))] = true
-		orders[orderOf(text)] = true
+		if dates {
+			day, _ := cutClock(text)
+			orders[orderOf(day)] = true
+		} else if numeric(typ) && strings.ContainsAny(text, ".,") {
+			marks[markOf(figure.FindString(text))] = true
+		}
 	}
 	if marks["."] != marks[","] {
 		r.mark = map[bool]string{true: ".", false: ","}[marks["."]]
 	}
 	if orders[monthFirst] != orders[dayFirst] {
 		r.order = map[bool]string{true: monthFirst, false: dayFirst}[orders[monthFirst]]
-	} else if orders[dayFirst] && typ == recipe.TypeDate {
+	} else if orders[dayFirst] {
 		return r, errors.New("has dates with the day first, and others with the month first")
 	}
 	return r, nil
 }
 
+func numeric(typ string) bool {
+	return slices.Contains([]string{recipe.TypeNumber, recipe.TypeInteger, recipe.TypeMoney, recipe.TypePercent}, typ)
+}
+
 // blank reports whether text is what pages show for no value.
 func blank(text string) bool {
-	return slices.Contains([]string{"", "-", "--", "n/a"}, words.Fold(text))
+	return len(text) <= 6 && !strings.ContainsAny(text, "0123456789") && slices.Contains([]string{"", "-", "--", "n/a"}, words.Fold(text))
 }
 
 // Value reads text as the type.
@@ -64,6 +85,12 @@ func (r Reader) Value(typ, text string) (value any, err error) {
 		value, err = boolean(text)
 	case recipe.TypeDate:
 		value, err = r.date(text)
+	case recipe.TypeDateTime:
+		value, err = r.moment(text)
+	case recipe.TypePercent:
+		value, err = r.percent(text)
+	case recipe.TypeURL:
+		value, err = r.address(text)
 	default:
 		value = text
 	}
@@ -73,11 +100,22 @@ func (r Reader) Value(typ, text string) (value any, err error) {
 	return value, nil
 }
 
+func (r Reader) address(text string) (string, error) {
+	u, err := url.Parse(strings.TrimSpace(text))
+	if err == nil && r.Base != nil && strings.HasPrefix(text, "/") {
+		u = r.Base.ResolveReference(u)
+	}
+	if err != nil || !slices.Contains([]string{"http", "https", "mailto", "tel"}, u.Scheme) {
+		return "", errors.New("is not an address")
+	}
+	return u.String(), nil
+}
+
 func boolean(text string) (bool, error) {
 	switch words.Fold(text) {
-	case "true", "yes", "on", "✓", "✔":
+	case "true", "yes", "on", "✓", "✔", "✅", "ja", "oui", "sí", "sì", "sim":
 		return true, nil
-	case "false", "no", "off", "✗", "✘":
+	case "false", "no", "off", "✗", "✘", "❌", "nein", "non", "nee", "não":
 		return false, nil
 	}
 	return false, errors.New("is not yes or no")
@@ -94,15 +132,29 @@ type Member struct {
 
 // MarshalJSON implements json.Marshaler.
 func (o Object) MarshalJSON() ([]byte, error) {
-	members := make([][]byte, len(o))
-	for i, m := range o {
-		value, err := json.Marshal(m.Value)
-		if err != nil {
-			return nil, err
+	return appendJSON(nil, o)
+}
+
+// appendJSON spares a long list the encoder's checking of each row's text at each level.
+func appendJSON(out []byte, value any) (_ []byte, err error) {
+	switch v := value.(type) {
+	case Object:
+		out = append(out, '{')
+		for i := 0; i < len(v) && err == nil; i++ {
+			out, err = appendJSON(append(append(append(out, '"'), v[i].Name...), `":`...), v[i].Value) // names are identifiers
+			out = append(out, ',')
 		}
-		members[i] = fmt.Appendf(nil, "%q:%s", m.Name, value) // names are identifiers
+		return append(bytes.TrimSuffix(out, []byte(",")), '}'), err
+	case []Object:
+		out = append(out, '[')
+		for i := 0; i < len(v) && err == nil; i++ {
+			out, err = appendJSON(out, v[i])
+			out = append(out, ',')
+		}
+		return append(bytes.TrimSuffix(out, []byte(",")), ']'), err
 	}
-	return fmt.Appendf(nil, "{%s}", bytes.Join(members, []byte(","))), nil
+	text, err := json.Marshal(value)
+	return append(out, text...), err
 }
 
 var wordRun = regexp.MustCompile(`[\pL\pN]+`)
@@ -127,6 +179,9 @@ func ShowsLoading(pageText string) bool {
 
 // placeholder reports whether text only says that the real value is on its way.
 func placeholder(text string) bool {
+	if len(text) > 60 || len(text) > 12 && !strings.HasSuffix(text, ".") && !strings.HasSuffix(text, "…") || strings.ContainsAny(text, "0123456789") {
+		return false
+	}
 	text = words.Fold(text)
 	return text != "" && loading.MatchString(text) && (strings.HasSuffix(text, "...") || len(strings.Fields(text)) == 1 || text == "please wait")
 }

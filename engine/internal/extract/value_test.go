@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"github.com/rote/rote/internal/recipe"
 )
 
 func read(locale, typ, text string) string {
@@ -34,7 +36,7 @@ func TestAValueIsRightOrRefused(t *testing.T) {
 		{"de", "number", "1,234", "1.234"},
 		{"", "number", "1,234", "1234"},
 		{"", "number", "1.234", `"1.234" could be 1.234 or 1234`},
-		{"en", "number", "1.2k", `"1.2k" is not a number`},
+		{"en", "number", "1.2k", `"1.2k" is rounded`},
 		{"en", "number", "129 99", `"129 99" is not a number`},
 		{"en", "number", "1.2.3", `"1.2.3" is not a number`},
 		{"en", "number", "", `"" is not a number`},
@@ -58,6 +60,18 @@ func TestAValueIsRightOrRefused(t *testing.T) {
 		{"en-GB", "date", "03/04/2026", `"2026-04-03"`},
 		{"en", "date", "03/04/2026", `"03/04/2026" could be 2026-03-04 or 2026-04-03`},
 		{"", "date", "03/04/2026", `"03/04/2026" could be`},
+		{"de", "date", "Mi., 4. März 2026", `"2026-03-04"`},
+		{"fr", "date", "1er août 2026", `"2026-08-01"`},
+		{"es", "date", "mar, 3 de marzo de 2026", `"2026-03-03"`},
+		{"en", "date", "March 4th, 2026 at 11:59 PM", `"2026-03-04"`},
+		{"fr", "date", "4 jui 2026", `"4 jui 2026" is not a date`},
+		{"en", "date", "Feb 30, 2026", `"Feb 30, 2026" is not a date`},
+		{"en", "date", "Until Mar 4, 2026 or later", `"Until Mar 4, 2026 or later" is not a date`},
+		{"de", "number", "-1.23450E+03", "-1234.50"},
+		{"en", "number", "99+", `"99+" is rounded`},
+		{"de", "percent", "−12,5 %", "-12.5"},
+		{"en", "percent", "0.125", `"0.125" has no % sign`},
+		{"en", "url", "javascript:alert(1)", `"javascript:alert(1)" is not an address`},
 		{"en", "boolean", "Yes", "true"},
 		{"en", "boolean", "Maybe", `"Maybe" is not yes or no`},
 	} {
@@ -85,20 +99,27 @@ func TestNumbersReadBackInTheLocaleThatWroteThem(t *testing.T) {
 	}
 }
 
+func column(texts ...string) (rows []Row) {
+	for _, text := range texts {
+		rows = append(rows, Row{Cells: []Cell{{Text: text}}})
+	}
+	return rows
+}
+
 func TestAColumnSettlesItsUnclearValues(t *testing.T) {
-	rows, err := Reader{Locale: "en"}.Rows(Table{Columns: []Column{{Name: "n", Type: "number"}}}, [][]string{{"1.234"}, {"7,50"}})
+	rows, err := Reader{Locale: "en"}.Rows([]recipe.Extractor{{Name: "n", Type: "number"}}, column("1.234", "7,50"))
 	if got, _ := json.Marshal(rows); err != nil || string(got) != `[{"n":1234},{"n":7.50}]` {
 		t.Errorf("got %s, %v", got, err)
 	}
 }
 
 func TestAColumnOfDatesHasOneOrder(t *testing.T) {
-	dates := Table{Columns: []Column{{Name: "d", Type: "date"}}}
-	rows, err := Reader{Locale: "en-US"}.Rows(dates, [][]string{{"04/03/2026"}, {"25/03/2026"}})
+	dates := []recipe.Extractor{{Name: "d", Type: "date"}}
+	rows, err := Reader{Locale: "en-US"}.Rows(dates, column("04/03/2026", "25/03/2026"))
 	if got, _ := json.Marshal(rows); err != nil || string(got) != `[{"d":"2026-03-04"},{"d":"2026-03-25"}]` {
 		t.Errorf("got %s, %v", got, err)
 	}
-	if _, err := (Reader{}).Rows(dates, [][]string{{"03/25/2026"}, {"25/03/2026"}}); err == nil {
+	if _, err := (Reader{}).Rows(dates, column("03/25/2026", "25/03/2026")); err == nil {
 		t.Error("a column in both orders was read")
 	}
 }

@@ -157,6 +157,9 @@ func prefer(controls []observe.Control, better func(observe.Control) bool) []obs
 // count matches the "(3)", "(Total: 3)" or "(3 items)" after a heading, which changes with the data. A bare number is a part of the name.
 var count = regexp.MustCompile(` \((\pL+: )?\d[\d.,]*[k+]?( \pL+)?\)$`)
 
+// Uncounted returns a heading without its count.
+func Uncounted(heading string) string { return count.ReplaceAllString(heading, "") }
+
 // SameLabel reports whether a text on the page is the label, give or take a count beside it.
 func SameLabel(onPage, label string) bool {
 	onPage, label = words.Label(onPage), words.Label(label)

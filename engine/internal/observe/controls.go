@@ -39,6 +39,15 @@ func (c Control) Name() string {
 	return ""
 }
 
+// Refs returns the refs of the controls.
+func Refs(controls []Control) []int {
+	refs := make([]int, len(controls))
+	for i, c := range controls {
+		refs[i] = c.Ref
+	}
+	return refs
+}
+
 func placeControl(frame *browser.Frame, c *Control) {
 	c.Frame, c.Sections, c.InDialog = frame, slices.Concat(c.Sections, frame.Sections), c.InDialog || frame.InDialog
 }

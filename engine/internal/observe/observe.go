@@ -4,7 +4,6 @@ package observe
 import (
 	"context"
 	_ "embed" // for the bundles
-	"slices"
 	"strings"
 
 	"github.com/rote/rote/engine/internal/browser"
@@ -118,35 +117,4 @@ func Values(ctx context.Context, page *browser.Page) (Holdings, error) {
 // BoxesOf returns where the page shows any of the texts.
 func BoxesOf(ctx context.Context, page *browser.Page, texts []string) ([]browser.Box, error) {
 	return gather(ctx, page, func(frame *browser.Frame, box *browser.Box) { *box = box.MovedBy(frame.Box) }, "boxesOf", texts)
-}
-
-// Pair is a text that may be a label, and the value that goes with it.
-type Pair struct {
-	Label string
-	// Value is nil when it has no words.
-	Value    *string
-	Relation string
-	Sections []string
-}
-
-// Labelled lists the pairs whose label has the same letters as label. Hint is a word of it, in lower case.
-func Labelled(ctx context.Context, page *browser.Page, hint, label string) ([]Pair, error) {
-	return gather(ctx, page, func(frame *browser.Frame, p *Pair) { p.Sections = slices.Concat(p.Sections, frame.Sections) }, "labelled", hint, label)
-}
-
-// Table is a table or grid. A cell is nil when it has content but no words.
-type Table struct {
-	Sections []string
-	Headers  []string
-	Rows     [][]*string
-	// Notes are the rows that are one cell across.
-	Notes []string
-	Busy  bool
-	// Declared is the number of rows that the page says it has, or 0.
-	Declared int
-}
-
-// Tables lists the page's tables, with rows for those that have hint in a header.
-func Tables(ctx context.Context, page *browser.Page, hint string) ([]Table, error) {
-	return gather(ctx, page, func(frame *browser.Frame, t *Table) { t.Sections = slices.Concat(t.Sections, frame.Sections) }, "tables", hint)
 }

@@ -4,6 +4,7 @@
   // script/events.ts
   var askEvent = "rote:timers?";
   var answerEvent = "rote:timers";
+  var inputEvent = "rote:input";
   var shadowEvent = "rote:shadow";
 
   // script/timers.ts
@@ -46,7 +47,7 @@
       }
     });
   }
-  for (const type of ["pointerdown", "pointermove", "keydown", "input"])
+  for (const type of ["pointerdown", "pointermove", "keydown", "input", inputEvent])
     addEventListener(type, () => fired.clear(), true);
   addEventListener(askEvent, () => {
     let soon = 0;

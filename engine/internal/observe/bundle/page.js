@@ -4,6 +4,7 @@
   // script/events.ts
   var askEvent = "rote:timers?";
   var answerEvent = "rote:timers";
+  var inputEvent = "rote:input";
   var shadowEvent = "rote:shadow";
 
   // script/roots.ts
@@ -143,7 +144,10 @@
       if (node.nodeType === Node.TEXT_NODE) {
         if (style && style.visibility !== "visible" && !options.hidden) return;
         let data = node.nodeValue ?? "";
-        if (style?.verticalAlign === "super") data = data.replace(/\d/g, (digit) => "\u2070\xB9\xB2\xB3\u2074\u2075\u2076\u2077\u2078\u2079"[Number(digit)] ?? "");
+        if (style?.verticalAlign === "super" || node.parentElement?.closest("sup"))
+          data = data.replace(/\d/g, (digit) => "\u2070\xB9\xB2\xB3\u2074\u2075\u2076\u2077\u2078\u2079"[Number(digit)] ?? "");
+        if (options.apart && /^\s*\d{3}(?!\d)/.test(data) && /\d\s*$/.test(parts2.slice(-6).join("")) && /\s/.test(`${parts2.slice(-6).join("").slice(-1)}${data[0]}`))
+          parts2.push("\n");
         parts2.push(style && style.whiteSpaceCollapse !== "collapse" ? data : data.replace(/\s+/g, " "));
         return;
       }
@@ -205,11 +209,13 @@
   }
   function presented(nodes) {
     const struck = (el) => getComputedStyle(el).textDecorationLine.includes("line-through");
-    const words = text(nodes, { skip: struck }) || text(nodes);
+    const words = text(nodes, { skip: struck, apart: true }) || text(nodes);
     if (words) return words;
     const within2 = (selector) => nodes.filter(isElement).flatMap((el) => el.matches(selector) ? [el] : [...el.querySelectorAll(selector)]).filter((el) => el.checkVisibility());
     const [field, second] = within2("input, select, textarea");
     if (field) return second ? null : shownValue(field);
+    const [box] = within2("[aria-checked=true], [aria-checked=false]");
+    if (box) return box.getAttribute("aria-checked");
     const [picture] = within2("img, svg, canvas, i[class]");
     return picture ? iconName(picture) || null : "";
   }
@@ -364,106 +370,44 @@
     return words ? `"${words}"` : `<${el.localName}>`;
   }
 
-  // script/walk.ts
-  var headings = "h1, h2, h3, h4, h5, h6, [role=heading]";
-  function walk(visit) {
-    const descend = (el, outer) => {
-      if (getComputedStyle(el).display === "none" && !el.matches("[type=checkbox], [type=radio], [type=file], select"))
-        return;
-      const title = containerName(el);
-      const around = title ? [{ names: [title], level: 0 }, ...outer] : outer;
-      visit(
-        el,
-        () => (is(el, "table") || el.matches("[role=grid], [role=table]") ? around : outer).flatMap((s) => s.names)
-      );
-      let current = around;
-      for (const child of children(el)) {
-        if (!isElement(child)) continue;
-        descend(child, current);
-        const heading = headingOf(child);
-        if (heading) current = [heading, ...current.filter((s) => s.level < heading.level)];
-      }
-    };
-    descend(document.documentElement, []);
-  }
-  function containerName(el) {
-    if (el.childElementCount === 0 || el.matches("a, button, select, svg")) return "";
-    if (is(el, "fieldset") || is(el, "table") || is(el, "details") || is(el, "figure")) {
-      const title = el.querySelector(":scope > :is(legend, caption, summary, figcaption)");
-      if (title) return line(title);
-    }
-    if (el.hasAttribute("aria-labelledby")) return line(referenced(el, "aria-labelledby"));
-    return el.getAttribute("aria-label") ?? panelTitle(el);
-  }
-  var isAction = (part) => part.matches("button, [role=button], .button, .btn");
-  function panelTitle(el) {
-    const bar = el.firstElementChild;
-    if (!bar?.nextElementSibling || !/(header|heading|title)(\s|$)/i.test(classOf(bar))) return "";
-    if ((bar.textContent ?? "").length > 200 || bar.matches(`${headings}, a, label, th, td, tr`) || bar.querySelector(`${headings}, a[href]`))
-      return "";
-    const title = line(bar, { skip: isAction });
-    const bold = (part) => Number(getComputedStyle(part).fontWeight) >= 600;
-    return title.length <= 60 && line(bar, { skip: (part) => isAction(part) || bold(part) }) === "" ? title : "";
-  }
-  function headingOf(el) {
-    const heading = el.matches(headings) ? el : el.querySelector(headings);
-    if (!heading?.checkVisibility()) return null;
-    const name = line(heading, { skip: isAction });
-    if (heading !== el) {
-      if (el.matches("section, article, aside, nav, main, form, fieldset, dialog, table, li")) return null;
-      const isHeader = is(el, "header") || /head|title/i.test(el.getAttribute("class") ?? "");
-      const rest = (el.textContent ?? "").replace(/\s+/g, " ").trim().length - name.length;
-      if (!isHeader && rest > 0 && (rest > 100 || line(el, { skip: isAction }) !== name)) return null;
-    }
-    const level = Number(heading.getAttribute("aria-level") ?? heading.localName.slice(1)) || 2;
-    const bare = /\d/.test(name) ? line(heading, { skip: (part) => isAction(part) || part !== heading && isBadge(part) }) : name;
-    return name ? { names: [.../* @__PURE__ */ new Set([name, bare || name])], level } : null;
-  }
-
   // script/tables.ts
   var cellRoles = "[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]";
   var tableSelector = "table, [role=table], [role=grid], [role=treegrid]";
-  function tables(hint) {
-    const found2 = [];
-    walk((el, sections) => {
-      if (!el.matches(tableSelector) || !el.checkVisibility({ visibilityProperty: true })) return;
-      const { grid, headerCount } = layOut(rowsOf(el));
-      const skip = (part) => part.matches("[aria-hidden=true]");
-      const headers = (grid[0] ?? []).map((_, column) => {
-        const stack = grid.slice(0, headerCount).map((row) => line(row[column] ?? [], { skip }));
-        return stack.findLast(Boolean) ?? "";
-      });
-      const table = {
-        sections: sections(),
-        headers,
-        rows: [],
-        notes: [],
-        busy: closest(el, "[aria-busy=true]") !== null,
-        declared: Math.max(0, Number(el.getAttribute("aria-rowcount")) - headerCount) || 0
-      };
-      found2.push(table);
-      if (!headers.some((header) => header.normalize("NFKC").toLowerCase().includes(hint))) return;
-      for (const cells of grid.slice(headerCount)) {
-        const values = cells.map((cell2) => presented([cell2]));
-        const spans = headers.length > 1 ? new Set(cells).size === 1 : span(cells[0], "colspan") > 1;
-        if (spans) table.notes.push(values[0] ?? "");
-        else if (!isTotal(cells) && values.some((v) => v !== "") && values.join() !== headers.join())
-          table.rows.push(values);
-      }
-    });
-    return found2;
+  function layoutOf(rows) {
+    const { grid, headerCount } = layOut(rows);
+    const skip = (part) => part.matches("[aria-hidden=true]");
+    const stacks = (grid[0] ?? []).map(
+      (_, column) => [...new Set(grid.slice(0, headerCount).map((row) => line(row[column] ?? [], { skip })))].filter(Boolean)
+    );
+    return {
+      headers: stacks.map((stack) => stack.at(-1) ?? ""),
+      paths: stacks.map((stack) => stack.join(" / ")),
+      headerCount,
+      body: grid.slice(headerCount)
+    };
+  }
+  function bodyOf(head, rows) {
+    if (!is(head, "table") || rows.length === 0 || !rows.every(isHeaderRow)) return void 0;
+    const tables = lineage(parent(head), 4).map((at) => [...at.querySelectorAll("table")]).find((all) => all.length > 1) ?? [];
+    const next = tables[tables.indexOf(head) + 1];
+    const gap = next ? next.getBoundingClientRect().top + (parent(next)?.scrollTop ?? 0) - head.getBoundingClientRect().bottom : 99;
+    return next && gap < 8 && !rowsOf(next).some((row) => isHeaderRow(row) && line(row) !== "") ? next : void 0;
   }
   var totalWord = /^((grand |sub-? ?)?totals?|sum|summe|gesamt)\b/i;
+  function namedAsTotal(row) {
+    return /(^|[\s_-])(calcs?|(sub|grand)?totals?|aggregates?)($|[\s_-])/i.test(row.className);
+  }
   function isTotal(cells) {
-    const filled = cells.filter((cell2) => cell2.textContent?.trim());
-    const [first] = filled;
+    if (cells[0]?.parentElement?.parentElement?.localName === "tfoot") return true;
+    const isFilled = (cell2) => !!cell2.textContent?.trim();
+    const first = cells.find(isFilled);
     if (!first || !totalWord.test(first.textContent?.trim() ?? "")) return false;
-    return span(first, "colspan") > 1 || /^:?$/.test(line(first).replace(totalWord, "")) && filled.every(isBold);
+    return span(first, "colspan") > 1 || /^( ?\(\d+( \w+)?\))?:?$/.test(line(first).replace(totalWord, "")) && cells.filter(isFilled).every(isBold);
   }
   function rowsOf(table) {
     const all = is(table, "table") ? [...table.rows] : [...table.querySelectorAll("tr, [role=row]")];
     return all.filter(
-      (row) => row.parentElement?.localName !== "tfoot" && (is(table, "table") || row.closest("[role=table], [role=grid], [role=treegrid]") === table) && cellsOf(row).length > 0
+      (row) => is(table, "table") ? row.childElementCount > 0 && row.checkVisibility() : row.closest("[role=table], [role=grid], [role=treegrid]") === table && cellsOf(row).length > 0
     );
   }
   function cellsOf(row) {
@@ -481,11 +425,12 @@
     return index < 0 ? items2.length : index;
   }
   function span(cell2, name) {
+    if (!cell2?.hasAttributes()) return 1;
     return Math.min(1e3, Number(cell2?.getAttribute(name) ?? cell2?.getAttribute(`aria-${name}`)) || 1);
   }
   function layOut(rows) {
     const place = (el, way) => Number(el.getAttribute(`aria-${way}index`));
-    if (!rows.every((row) => place(row, "row") && cellsOf(row).every((cell2) => place(cell2, "col"))))
+    if (!rows[0] || !rows.every((row) => place(row, "row")) || !cellsOf(rows[0]).every((cell2) => place(cell2, "col")))
       return { grid: spread(rows), headerCount: Math.max(1, leading(rows, isHeaderRow)) };
     const ascending = (numbers) => [...new Set(numbers)].sort((a, b) => a - b);
     const byIndex = Map.groupBy(rows, (row) => place(row, "row"));
@@ -494,9 +439,11 @@
       1,
       leading(whole, (parts2) => parts2.every(isHeaderRow))
     );
-    const columns = ascending(rows.flatMap(cellsOf).map((cell2) => place(cell2, "col")));
+    const columns = ascending(rows.flatMap(cellsOf).map((cell2) => place(cell2, "col"))).filter(Boolean);
     const grid = whole.map((parts2, r) => {
       const cells = parts2.flatMap(cellsOf);
+      if (!cells.some((cell2) => place(cell2, "col")))
+        return cells.length > 1 ? cells : columns.map(() => cells[0]);
       const at = (column) => cells.find((cell2) => place(cell2, "col") <= column && column < place(cell2, "col") + span(cell2, "colspan"));
       return columns.flatMap((column) => at(column) ?? (r < headerCount ? document.createElement("div") : []));
     });
@@ -509,8 +456,8 @@
       for (const cell2 of cellsOf(row)) {
         while (grid[top]?.[column]) column++;
         const width = span(cell2, "colspan");
-        for (const covered of grid.slice(top, top + span(cell2, "rowspan"))) {
-          for (let i = 0; i < width; i++) covered[column + i] = cell2;
+        for (let r = top, end = Math.min(rows.length, top + span(cell2, "rowspan")); r < end; r++) {
+          for (let i = 0; i < width; i++) grid[r][column + i] = cell2;
         }
         column += width;
       }
@@ -602,6 +549,16 @@
     return "";
   }
 
+  // script/wants.ts
+  function digest(words) {
+    let [a, b] = [7, 11];
+    for (let i = 0; i < words.length; i++) {
+      a = Math.imul(a, 31) + words.charCodeAt(i);
+      b = Math.imul(b ^ words.charCodeAt(i), 16777619);
+    }
+    return (a >>> 12) * 2 ** 32 + (b >>> 0);
+  }
+
   // script/tips.ts
   var tips = /* @__PURE__ */ new WeakMap();
   var before = /* @__PURE__ */ new Map();
@@ -612,8 +569,8 @@
     tips = /* @__PURE__ */ new WeakMap();
   }
   function floating() {
-    const shown3 = descendants(document).filter((el) => hasOwnWords(el) && visible(el) && isShown(el));
-    return new Map(shown3.filter((el) => lineage(el, 6).some(floats)).map((el) => [el, line(el)]));
+    const shown4 = descendants(document).filter((el) => hasOwnWords(el) && visible(el) && isShown(el));
+    return new Map(shown4.filter((el) => lineage(el, 6).some(floats)).map((el) => [el, line(el)]));
   }
   function beforeTip() {
     before = floating();
@@ -625,14 +582,14 @@
   }
   function iconDigest(el) {
     const drawing = [...el.querySelectorAll("path")].map((path2) => path2.getAttribute("d")).join() + iconNames(el).join();
-    return [...drawing].reduce((sum, c) => Math.imul(sum, 31) + c.charCodeAt(0) >>> 0, 7).toString(36);
+    return digest(drawing).toString(36);
   }
 
   // script/names.ts
   var tooltips = ["title", "data-tooltip", "data-tooltip-content", "data-original-title", "data-bs-original-title"];
-  function namesOf(el, shown3, isField2) {
-    const names = labelsOf(el, shown3).flatMap((label) => [
-      line(label, { skip: (part) => part === shown3 || part.matches("a, button") }),
+  function namesOf(el, shown4, isField2) {
+    const names = labelsOf(el, shown4).flatMap((label) => [
+      line(label, { skip: (part) => part === shown4 || part.matches("a, button") }),
       line(label)
     ]);
     if (is(el, "input") && ["submit", "button", "reset", "image"].includes(el.type)) {
@@ -644,7 +601,7 @@
     if (isField2)
       names.push(
         line(
-          parts2.filter((part) => part !== el && !shown3.contains(part)),
+          parts2.filter((part) => part !== el && !shown4.contains(part)),
           { hidden: true }
         )
       );
@@ -653,10 +610,10 @@
       names.push(line(el, { hidden: true }), ...[...el.querySelectorAll("img, svg, [role=img]")].map(iconName));
     return tidy(names);
   }
-  function labelsOf(el, shown3) {
+  function labelsOf(el, shown4) {
     const own = [...el.labels ?? []];
     if (own.length > 0 || el.matches("a, button")) return own;
-    const isEditor = shown3 !== el || el.isContentEditable;
+    const isEditor = shown4 !== el || el.isContentEditable;
     for (const at of lineage(el, isEditor ? 8 : 1)) {
       const root = at.getRootNode();
       const label = at.id && root.querySelector(`label[for="${CSS.escape(at.id)}"]`);
@@ -666,20 +623,20 @@
     }
     return [];
   }
-  function hintsOf(el, shown3, isField2, names) {
+  function hintsOf(el, shown4, isField2, names) {
     const named = names.length > 0;
     const attributes = ["placeholder", "aria-placeholder", "data-placeholder", ...tooltips];
     const hints = attributes.map((name) => el.getAttribute(name) ?? "");
-    hints.push(...labelsOf(el, shown3).map((label) => line(label, { hidden: true })));
+    hints.push(...labelsOf(el, shown4).map((label) => line(label, { hidden: true })));
     if (!isField2 && /\d/.test(names[0] ?? ""))
       hints.push(line(el, { skip: (part) => part !== el && isBadge(part) }).replace(names[0] ?? "", ""));
     const clues = [];
     if (isField2) {
       const isBox2 = isDrawnBox(el) || el.matches("[type=checkbox], [type=radio], [role=checkbox], [role=radio], [role=switch]");
-      if (!named) hints.unshift(textBeside(shown3, isBox2, isBox2 ? 3 : 7) || (isBox2 ? "" : textNear(shown3)));
-      else if (!isBox2 && labelsOf(el, shown3).length === 0) clues.push(textBeside(shown3, false));
-      if (isBox2 && !hints[0] && !named) clues.push(textBeside(shown3, false, 3));
-      if (!is(el, "textarea") && !el.isContentEditable && !isBox2) clues.push(line(shown3));
+      if (!named) hints.unshift(textBeside(shown4, isBox2, isBox2 ? 3 : 7) || (isBox2 ? "" : textNear(shown4)));
+      else if (!isBox2 && labelsOf(el, shown4).length === 0) clues.push(textBeside(shown4, false));
+      if (isBox2 && !hints[0] && !named) clues.push(textBeside(shown4, false, 3));
+      if (!is(el, "textarea") && !el.isContentEditable && !isBox2) clues.push(line(shown4));
       clues.push(textOver(el));
     } else if (!/[\p{L}\p{N}]/u.test(line(el))) {
       const titled = el.querySelector(tooltips.map((name) => `[${name}]`).join());
@@ -733,6 +690,64 @@
     return blocks.find((at) => /edit|code/i.test(classOf(at) + at.id)) ?? (drawsItself ? blocks[0] ?? el : null);
   }
 
+  // script/walk.ts
+  var headings = "h1, h2, h3, h4, h5, h6, [role=heading]";
+  var skipInside = /* @__PURE__ */ Symbol();
+  function walk(visit, root = document.documentElement) {
+    const descend = (el, outer) => {
+      if (getComputedStyle(el).display === "none" && !el.matches("[type=checkbox], [type=radio], [type=file], select"))
+        return;
+      const title = containerName(el);
+      const around = title ? [{ names: [title], level: 0 }, ...outer] : outer;
+      const next = visit(
+        el,
+        () => (is(el, "table") || el.matches("[role=grid], [role=table]") ? around : outer).flatMap((s) => s.names)
+      );
+      if (next === skipInside) return;
+      let current = around;
+      for (const child of children(el)) {
+        if (!isElement(child)) continue;
+        descend(child, current);
+        const heading = headingOf(child);
+        if (heading) current = [heading, ...current.filter((s) => s.level < heading.level)];
+      }
+    };
+    descend(root, []);
+  }
+  function containerName(el) {
+    if (el.childElementCount === 0 || el.matches("a, button, select, svg")) return "";
+    if (is(el, "fieldset") || is(el, "table") || is(el, "details") || is(el, "figure")) {
+      const title = el.querySelector(":scope > :is(legend, caption, summary, figcaption)");
+      if (title) return line(title);
+    }
+    if (el.hasAttribute("aria-labelledby")) return line(referenced(el, "aria-labelledby"));
+    return el.getAttribute("aria-label") ?? panelTitle(el);
+  }
+  var isAction = (part) => part.matches("button, [role=button], .button, .btn");
+  function panelTitle(el) {
+    const bar = el.firstElementChild;
+    if (!bar?.nextElementSibling || !/(header|heading|title)(\s|$)/i.test(classOf(bar))) return "";
+    if ((bar.textContent ?? "").length > 200 || bar.matches(`${headings}, a, label, th, td, tr`) || bar.querySelector(`${headings}, a[href]`))
+      return "";
+    const title = line(bar, { skip: isAction });
+    const bold = (part) => Number(getComputedStyle(part).fontWeight) >= 600;
+    return title.length <= 60 && line(bar, { skip: (part) => isAction(part) || bold(part) }) === "" ? title : "";
+  }
+  function headingOf(el) {
+    const heading = el.matches(headings) ? el : el.querySelector(headings);
+    if (!heading?.checkVisibility()) return null;
+    const name = line(heading, { skip: isAction });
+    if (heading !== el) {
+      if (el.matches("section, article, aside, nav, main, form, fieldset, dialog, table, li")) return null;
+      const isHeader = is(el, "header") || /head|title/i.test(el.getAttribute("class") ?? "");
+      const rest = (el.textContent ?? "").replace(/\s+/g, " ").trim().length - name.length;
+      if (!isHeader && rest > 0 && (rest > 100 || line(el, { skip: isAction }) !== name)) return null;
+    }
+    const level = Number(heading.getAttribute("aria-level") ?? heading.localName.slice(1)) || 2;
+    const bare = /\d/.test(name) ? line(heading, { skip: (part) => isAction(part) || part !== heading && isBadge(part) }) : name;
+    return name ? { names: [.../* @__PURE__ */ new Set([name, bare || name])], level } : null;
+  }
+
   // script/controls.ts
   var ariaRoles = new Set(
     `button link tab menuitem menuitemcheckbox menuitemradio option treeitem checkbox radio switch combobox
@@ -780,27 +795,27 @@
     });
     return list((el) => holders2.has(el) && !roleOf(el) && isShown(el) ? "text" : "");
   }
-  function list(kindOf) {
+  function list(kindOf2) {
     const found2 = [];
     const modals = [];
     walk((el, sections) => {
       if (isOpenModal(el)) modals.push(el);
-      const role = kindOf(el);
-      const shown3 = role && surface(el);
-      if (shown3) found2.push({ el, shown: shown3, role, sections: sections() });
+      const role = kindOf2(el);
+      const shown4 = role && surface(el);
+      if (shown4) found2.push({ el, shown: shown4, role, sections: sections() });
     });
     const active = focused();
     const refs = /* @__PURE__ */ new Map();
-    return found2.flatMap(({ el, shown: shown3, role, sections }) => {
-      const behindModal2 = modalOver(shown3, modals) !== void 0;
+    return found2.flatMap(({ el, shown: shown4, role, sections }) => {
+      const behindModal2 = modalOver(shown4, modals) !== void 0;
       if (!behindModal2 && closest(el, "[inert]")) return [];
-      const names = namesOf(el, shown3, isField(el, role));
-      const { hints, clues } = hintsOf(el, shown3, isField(el, role), names);
+      const names = namesOf(el, shown4, isField(el, role));
+      const { hints, clues } = hintsOf(el, shown4, isField(el, role), names);
       const around = lineage(el).flatMap((at) => refs.get(at) ?? []);
       const [form, ref] = [formOf(el), nextRef++];
       const group = is(el, "input") && el.type === "radio" && el.name ? groupName(el) : "";
       listed.set(ref, { el, identity: identity(el, role === roleOf(el) ? names : void 0) });
-      if (!el.matches("[type=checkbox], [type=radio], [type=file]")) refs.set(shown3, ref);
+      if (!el.matches("[type=checkbox], [type=radio], [type=file]")) refs.set(shown4, ref);
       return {
         ref,
         role,
@@ -1037,10 +1052,10 @@
   var option = null;
   function beforeOpening() {
     opener = ticketElement();
-    const shown3 = opener && (surface(opener) ?? opener);
-    const alone = (at) => !at.matches("body, form, main, tr") && at.offsetHeight <= (shown3?.offsetHeight ?? 0) + 80 && ![...at.querySelectorAll(inputs)].some((other) => other !== opener && !shown3?.contains(other) && visible(other));
-    const around = lineage(shown3, 4);
-    widget = around.findLast((_, level) => around.slice(1, level + 1).every(alone)) ?? shown3;
+    const shown4 = opener && (surface(opener) ?? opener);
+    const alone = (at) => !at.matches("body, form, main, tr") && at.offsetHeight <= (shown4?.offsetHeight ?? 0) + 80 && ![...at.querySelectorAll(inputs)].some((other) => other !== opener && !shown4?.contains(other) && visible(other));
+    const around = lineage(shown4, 4);
+    widget = around.findLast((_, level) => around.slice(1, level + 1).every(alone)) ?? shown4;
     before2 = new WeakSet(descendants(document).filter((el) => visible(el) && isShown(el)));
     items = [];
   }
@@ -1048,13 +1063,13 @@
     const from = opener;
     if (!from) return [];
     const owners2 = [from, focused() ?? from, closest(from, "[role=combobox]") ?? from];
-    const lists = owners2.flatMap((el) => [...referenced(el, "aria-controls"), ...referenced(el, "aria-owns")]);
-    if (from.matches("[role=listbox]")) lists.push(from);
+    const lists2 = owners2.flatMap((el) => [...referenced(el, "aria-controls"), ...referenced(el, "aria-owns")]);
+    if (from.matches("[role=listbox]")) lists2.push(from);
     const popup = (at) => !contains(at, from) && (floats(at) || at.matches("[role=listbox], [role=menu]"));
     return descendants(document).filter((el) => {
       if (!visible(el)) return false;
       const around = lineage(el);
-      if (lists.some((list2) => around.includes(list2))) return isShown(el);
+      if (lists2.some((list2) => around.includes(list2))) return isShown(el);
       const own = !!widget && around.includes(widget);
       const near = own ? !before2.has(el) || el.matches(optionRoles) : !before2.has(el) && around.some(popup);
       return near && isShown(el);
@@ -1142,8 +1157,8 @@
     const found2 = { months: [], day: 0, previous: turner(parts2, backward), next: turner(parts2, forward) };
     for (const days of runs(cells)) {
       const last = days.at(-1) ?? null;
-      const shown3 = lineage(days[0] ?? null).filter((at) => parts2.includes(at) && contains(at, last)).map((at) => monthsIn(parts2.filter((el) => contains(at, el) && !cells.includes(el)))).find((months) => months.length > 0);
-      const own = shown3?.find((other) => !found2.months.includes(other));
+      const shown4 = lineage(days[0] ?? null).filter((at) => parts2.includes(at) && contains(at, last)).map((at) => monthsIn(parts2.filter((el) => contains(at, el) && !cells.includes(el)))).find((months) => months.length > 0);
+      const own = shown4?.find((other) => !found2.months.includes(other));
       if (own === void 0) continue;
       found2.months.push(own);
       const cell2 = days[day - 1];
@@ -1348,10 +1363,10 @@
     if (el.matches("[role=slider]:not(input)")) value = el.getAttribute("aria-valuenow") ?? "";
     const chosen = is(el, "select") ? [...el.selectedOptions] : [];
     const drawn2 = surface(el) ?? el;
-    let shown3 = is(el, "select") ? chosen.map((option2) => option2.label).join("\n") : value;
-    if (editorOf(el) || shown3 === "" && drawn2 !== el) shown3 = text(drawn2);
-    if (is(el, "input") && el.type === "password") shown3 = "";
-    return { value, values: chosen.map((o) => o.value), shown: shown3, checked: isChecked(el), disabled: isDisabled(el) };
+    let shown4 = is(el, "select") ? chosen.map((option2) => option2.label).join("\n") : value;
+    if (editorOf(el) || shown4 === "" && drawn2 !== el) shown4 = text(drawn2);
+    if (is(el, "input") && el.type === "password") shown4 = "";
+    return { value, values: chosen.map((o) => o.value), shown: shown4, checked: isChecked(el), disabled: isDisabled(el) };
   }
   function readBack(step) {
     const el = ticketElement();
@@ -1365,7 +1380,173 @@
     focused()?.blur();
   }
 
+  // script/records.ts
+  var tableRow = "tr, [role=row]";
+  var item = `${tableRow}, li, article, [role=listitem], [role=article], [role=option], [role=treeitem]`;
+  var cardClass = /(^|[\s_-])(card|item|tile|entry|record)(\s|$)/i;
+  var interactive = "a, button, input, select, textarea, label, summary, [role=button], [role=menuitem], [onclick]";
+  function recordOf(holder, inside) {
+    let without = null;
+    for (let at = holder; at && !at.matches("body, main, html"); at = parent(at)) {
+      if (at.matches(tableRow)) return inside.has(at) ? at : without ?? at;
+      if (!inside.has(at)) {
+        if (isRecordLike(at) || neighbours(at).some((other) => inside.has(other) && hasOwnText(other))) without = at;
+        continue;
+      }
+      if (without && neighbours(without).some((other) => inside.has(other) && hasOwnText(other)) && isListed(without))
+        return without;
+      for (let whole = at; whole && inside.get(whole)?.length === inside.get(at)?.length; ) {
+        if (whole.matches("body, main, html")) break;
+        if (whole.matches(item) || neighbours(whole).some((other) => inside.has(other))) return whole;
+        whole = parent(whole);
+      }
+      return at;
+    }
+    return without;
+  }
+  function isRecordLike(el) {
+    return el.matches(item) || cardClass.test(el.getAttribute("class") ?? "");
+  }
+  function isListed(el) {
+    return isRecordLike(el) || firstClass(el) !== "" && !/^(row|col)\b/.test(firstClass(el)) && textsOf(el).length > 1;
+  }
+  function isHead(el) {
+    return el.matches(tableRow) && el.querySelector("th, [role=columnheader]") !== null && isHeaderRow(el);
+  }
+  function kind(el) {
+    return `${el.localName}.${firstClass(el)}`;
+  }
+  function firstClass(el) {
+    return [...el.classList].find((name) => !/\d|odd|even|active|selected/.test(name)) ?? "";
+  }
+  function neighbours(el) {
+    const alike2 = [];
+    for (const way of ["nextElementSibling", "previousElementSibling"]) {
+      let other = el[way];
+      for (let tries = 0; other && tries < 12; tries++, other = other[way]) {
+        if (other.localName === el.localName && !isHead(other) && (el.matches(item) || firstClass(other) === firstClass(el)))
+          alike2.push(other);
+      }
+    }
+    return alike2;
+  }
+  function parts(record) {
+    const index = record.getAttribute("aria-rowindex");
+    const grid = closest(record, "[role=grid], [role=treegrid], [role=table]");
+    if (!grid || !/^\d+$/.test(index ?? "")) return [record];
+    return [...grid.querySelectorAll(`[role=row][aria-rowindex="${index}"]`)];
+  }
+  function hasOwnText(el) {
+    return line(el, { skip: (part) => part.matches(interactive) }) !== "" || el.querySelectorAll("a[href]").length > 1;
+  }
+  function inOtherRecord(control, record, holder) {
+    if (!contains(record, control)) return false;
+    for (let at = parent(control); at && at !== record && !contains(at, holder); at = parent(at)) {
+      if (isRecordLike(at) && line(at, { skip: (part) => part.matches(interactive) }) !== "") return true;
+    }
+    return false;
+  }
+  function textsOf(record) {
+    const texts2 = [];
+    const visit = (el) => {
+      if (el.matches("button, [role=button], script, style") || concealed(el, getComputedStyle(el))) return;
+      const nodes = children(el);
+      if (nodes.some((node) => node.nodeType === Node.TEXT_NODE && node.nodeValue?.trim())) texts2.push(el);
+      if (texts2.length < 200) nodes.filter(isElement).forEach(visit);
+    };
+    visit(record);
+    return texts2;
+  }
+  function outline(holder, control) {
+    let around = holder;
+    while (around && !contains(around, control)) around = parent(around);
+    return around ? `${path(around, holder)} | ${path(around, control)}` : "";
+  }
+  function path(from, to) {
+    const tags = [];
+    for (let at = to; at && at !== from; at = parent(at)) tags.unshift(at.localName);
+    return tags.join(">");
+  }
+  var telling = /^(data-|hx-(post|put|patch|delete|vals)|(id|href|action|formaction|onclick|row-id|value)$)/;
+  function valuesOf(record) {
+    const values = [];
+    for (const el of [record, ...record.querySelectorAll("*")].slice(0, 500)) {
+      const name = el.getAttribute("name");
+      if (name && (is(el, "input") || is(el, "select") || is(el, "button") || is(el, "textarea")))
+        values.push([`field ${name}`, el.value]);
+      for (const { name: attribute, value } of el.attributes) {
+        if (telling.test(attribute) && value.length <= 500) values.push([attribute, value]);
+      }
+      if (el.matches("td, th, [role=cell], [role=gridcell]"))
+        values.push([`column ${headerOf(el, record).column}`, line(el)]);
+    }
+    return values;
+  }
+
+  // script/cards.ts
+  var lasting = (name) => /^[a-z_][a-z_-]*$/i.test(name) && !/odd|even|active|selected|first|last|hover|focus|^is-|^has-/.test(name);
+  function kindOf(el, peers = []) {
+    const sharing = (name2) => peers.filter((peer) => peer.classList.contains(name2)).length;
+    const [name] = [...el.classList].filter(lasting).sort((a, b) => sharing(b) - sharing(a));
+    return name && 2 * sharing(name) >= peers.length ? `${el.localName}.${name}` : el.localName;
+  }
+  function holderKind(holder) {
+    const kinds = [];
+    for (const at of lineage(holder, 4)) {
+      kinds.unshift(lasting(at.id) ? `#${at.id}` : kindOf(at));
+      if (/[#.]|^body$/.test(kinds[0] ?? "")) break;
+    }
+    return kinds.join(" > ");
+  }
+  function eachBlock(root, section, visit, wanted) {
+    walk((el, sections) => {
+      if (el === root || !wanted(el) || !el.textContent?.trim() || !isShown(el)) return;
+      const names = sections();
+      return !section || names.some((name) => letters(name).startsWith(letters(section))) ? visit(el, names) : void 0;
+    }, root);
+  }
+  function cardsAt(selector, section, root) {
+    const cards = [];
+    const holders2 = /* @__PURE__ */ new Map();
+    const holdsCards = (holder) => {
+      if (!holders2.has(holder))
+        holders2.set(holder, !!holder && children(holder).some((node) => isElement(node) && node.matches(selector)));
+      return holders2.get(holder) ?? false;
+    };
+    const take2 = (el, sections) => {
+      const stray = !el.matches(selector);
+      if (stray && el.querySelector(selector)) return void 0;
+      cards.push({ el, sections, stray });
+      return skipInside;
+    };
+    eachBlock(root, section, take2, (el) => holdsCards(parent(el)));
+    return cards;
+  }
+  function cardKinds(section, root) {
+    const counts = /* @__PURE__ */ new Map();
+    const peers = /* @__PURE__ */ new Map();
+    const count = (el) => {
+      const holder = parent(el);
+      if (!peers.has(holder)) peers.set(holder, children(holder).filter(isElement).slice(0, 50));
+      const selector = `${holderKind(holder)} > ${kindOf(
+        el,
+        peers.get(holder)?.filter((peer) => peer.localName === el.localName)
+      )}`;
+      counts.set(selector, (counts.get(selector) ?? 0) + (isRecordLike(el) ? 2 : 1));
+    };
+    eachBlock(
+      root,
+      section,
+      count,
+      (el) => !el.matches("body, tr, td, th, thead, tbody, option, script, style") && !el.closest("nav, svg") && (el.matches("a") || getComputedStyle(el).display !== "inline")
+    );
+    return [...counts].flatMap(([selector, weight]) => weight > 1 ? [selector] : []).slice(0, 150);
+  }
+
   // script/beside.ts
+  function foundIn(nodes, relation) {
+    return { value: presented(nodes), relation, nodes };
+  }
   function isPlace(node) {
     if (!isElement(node) || !node.checkVisibility() || node.matches("svg, img, i, br, hr, button, a")) return false;
     return !/icon|divider|separator|spacer/i.test(node.getAttribute("class") ?? "") && presented([node]) !== null;
@@ -1423,19 +1604,20 @@
       value = earlier.some((node) => overlap(label, node).down) ? later.find((node) => overlap(label, node).across) : value;
     }
     if (!value || alike(value, label) && (text(value).includes("\n") || line(value).endsWith(":"))) return null;
-    if (figureFirst) return { value: presented([value]), relation: "before" };
-    return { value: presented([figureUnder(label, value) ?? value]), relation: isHeading(label) ? "heading" : "after" };
+    if (figureFirst) return foundIn([value], "before");
+    return foundIn([figureUnder(label, value) ?? value], isHeading(label) ? "heading" : "after");
   }
 
   // script/labelled.ts
-  function labelled(hint, sought) {
+  function labelled(hint, sought, root) {
     const pairs = [];
     const seen = /* @__PURE__ */ new Set();
     const wanted = letters2(sought);
     const mentions = (s) => s.normalize("NFKC").toLowerCase().includes(hint);
-    walk((el, sections) => {
+    const visit = (el, sections) => {
       const add = (label, found2) => {
-        if (found2) pairs.push({ label, ...found2, sections: sections() });
+        if (found2 && (found2.nodes ?? []).every((node) => contains(root, node)))
+          pairs.push({ label, ...found2, sections: sections() });
       };
       if (mentions(el.getAttribute("aria-label") ?? "") && shownValue(el) !== null) {
         add(el.getAttribute("aria-label") ?? "", { value: shownValue(el), relation: "field" });
@@ -1446,7 +1628,8 @@
         if (inline)
           add(inline[1] ?? "", {
             value: (presented([node, ...restOfLine(node)]) ?? "").replace(/^[^:]*:\s+/, ""),
-            relation: "inline"
+            relation: "inline",
+            nodes: restOfLine(node)
           });
         let at = node;
         for (let level = 0; at && level < 3; level++, at = parent(at)) {
@@ -1458,7 +1641,8 @@
           seen.add(whole);
         }
       }
-    });
+    };
+    walk(visit, root);
     return pairs;
   }
   function letters2(words) {
@@ -1484,7 +1668,7 @@
           `[aria-labelledby~="${CSS.escape(at.id)}"]`
         );
         if (named && !named.contains(at) && referenced(named, "aria-labelledby").length === 1 && !at.matches("[role=tab]")) {
-          return { value: presented([named]), relation: "field" };
+          return foundIn([named], "field");
         }
       }
     }
@@ -1494,7 +1678,7 @@
     if (control && (control === label || label.contains(control))) return null;
     const rest = restOfLine(label);
     if (line(rest) && inSentence(label)) return null;
-    if (line(rest)) return { value: presented(rest)?.replace(/^:\s*/, "") ?? null, relation: "inline" };
+    if (line(rest)) return { value: presented(rest)?.replace(/^:\s*/, "") ?? null, relation: "inline", nodes: rest };
     const lineEnd = siblings(label).after[rest.length];
     if (line(label).endsWith(":") && lineEnd && is(lineEnd, "br") && labelFollows(lineEnd))
       return { value: "", relation: "inline" };
@@ -1503,9 +1687,9 @@
   function definition(term) {
     const parts2 = [];
     for (let next = term.nextElementSibling; next && !is(next, "dt"); next = next.nextElementSibling) parts2.push(next);
-    if (parts2.length > 0) return { value: presented(parts2), relation: "definition" };
+    if (parts2.length > 0) return foundIn(parts2, "definition");
     const above = term.parentElement?.childElementCount === 2 ? term.previousElementSibling : null;
-    return above ? { value: presented([above]), relation: "definition" } : null;
+    return above ? foundIn([above], "definition") : null;
   }
   function cell(label) {
     const row = label.parentElement;
@@ -1515,10 +1699,10 @@
     if (row.parentElement?.localName === "thead" || cells.every((c) => is(c, "th")) || boldHeader) {
       const [, only, more] = row.closest("table")?.rows ?? [];
       const below = !more && only !== row && only?.cells.length === cells.length && only.cells[label.cellIndex];
-      return below ? { value: presented([below]), relation: "column" } : null;
+      return below ? foundIn([below], "column") : null;
     }
     const next = cells.slice(label.cellIndex + 1).find((c) => line(c) !== ":");
-    return next && !is(next, "th") ? { value: presented([next]), relation: "cell" } : null;
+    return next && !is(next, "th") ? foundIn([next], "cell") : null;
   }
   function flowsInline(node) {
     return !isElement(node) || !is(node, "br") && /^(inline|none)/.test(getComputedStyle(node).display);
@@ -1540,6 +1724,309 @@
       if (!isElement(node) || !node.matches("button")) rest.push(node);
     }
     return rest;
+  }
+
+  // script/spots.ts
+  function spots(example, root) {
+    const pairs = [];
+    const wanted = letters(example);
+    const has = (node) => letters(node.textContent ?? "").includes(wanted);
+    let place = 0;
+    walk((el, sections) => {
+      const holds = shownValue(el);
+      const own = children(el).some((node) => !isElement(node) && has(node));
+      const spread2 = () => el.childElementCount < 6 && has(el) && ![...el.children].some(has);
+      if (!(holds === null ? own || spread2() : letters(holds).includes(wanted)) || !isShown(el) || ++place > 50) return;
+      const row = closest(el, "tr, [role=row]");
+      if (row && contains(root, row) && headerOf(el, row).column && (row.parentElement?.childElementCount ?? 0) > 2)
+        return;
+      const around = lineage(el, 5).filter((at) => contains(root, at));
+      const add = (relation, label) => label && pairs.push({ label, value: holds ?? line(el), relation, sections: sections(), place });
+      for (const label of labelsNear(
+        el,
+        around.filter((at) => at !== root)
+      ))
+        add("label", label);
+      const block = around.find((at) => at.matches("a, button") || getComputedStyle(at).display !== "inline") ?? el;
+      for (const words of /* @__PURE__ */ new Set([line(block), ...around.slice(1, 3).map((at) => line(at))]))
+        if (words.length <= 300) add("text", words);
+      if (around.some((at) => at.matches(headings))) add("heading", "heading");
+      if (root === document.documentElement) return;
+      const kinds = around.filter((at) => at !== root).map((at) => kindOf(at));
+      for (let depth = 1; depth <= Math.min(3, kinds.length); depth++)
+        add("css", kinds.slice(0, depth).reverse().join(" > "));
+    }, root);
+    return pairs;
+  }
+  function labelsNear(el, around) {
+    const labels = [el.ariaLabel ?? "", ...[...el.labels ?? []].map((label) => line(label))];
+    labels.push(
+      ...children(el).map(
+        (node) => isElement(node) ? line(node) : /([^:\n]{1,60}):\s/.exec(node.nodeValue ?? "")?.[1] ?? ""
+      )
+    );
+    for (const at of around) {
+      const { before: before3, after } = siblings(at);
+      const worded = (nodes) => nodes.map((node) => line(node)).filter((words) => letters(words));
+      labels.push(worded(before3.slice(-6)).at(-1) ?? "", worded(after.slice(0, 6))[0] ?? "");
+      if (is(at, "td") && at.parentElement) labels.push(headerOf(el, at.parentElement).column);
+    }
+    return [...new Set(labels.map((label) => label.trim().replace(/\s*:$/, "")))].filter((label) => label.length <= 60);
+  }
+
+  // script/places.ts
+  function places(want, root = document.documentElement) {
+    const attributes = (nodes) => want.attribute ? attributesIn(nodes, want.attribute) : void 0;
+    const pairOf = (el, sections, label = "") => ({
+      label,
+      value: presented([el]),
+      relation: want.by,
+      sections,
+      attributes: attributes([el])
+    });
+    const pairs = [];
+    const each = (visit) => {
+      walk(visit, root);
+      return pairs;
+    };
+    switch (want.by) {
+      case "label":
+        return labelled(want.hint, want.text, root).map(({ nodes, ...pair }) => ({
+          ...pair,
+          attributes: attributes(nodes ?? [])
+        }));
+      case "spots":
+        return spots(want.text, root);
+      case "link":
+        return each((el, sections) => {
+          if (!el.matches("a[href]")) return;
+          const name = [line(el), el.ariaLabel, el.title].find((words) => words && letters(words) === letters(want.text));
+          if (name && isShown(el)) pairs.push(pairOf(el, sections(), name));
+        });
+      case "heading":
+        return each(
+          (el, sections) => pairs.length === 0 && el.matches(headings) && isShown(el) && pairs.push(pairOf(el, sections()))
+        );
+      case "css":
+        each((el, sections) => el.matches(want.text) && isShown(el) && pairs.push(pairOf(el, sections())) && skipInside);
+        return pairs.length === 0 && want.attribute && !/^(href|datetime)$/.test(want.attribute) ? [...root.querySelectorAll(want.text)].map((el) => pairOf(el, [])) : pairs;
+      case "text":
+        return each((el, sections) => {
+          const mentions = (node) => !isElement(node) && (node.nodeValue ?? "").normalize("NFKC").toLowerCase().includes(want.hint);
+          if (children(el).some(mentions) && isShown(el))
+            pairs.push({ label: "", value: "", relation: "text", sections: sections(), around: blocksAround(el, root) });
+        });
+    }
+    return [pairOf(root, [])];
+  }
+  function blocksAround(el, root) {
+    const all = lineage(el, 8);
+    const inside = all.includes(root) ? all.slice(0, all.indexOf(root) + 1) : all;
+    const blocks = inside.filter(
+      (at) => at === root || at.matches("a, button") || getComputedStyle(at).display !== "inline"
+    );
+    return [
+      ...new Set(
+        blocks.filter((at, level) => level === 0 || (at.textContent ?? "").length < 1e3).slice(0, 4).map((at) => text(at))
+      )
+    ].slice(0, 2);
+  }
+  function attributesIn(nodes, name) {
+    const selector = `[${CSS.escape(name)}]`;
+    const holders2 = nodes.filter(isElement).flatMap(
+      (el) => el.matches(selector) ? [el] : [...el.querySelectorAll(selector)].filter((part) => part.checkVisibility())
+    );
+    const link = name === "href" && holders2.length === 0 && nodes[0] ? closest(nodes[0], "a[href]") : null;
+    const values = (link ? [link] : holders2).map((el) => {
+      const value = name === "value" && is(el, "input") ? el.value : el.getAttribute(name) ?? "";
+      if (is(el, "input") && el.type === "password") return "";
+      return /^(href|src)$/.test(name) && URL.canParse(value, el.baseURI) ? new URL(value, el.baseURI).href : value;
+    });
+    return [...new Set(values)];
+  }
+
+  // script/shown.ts
+  var shown2 = [];
+  function forgetLists() {
+    for (const { observer: observer2 } of shown2) observer2.disconnect();
+    shown2 = [];
+  }
+  var clips = (el) => !el.matches("html, body") && /auto|scroll/.test(getComputedStyle(el).overflowY);
+  function overflows(el) {
+    if (el === el.ownerDocument.scrollingElement || clips(el)) return el.scrollHeight > el.clientHeight + 1;
+    return !el.matches("html") && getComputedStyle(el).overflowY !== "visible" && el.scrollHeight > el.clientHeight + 100;
+  }
+  function baseOf(row) {
+    return lineage(parent(row)).find((at) => at.matches("html") || clips(at) || overflows(at)) ?? row;
+  }
+  function originOf(base) {
+    return base.getBoundingClientRect().top - (base === base.ownerDocument.scrollingElement ? 0 : base.scrollTop);
+  }
+  function offsetsIn(first) {
+    const origin = originOf(baseOf(first));
+    return (row) => {
+      const { top, left } = row.getBoundingClientRect();
+      return Math.round(top - origin) + Math.max(0, Math.round(left)) / 1e4;
+    };
+  }
+  function follow(root, first, rows) {
+    const observer2 = new MutationObserver(() => {
+      list2.changed = true;
+      observer2.disconnect();
+    });
+    const list2 = { root, base: baseOf(first), rows, observer: observer2, changed: false };
+    observer2.observe(parent(root) ?? root, { childList: true, characterData: true, subtree: true });
+    return { index: shown2.push(list2) - 1, scrolls: lineage(list2.base).some(overflows) };
+  }
+  function listChanged(index) {
+    return shown2[index]?.changed !== false || !shown2[index].root.isConnected;
+  }
+  function scrollList(index, at) {
+    const base = shown2[index]?.base;
+    if (!base?.isConnected) return false;
+    const scrollers2 = lineage(base).filter(overflows);
+    const before3 = scrollers2.map((scroller) => scroller.scrollTop).join();
+    base.ownerDocument.defaultView?.dispatchEvent(new Event(inputEvent));
+    for (const scroller of scrollers2.filter((one) => one.ownerDocument === base.ownerDocument)) {
+      const top = at === null ? scroller.scrollHeight : originOf(base) + at - originOf(scroller);
+      scroller.scrollTo({ top, behavior: "instant" });
+      if (scroller === scrollers2[0] && scroller !== base.ownerDocument.scrollingElement) {
+        scroller.scrollIntoView({ block: "nearest", behavior: "instant" });
+        break;
+      }
+    }
+    return scrollers2.map((scroller) => scroller.scrollTop).join() !== before3 && drawn(true);
+  }
+
+  // script/lists.ts
+  function lists(want) {
+    forgetLists();
+    return listsIn(want, document.documentElement);
+  }
+  function listsIn(want, root) {
+    if (want.by === "table") return tablesIn(want, root);
+    const selectors = want.text ? [want.text] : cardKinds(want.section, root);
+    return selectors.map((selector) => cardList(want, selector, cardsAt(selector, want.section, root), root));
+  }
+  function cellOf(want, el) {
+    if (want.by === "table" || want.by === "cards") return { lists: listsIn(want, el) };
+    const plain = want.by === "own" && !want.attribute ? textOf(el) : null;
+    return plain ?? { pairs: places(want, el) };
+  }
+  function textOf(cell2) {
+    const words = cell2.childElementCount === 0 && !shadowOf(cell2) ? (cell2.textContent ?? "").trim() : "\n";
+    if (words.includes("\n")) return presented([cell2]);
+    return cell2.checkVisibility({ visibilityProperty: true, opacityProperty: true }) ? words.replace(/\s+/g, " ") : "";
+  }
+  function blank(root, sections) {
+    const busy = closest(root, "[aria-busy=true]") !== null;
+    return {
+      index: 0,
+      sections,
+      selector: "",
+      headers: [],
+      paths: [],
+      slots: [],
+      rows: [],
+      count: 0,
+      declared: 0,
+      notes: [],
+      busy,
+      wider: false,
+      scrolls: false
+    };
+  }
+  function asked(want, items2, elementOf, nested) {
+    const first = items2[0] && elementOf(items2[0]);
+    const offset = first && !nested ? offsetsIn(first) : () => 0;
+    const placed = items2.map((item2) => ({ item: item2, at: offset(elementOf(item2)) }));
+    if (first && getComputedStyle(first).position === "absolute") placed.sort((a, b) => a.at - b.at);
+    return placed.filter(({ at }) => want.from === null || at >= want.from).slice(0, want.most || void 0);
+  }
+  function tablesIn(want, root) {
+    const found2 = [];
+    const taken = /* @__PURE__ */ new Set();
+    walk((el, sections) => {
+      if (!el.matches(tableSelector) || !el.checkVisibility({ visibilityProperty: true })) return;
+      if (!taken.has(el)) {
+        const rows = rowsOf(el);
+        const rest = bodyOf(el, rows);
+        if (rest) taken.add(rest);
+        found2.push(
+          tableList(
+            want,
+            rest ?? el,
+            rest ? [...rows, ...rowsOf(rest)] : rows,
+            sections(),
+            root !== document.documentElement
+          )
+        );
+      }
+      const list2 = found2.at(-1);
+      return el.querySelector(tableSelector) || (list2?.count ?? 0) < 50 ? void 0 : skipInside;
+    }, root);
+    return found2;
+  }
+  function tableList(want, table, rows, sections, nested) {
+    const { headers, paths, headerCount, body } = layoutOf(rows);
+    const fields2 = want.fields ?? [];
+    const list2 = { ...blank(table, sections), headers, paths, count: body.length };
+    list2.declared = Math.max(0, Number(table.getAttribute("aria-rowcount")) - headerCount) || 0;
+    list2.wider = Number(table.getAttribute("aria-colcount")) > headers.length;
+    const fits = (header, column) => header === "*" || [headers[column], paths[column]].some(
+      (name) => letters((name ?? "").replace(/\((required|optional)\)$/i, "")) === letters(header)
+    );
+    list2.slots = fields2.flatMap(
+      ({ header }, field) => headers.flatMap((_, column) => fits(header, column) ? [[field, column]] : [])
+    );
+    if (!fields2.every(({ optional }, field) => optional || list2.slots.some(([of]) => of === field))) return list2;
+    const filled = body.filter((cells) => cells.length > 0);
+    const rowOf = (cells) => {
+      const cell2 = cells.find((one) => span(one, "rowspan") === 1) ?? cells[0];
+      return cell2.closest("tr, [role=row]") ?? cell2;
+    };
+    const marksTotals = !filled.every((cells) => namedAsTotal(rowOf(cells)));
+    if (!nested) Object.assign(list2, follow(table, filled[0] ? rowOf(filled[0]) : table, "tr, [role=row]"));
+    for (const { item: cells, at } of asked(want, filled, rowOf, nested)) {
+      if (headers.length > 1 ? cells.every((cell2) => cell2 === cells[0]) : span(cells[0], "colspan") > 1) {
+        list2.notes.push(presented(cells.slice(0, 1)) ?? "");
+        continue;
+      }
+      if (cells.every((cell2) => textOf(cell2) === "") || cells.every((cell2, column) => textOf(cell2) === headers[column]))
+        continue;
+      const row = {
+        cells: list2.slots.map(([field, column]) => cells[column] ? cellOf(fields2[field], cells[column]) : ""),
+        at,
+        whole: digest(cells.map((cell2) => cell2.textContent).join())
+      };
+      if (cells.length !== headers.length) row.width = cells.length;
+      if (isTotal(cells) || marksTotals && namedAsTotal(rowOf(cells))) row.sum = true;
+      list2.rows.push(row);
+    }
+    return list2;
+  }
+  function cardList(want, selector, all, root) {
+    const [fields2, nested] = [want.fields ?? [], root !== document.documentElement];
+    const members = all.filter((card) => !card.stray);
+    const [first, last] = [members[0]?.el, members.at(-1)?.el ?? null];
+    let holder = first ? parent(first) : null;
+    while (holder && !contains(holder, last)) holder = parent(holder);
+    const list2 = { ...blank(holder ?? root, members[0]?.sections ?? []), selector, count: members.length };
+    list2.slots = fields2.map((_, field) => [field, 0]);
+    list2.declared = Math.max(0, Number(first?.getAttribute("aria-setsize"))) || 0;
+    if (!nested && first) Object.assign(list2, follow(holder ?? root, first, selector));
+    const mentioned = ({ el }) => !want.mentions || want.mentions.some((texts2) => texts2.every((words) => letters(el.textContent ?? "").includes(letters(words))));
+    list2.notes = all.filter((card) => card.stray).slice(0, 20).map((card) => line(card.el).slice(0, 200));
+    list2.rows = asked(want, (want.text ? all : members).filter(mentioned), (card) => card.el, nested).map(
+      ({ item: { el, sections, stray }, at }) => ({
+        cells: fields2.map((field) => cellOf(field, el)),
+        at,
+        whole: digest(el.textContent ?? ""),
+        stray,
+        sections: want.section ? sections : void 0
+      })
+    );
+    return list2;
   }
 
   // script/notices.ts
@@ -1594,6 +2081,61 @@
     const inModal = !!modal && (asksForAHuman.test(text(modal)) || contains(modal, widget2 ?? null));
     const sign = sentence ? `it says "${sentence}"` : widget2 ? "it shows a CAPTCHA" : "";
     return { sign, dominant: sign !== "" && (inModal || words.length < 600 && (!!sentence || words.length < 150)) };
+  }
+
+  // script/pagers.ts
+  function isNear({ root, rows }, el) {
+    if (contains(root, el)) return true;
+    const common = lineage(el).find((at) => contains(at, root));
+    const follows = (a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING) !== 0;
+    const others = [...common?.querySelectorAll(tableSelector) ?? []].filter(
+      (other) => !contains(other, root) && !contains(root, other) && visible(other) && other.querySelector("td, [role=cell], [role=gridcell]") && !other.matches(rows)
+    );
+    const around = lineage(el).slice(0, common ? lineage(el).indexOf(common) : 0);
+    return !!common && !others.some(
+      (other) => contains(other, el) ? false : around.some((at) => contains(at, other)) || follows(root, other) === follows(other, el) || follows(el, root) && follows(other, el)
+    );
+  }
+  function nearList(index, refs) {
+    const list2 = shown2[index];
+    return refs.filter((ref) => list2 && listed.has(ref) && isNear(list2, listed.get(ref)?.el));
+  }
+  var pagerName = /^((go to )?next( page| \d+( \w+)?| results| rows)?|older( \w+)?|(load|show|view|see) (\d+ )?(more|all)( \(?\d+\)?)?( \w+)?|weiter|nächste( seite)?|(mehr|alle) (laden|anzeigen)|suivant|siguiente|volgende|[›»>→])$/;
+  var pagination = "[class*=pagin i], [class*=paging i], [class*=pager i], [aria-label*=pagin i]";
+  function leadsOn(el, pages) {
+    const said = [el.textContent, el.ariaLabel, el.title, el.value].map(
+      (words) => String(words ?? "").toLowerCase().replace(/\s+/g, " ").trim().replace(new RegExp("^(\\p{L}.*?)[\\s\u203A\xBB>\u2192.\u2026]*$", "u"), "$1")
+    );
+    if (el.matches("[rel=next]") || said.some((words) => pagerName.test(words) || words === `page ${pages + 1}`))
+      return true;
+    const paged = /page|[?&]p=/i.test(el.getAttribute("href") ?? "") || el.closest(pagination) !== null;
+    return said[0] === String(pages + 1) && paged && !el.closest("[aria-current=page], .active, .current");
+  }
+  function pagerOf(index, pages) {
+    const list2 = shown2[index];
+    const scope = list2?.root.getRootNode() ?? document;
+    for (const el of scope.querySelectorAll("a, button, [role=button], input[type=submit]")) {
+      if (!leadsOn(el, pages)) continue;
+      const row = el.closest(list2?.rows ?? "tr, [role=row]");
+      const inRow = row && (!list2 || contains(list2.root, row)) && line(row) !== line(el) && !el.closest("tfoot");
+      const elsewhere = el.closest("[class*=carousel], [class*=calendar], [class*=datepicker]") || (list2 ? !isNear(list2, el) : !el.closest(pagination));
+      if (!inRow && !elsewhere && visible(el) && !isDisabled(el) && !el.matches("a:not([href], [onclick], [tabindex], [role])"))
+        return line(el) || el.ariaLabel || el.title || "a link to the next page";
+    }
+    const place = list2 && textsBeside(list2).map((words) => /\bpage (\d+) of (\d+)\b/i.exec(words)).find(Boolean);
+    return place && Number(place[1]) < Number(place[2]) ? place[0] : "";
+  }
+  function textsBeside(list2) {
+    return lineage(list2.root, 5).slice(1).flatMap((at) => [...at.children]).filter((part) => !contains(part, list2.root) && (part.textContent ?? "").length <= 1e3 && isNear(list2, part)).map((part) => line(part));
+  }
+  function statedTotal(index, count) {
+    const list2 = shown2[index];
+    const range = new RegExp(
+      `(?:^|[^\\d.,])1 ?(?:[-\u2013\u2014]|to|bis|\xE0) ?${count} (?:of|von|sur|de|van) (\\d+(?:[.,]\\d{3})*)(?![.,]?\\d|[k+])`,
+      "i"
+    );
+    const total = list2 && textsBeside(list2).map((words) => range.exec(words)?.[1]).find(Boolean);
+    return total ? Number(total.replace(/\D/g, "")) : 0;
   }
 
   // script/values.ts
@@ -1707,109 +2249,6 @@
     )}`;
   }
 
-  // script/records.ts
-  var tableRow = "tr, [role=row]";
-  var item = `${tableRow}, li, article, [role=listitem], [role=article], [role=option], [role=treeitem]`;
-  var cardClass = /(^|[\s_-])(card|item|tile|entry|record)(\s|$)/i;
-  var interactive = "a, button, input, select, textarea, label, summary, [role=button], [role=menuitem], [onclick]";
-  function recordOf(holder, inside) {
-    let without = null;
-    for (let at = holder; at && !at.matches("body, main, html"); at = parent(at)) {
-      if (at.matches(tableRow)) return inside.has(at) ? at : without ?? at;
-      if (!inside.has(at)) {
-        if (isRecordLike(at) || neighbours(at).some((other) => inside.has(other) && hasOwnText(other))) without = at;
-        continue;
-      }
-      if (without && neighbours(without).some((other) => inside.has(other) && hasOwnText(other)) && isListed(without))
-        return without;
-      for (let whole = at; whole && inside.get(whole)?.length === inside.get(at)?.length; ) {
-        if (whole.matches("body, main, html")) break;
-        if (whole.matches(item) || neighbours(whole).some((other) => inside.has(other))) return whole;
-        whole = parent(whole);
-      }
-      return at;
-    }
-    return without;
-  }
-  function isRecordLike(el) {
-    return el.matches(item) || cardClass.test(el.getAttribute("class") ?? "");
-  }
-  function isListed(el) {
-    return isRecordLike(el) || firstClass(el) !== "" && !/^(row|col)\b/.test(firstClass(el)) && textsOf(el).length > 1;
-  }
-  function isHead(el) {
-    return el.matches(tableRow) && el.querySelector("th, [role=columnheader]") !== null && isHeaderRow(el);
-  }
-  function kind(el) {
-    return `${el.localName}.${firstClass(el)}`;
-  }
-  function firstClass(el) {
-    return [...el.classList].find((name) => !/\d|odd|even|active|selected/.test(name)) ?? "";
-  }
-  function neighbours(el) {
-    const alike2 = [];
-    for (const way of ["nextElementSibling", "previousElementSibling"]) {
-      let other = el[way];
-      for (let tries = 0; other && tries < 12; tries++, other = other[way]) {
-        if (other.localName === el.localName && !isHead(other) && (el.matches(item) || firstClass(other) === firstClass(el)))
-          alike2.push(other);
-      }
-    }
-    return alike2;
-  }
-  function parts(record) {
-    const index = record.getAttribute("aria-rowindex");
-    const grid = closest(record, "[role=grid], [role=treegrid], [role=table]");
-    if (!grid || !/^\d+$/.test(index ?? "")) return [record];
-    return [...grid.querySelectorAll(`[role=row][aria-rowindex="${index}"]`)];
-  }
-  function hasOwnText(el) {
-    return line(el, { skip: (part) => part.matches(interactive) }) !== "" || el.querySelectorAll("a[href]").length > 1;
-  }
-  function inOtherRecord(control, record, holder) {
-    if (!contains(record, control)) return false;
-    for (let at = parent(control); at && at !== record && !contains(at, holder); at = parent(at)) {
-      if (isRecordLike(at) && line(at, { skip: (part) => part.matches(interactive) }) !== "") return true;
-    }
-    return false;
-  }
-  function textsOf(record) {
-    const texts2 = [];
-    const visit = (el) => {
-      if (el.matches("button, [role=button], script, style") || concealed(el, getComputedStyle(el))) return;
-      const nodes = children(el);
-      if (nodes.some((node) => node.nodeType === Node.TEXT_NODE && node.nodeValue?.trim())) texts2.push(el);
-      if (texts2.length < 200) nodes.filter(isElement).forEach(visit);
-    };
-    visit(record);
-    return texts2;
-  }
-  function outline(holder, control) {
-    let around = holder;
-    while (around && !contains(around, control)) around = parent(around);
-    return around ? `${path(around, holder)} | ${path(around, control)}` : "";
-  }
-  function path(from, to) {
-    const tags = [];
-    for (let at = to; at && at !== from; at = parent(at)) tags.unshift(at.localName);
-    return tags.join(">");
-  }
-  var telling = /^(data-|hx-(post|put|patch|delete|vals)|(id|href|action|formaction|onclick|row-id|value)$)/;
-  function valuesOf(record) {
-    const values = [];
-    for (const el of [record, ...record.querySelectorAll("*")].slice(0, 500)) {
-      const name = el.getAttribute("name");
-      if (name && (is(el, "input") || is(el, "select") || is(el, "button") || is(el, "textarea")))
-        values.push([`field ${name}`, el.value]);
-      for (const { name: attribute, value } of el.attributes) {
-        if (telling.test(attribute) && value.length <= 500) values.push([attribute, value]);
-      }
-      if (el.matches("td, th, [role=cell], [role=gridcell]"))
-        values.push([`column ${headerOf(el, record).column}`, line(el)]);
-    }
-    return values;
-  }
-
   // script/rows.ts
   var found = /* @__PURE__ */ new Map();
   var picked = null;
@@ -1834,12 +2273,12 @@
       const { column, headers } = headerOf(holder, record);
       const sameSlot = (other) => {
         const theirs = textsOf(other);
-        return theirs.length === texts2.length && theirs[slot] ? shown2(theirs[slot]) : "";
+        return theirs.length === texts2.length && theirs[slot] ? shown3(theirs[slot]) : "";
       };
-      found.set(found.size, { record, holder, text: shown2(holder) });
+      found.set(found.size, { record, holder, text: shown3(holder) });
       return {
         index: found.size - 1,
-        text: shown2(holder),
+        text: shown3(holder),
         others: around.slice(0, 5).map(sameSlot).filter(Boolean),
         column,
         headers,
@@ -1856,7 +2295,7 @@
       };
     });
   }
-  function shown2(el) {
+  function shown3(el) {
     return shownValue(el) ?? line(el, { skip: (part) => part !== el && part.matches("button, [role=button]") });
   }
   function holders(key) {
@@ -1871,7 +2310,7 @@
       const spread2 = () => el.childElementCount < 10 && mentions(el) && ![...el.children].some(mentions) && !el.matches(item);
       if (!(field || own || spread2()) || el.matches("script, style, option, title")) return;
       const holder = wholeWord(el);
-      if (hasKey(shown2(holder)) && isShown(holder)) all.push({ holder, sections: sections() });
+      if (hasKey(shown3(holder)) && isShown(holder)) all.push({ holder, sections: sections() });
     });
     return all;
   }
@@ -1893,7 +2332,7 @@
     if (chosen) {
       const { record: record2, holder, text: text2 } = chosen;
       picked = record2;
-      entry.still = () => contains(record2, holder) && holder.isConnected && shown2(holder) === text2;
+      entry.still = () => contains(record2, holder) && holder.isConnected && shown3(holder) === text2;
     }
     const record = chosen?.record ?? closest(entry.el, item) ?? entry.el;
     const neighbour = neighbours(record)[0];
@@ -1905,7 +2344,7 @@
     const control = ticketElement() ?? focused();
     if (!control || picked && contains(picked, control)) return null;
     const list2 = picked?.isConnected ? picked.parentElement : null;
-    const shown3 = (block) => {
+    const shown4 = (block) => {
       if (!block || list2 && contains(block, list2)) return "";
       const fields2 = [...block.querySelectorAll("input, select")].filter((el) => el.checkVisibility());
       return [text(block), ...fields2.map((el) => shownValue(el))].join("\n");
@@ -1915,8 +2354,8 @@
       if (el.matches(headings) && !(list2 && contains(list2, el))) titles.push(text(el));
     });
     return {
-      form: shown3(formOf(control)),
-      dialog: shown3(closest(control, "dialog, [role=dialog], [role=alertdialog], .modal")),
+      form: shown4(formOf(control)),
+      dialog: shown4(closest(control, "dialog, [role=dialog], [role=alertdialog], .modal")),
       heading: titles.join("\n")
     };
   }
@@ -1933,7 +2372,8 @@
   var calls = {
     ...{ afterTip, beforeTip, forgetTips },
     ...{ activity, boxesOf, challenge, dialogHasKeys, frames, notice, pageText, pageValues, state },
-    ...{ choose, controls, emptied, keyed, labelled, startRefsAt, surroundings, tables, texts },
+    ...{ choose, controls, emptied, keyed, startRefsAt, surroundings, texts },
+    ...{ listChanged, lists, nearList, pagerOf, places, scrollList, statedTotal },
     ...{ aim, answeredClick, arrangement, endGuard, guardAround, guardClick, through, ticket },
     ...{ assign, attach, blur, changedEntries, copy, focusField, forgetEntries, paste, readBack, take },
     ...{

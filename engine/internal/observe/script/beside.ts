@@ -6,6 +6,12 @@ import { headings } from "./walk";
 export interface Found {
   value: string | null;
   relation: string;
+  /** Where the value is, if in nodes of its own. */
+  nodes?: Node[];
+}
+
+export function foundIn(nodes: Node[], relation: string): Found {
+  return { value: presented(nodes), relation, nodes };
 }
 
 /** Whether a node without words is where a value goes, and not an icon or a rule. */
@@ -83,6 +89,6 @@ export function beside(label: Node): Found | null {
   }
   // A neighbour with the label's own look and several lines is the next tile, not this one's value.
   if (!value || (alike(value, label) && (text(value).includes("\n") || line(value).endsWith(":")))) return null;
-  if (figureFirst) return { value: presented([value]), relation: "before" };
-  return { value: presented([figureUnder(label, value) ?? value]), relation: isHeading(label) ? "heading" : "after" };
+  if (figureFirst) return foundIn([value], "before");
+  return foundIn([figureUnder(label, value) ?? value], isHeading(label) ? "heading" : "after");
 }

@@ -1,25 +1,23 @@
-import { beside, type Found, isPlace, siblings, signature } from "./beside";
-import { children, closest, is, isElement, parent, referenced } from "./dom";
+import { beside, type Found, foundIn, isPlace, siblings, signature } from "./beside";
+import { children, closest, contains, is, isElement, parent, referenced } from "./dom";
 import { letters as allLetters, isBold, isShown, line, presented, shownValue } from "./text";
 import { walk } from "./walk";
 
-export interface Pair {
+export interface Labelled extends Found {
   label: string;
-  /** Null when the value is there but has no words, such as an icon. */
-  value: string | null;
-  relation: string;
   sections: string[];
 }
 
 /** Lists the texts that hold hint and have the letters of sought, each with the value that the page's structure gives it. */
-export function labelled(hint: string, sought: string): Pair[] {
-  const pairs: Pair[] = [];
+export function labelled(hint: string, sought: string, root: HTMLElement): Labelled[] {
+  const pairs: Labelled[] = [];
   const seen = new Set<Node>();
   const wanted = letters(sought);
   const mentions = (s: string): boolean => s.normalize("NFKC").toLowerCase().includes(hint);
-  walk((el, sections) => {
+  const visit = (el: HTMLElement, sections: () => string[]): void => {
     const add = (label: string, found: Found | null): void => {
-      if (found) pairs.push({ label, ...found, sections: sections() });
+      if (found && (found.nodes ?? []).every((node) => contains(root, node)))
+        pairs.push({ label, ...found, sections: sections() });
     };
     if (mentions(el.getAttribute("aria-label") ?? "") && shownValue(el) !== null) {
       add(el.getAttribute("aria-label") ?? "", { value: shownValue(el), relation: "field" });
@@ -31,6 +29,7 @@ export function labelled(hint: string, sought: string): Pair[] {
         add(inline[1] ?? "", {
           value: (presented([node, ...restOfLine(node)]) ?? "").replace(/^[^:]*:\s+/, ""),
           relation: "inline",
+          nodes: restOfLine(node),
         });
       // A label may be spread over elements, so those around the text are tried too.
       let at: Node | null = node;
@@ -43,7 +42,8 @@ export function labelled(hint: string, sought: string): Pair[] {
         seen.add(whole);
       }
     }
-  });
+  };
+  walk(visit, root);
   return pairs;
 }
 
@@ -79,7 +79,7 @@ function valueFor(inner: Node, label: Node): Found | null {
         referenced(named, "aria-labelledby").length === 1 &&
         !at.matches("[role=tab]")
       ) {
-        return { value: presented([named]), relation: "field" };
+        return foundIn([named], "field");
       }
     }
   }
@@ -90,7 +90,7 @@ function valueFor(inner: Node, label: Node): Found | null {
   if (control && (control === label || label.contains(control))) return null;
   const rest = restOfLine(label);
   if (line(rest) && inSentence(label)) return null;
-  if (line(rest)) return { value: presented(rest)?.replace(/^:\s*/, "") ?? null, relation: "inline" };
+  if (line(rest)) return { value: presented(rest)?.replace(/^:\s*/, "") ?? null, relation: "inline", nodes: rest };
   const lineEnd = siblings(label).after[rest.length];
   if (line(label).endsWith(":") && lineEnd && is(lineEnd, "br") && labelFollows(lineEnd))
     return { value: "", relation: "inline" };
@@ -100,10 +100,10 @@ function valueFor(inner: Node, label: Node): Found | null {
 function definition(term: HTMLElement): Found | null {
   const parts: Node[] = [];
   for (let next = term.nextElementSibling; next && !is(next, "dt"); next = next.nextElementSibling) parts.push(next);
-  if (parts.length > 0) return { value: presented(parts), relation: "definition" };
+  if (parts.length > 0) return foundIn(parts, "definition");
   // A tile may put the figure above its term.
   const above = term.parentElement?.childElementCount === 2 ? term.previousElementSibling : null;
-  return above ? { value: presented([above]), relation: "definition" } : null;
+  return above ? foundIn([above], "definition") : null;
 }
 
 function cell(label: HTMLTableCellElement): Found | null {
@@ -115,10 +115,10 @@ function cell(label: HTMLTableCellElement): Found | null {
   if (row.parentElement?.localName === "thead" || cells.every((c) => is(c, "th")) || boldHeader) {
     const [, only, more] = row.closest("table")?.rows ?? [];
     const below = !more && only !== row && only?.cells.length === cells.length && only.cells[label.cellIndex];
-    return below ? { value: presented([below]), relation: "column" } : null;
+    return below ? foundIn([below], "column") : null;
   }
   const next = cells.slice(label.cellIndex + 1).find((c) => line(c) !== ":");
-  return next && !is(next, "th") ? { value: presented([next]), relation: "cell" } : null;
+  return next && !is(next, "th") ? foundIn([next], "cell") : null;
 }
 
 function flowsInline(node: Node): boolean {

@@ -7,15 +7,17 @@ import { boxesOf } from "./cover";
 import { changedEntries, forgetEntries } from "./entries";
 import { frames, noteOwner, through } from "./frames";
 import { assign, attach, blur, copy, focusField, giveFile, paste, readBack, type State, stateOf, take } from "./input";
-import { labelled } from "./labelled";
+import { lists } from "./lists";
 import { challenge, dialogHasKeys, notice } from "./notices";
 import { afterChoice, beforeOpening, offers, relistOpener, scrollOffers, searchField } from "./options";
+import { nearList, pagerOf, statedTotal } from "./pagers";
+import { places } from "./places";
 import { answeredClick, arrangement, endGuard, guardAround, guardClick } from "./pointer";
 import { noteRoot } from "./roots";
 import { choose, keyed } from "./rows";
 import { reveal, scroll, scrollAll } from "./scroll";
+import { listChanged, scrollList } from "./shown";
 import { surroundings } from "./surroundings";
-import { tables } from "./tables";
 import { pageText } from "./text";
 import { aim, ticket, ticketElement } from "./ticket";
 import { beforeTip, forgetTips, noteTip } from "./tips";
@@ -34,7 +36,8 @@ function afterTip(): boolean {
 const calls = {
   ...{ afterTip, beforeTip, forgetTips },
   ...{ activity, boxesOf, challenge, dialogHasKeys, frames, notice, pageText, pageValues, state },
-  ...{ choose, controls, emptied, keyed, labelled, startRefsAt, surroundings, tables, texts },
+  ...{ choose, controls, emptied, keyed, startRefsAt, surroundings, texts },
+  ...{ listChanged, lists, nearList, pagerOf, places, scrollList, statedTotal },
   ...{ aim, answeredClick, arrangement, endGuard, guardAround, guardClick, through, ticket },
   ...{ assign, attach, blur, changedEntries, copy, focusField, forgetEntries, paste, readBack, take },
   ...{

@@ -30,7 +30,7 @@ export function recordOf(holder: HTMLElement, inside: Map<HTMLElement, unknown[]
   return without;
 }
 
-function isRecordLike(el: HTMLElement): boolean {
+export function isRecordLike(el: HTMLElement): boolean {
   return el.matches(item) || cardClass.test(el.getAttribute("class") ?? "");
 }
 

@@ -29,7 +29,7 @@ function move(el: HTMLElement, way: string): boolean {
 }
 
 /** Waits for the page to be drawn, which is when it hears of a scroll. */
-function drawn<T>(result: T): Promise<T> {
+export function drawn<T>(result: T): Promise<T> {
   return new Promise((resolve) => {
     requestAnimationFrame(() => requestAnimationFrame(() => resolve(result)));
     setTimeout(() => resolve(result), 500);

@@ -1,71 +1,71 @@
-import { closest, contains, is } from "./dom";
-import { isBold, line, presented } from "./text";
-import { walk } from "./walk";
-
-export interface Table {
-  sections: string[];
-  headers: string[];
-  /** A cell is null when it holds something that has no words. */
-  rows: (string | null)[][];
-  /** The rows that are one cell across, such as "No results". */
-  notes: string[];
-  busy: boolean;
-  /** The number of rows that the page says there are, headers left out; 0 if it does not say. */
-  declared: number;
-}
+// A table or ARIA grid, as a grid of cells.
+import { closest, contains, is, lineage, parent } from "./dom";
+import { isBold, line } from "./text";
 
 const cellRoles = "[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]";
-const tableSelector = "table, [role=table], [role=grid], [role=treegrid]";
+export const tableSelector = "table, [role=table], [role=grid], [role=treegrid]";
 
-/** Lists the visible tables. Only those with a header that holds hint have their rows read. */
-export function tables(hint: string): Table[] {
-  const found: Table[] = [];
-  walk((el, sections) => {
-    if (!el.matches(tableSelector) || !el.checkVisibility({ visibilityProperty: true })) return;
-    const { grid, headerCount } = layOut(rowsOf(el));
-    const skip = (part: HTMLElement): boolean => part.matches("[aria-hidden=true]");
-    const headers = (grid[0] ?? []).map((_, column) => {
-      const stack = grid.slice(0, headerCount).map((row) => line(row[column] ?? [], { skip }));
-      return stack.findLast(Boolean) ?? "";
-    });
-    const table: Table = {
-      sections: sections(),
-      headers,
-      rows: [],
-      notes: [],
-      busy: closest(el, "[aria-busy=true]") !== null,
-      declared: Math.max(0, Number(el.getAttribute("aria-rowcount")) - headerCount) || 0,
-    };
-    found.push(table);
-    if (!headers.some((header) => header.normalize("NFKC").toLowerCase().includes(hint))) return;
-    for (const cells of grid.slice(headerCount)) {
-      const values = cells.map((cell) => presented([cell]));
-      const spans = headers.length > 1 ? new Set(cells).size === 1 : span(cells[0], "colspan") > 1;
-      if (spans) table.notes.push(values[0] ?? "");
-      else if (!isTotal(cells) && values.some((v) => v !== "") && values.join() !== headers.join())
-        table.rows.push(values);
-    }
-  });
-  return found;
+export interface Layout {
+  /** Each column's lowest header, and all of its headers from the top. */
+  headers: string[];
+  paths: string[];
+  headerCount: number;
+  /** The cells of the rows below the headers. */
+  body: HTMLElement[][];
+}
+
+export function layoutOf(rows: HTMLElement[]): Layout {
+  const { grid, headerCount } = layOut(rows);
+  const skip = (part: HTMLElement): boolean => part.matches("[aria-hidden=true]");
+  const stacks = (grid[0] ?? []).map((_, column) =>
+    [...new Set(grid.slice(0, headerCount).map((row) => line(row[column] ?? [], { skip })))].filter(Boolean),
+  );
+  return {
+    headers: stacks.map((stack) => stack.at(-1) ?? ""),
+    paths: stacks.map((stack) => stack.join(" / ")),
+    headerCount,
+    body: grid.slice(headerCount),
+  };
+}
+
+/** The table that holds the rows of one that has only headers, as where the headers stay put while the rows scroll. */
+export function bodyOf(head: HTMLElement, rows: HTMLElement[]): HTMLElement | undefined {
+  if (!is(head, "table") || rows.length === 0 || !rows.every(isHeaderRow)) return undefined;
+  const tables =
+    lineage(parent(head), 4)
+      .map((at) => [...at.querySelectorAll<HTMLElement>("table")])
+      .find((all) => all.length > 1) ?? [];
+  const next = tables[tables.indexOf(head) + 1];
+  const gap = next
+    ? next.getBoundingClientRect().top + (parent(next)?.scrollTop ?? 0) - head.getBoundingClientRect().bottom
+    : 99;
+  return next && gap < 8 && !rowsOf(next).some((row) => isHeaderRow(row) && line(row) !== "") ? next : undefined;
 }
 
 const totalWord = /^((grand |sub-? ?)?totals?|sum|summe|gesamt)\b/i;
 
-/** Whether a row sums others up. The word alone is not enough: a vendor may be called Total. */
-function isTotal(cells: HTMLElement[]): boolean {
-  const filled = cells.filter((cell) => cell.textContent?.trim());
-  const [first] = filled;
-  if (!first || !totalWord.test(first.textContent?.trim() ?? "")) return false;
-  return span(first, "colspan") > 1 || (/^:?$/.test(line(first).replace(totalWord, "")) && filled.every(isBold));
+export function namedAsTotal(row: HTMLElement): boolean {
+  return /(^|[\s_-])(calcs?|(sub|grand)?totals?|aggregates?)($|[\s_-])/i.test(row.className);
 }
 
-function rowsOf(table: HTMLElement): HTMLElement[] {
+/** Whether a row sums others up. The word alone is not enough: a vendor may be called Total. */
+export function isTotal(cells: HTMLElement[]): boolean {
+  if (cells[0]?.parentElement?.parentElement?.localName === "tfoot") return true;
+  const isFilled = (cell: HTMLElement): boolean => !!cell.textContent?.trim();
+  const first = cells.find(isFilled);
+  if (!first || !totalWord.test(first.textContent?.trim() ?? "")) return false;
+  return (
+    span(first, "colspan") > 1 ||
+    (/^( ?\(\d+( \w+)?\))?:?$/.test(line(first).replace(totalWord, "")) && cells.filter(isFilled).every(isBold))
+  );
+}
+
+export function rowsOf(table: HTMLElement): HTMLElement[] {
   const all = is(table, "table") ? [...table.rows] : [...table.querySelectorAll<HTMLElement>("tr, [role=row]")];
-  return all.filter(
-    (row) =>
-      row.parentElement?.localName !== "tfoot" &&
-      (is(table, "table") || row.closest("[role=table], [role=grid], [role=treegrid]") === table) &&
-      cellsOf(row).length > 0,
+  return all.filter((row) =>
+    is(table, "table")
+      ? row.childElementCount > 0 && row.checkVisibility()
+      : row.closest("[role=table], [role=grid], [role=treegrid]") === table && cellsOf(row).length > 0,
   );
 }
 
@@ -88,14 +88,15 @@ function leading<T>(items: T[], test: (item: T) => boolean): number {
   return index < 0 ? items.length : index;
 }
 
-function span(cell: HTMLElement | undefined, name: string): number {
+export function span(cell: HTMLElement | undefined, name: string): number {
+  if (!cell?.hasAttributes()) return 1;
   return Math.min(1000, Number(cell?.getAttribute(name) ?? cell?.getAttribute(`aria-${name}`)) || 1);
 }
 
 /** A grid that numbers its rows and columns may draw them in any order, and each row in several parts. */
 function layOut(rows: HTMLElement[]): { grid: HTMLElement[][]; headerCount: number } {
   const place = (el: HTMLElement, way: string): number => Number(el.getAttribute(`aria-${way}index`));
-  if (!rows.every((row) => place(row, "row") && cellsOf(row).every((cell) => place(cell, "col"))))
+  if (!rows[0] || !rows.every((row) => place(row, "row")) || !cellsOf(rows[0]).every((cell) => place(cell, "col")))
     return { grid: spread(rows), headerCount: Math.max(1, leading(rows, isHeaderRow)) };
   const ascending = (numbers: number[]): number[] => [...new Set(numbers)].sort((a, b) => a - b);
   const byIndex = Map.groupBy(rows, (row) => place(row, "row"));
@@ -104,9 +105,12 @@ function layOut(rows: HTMLElement[]): { grid: HTMLElement[][]; headerCount: numb
     1,
     leading(whole, (parts) => parts.every(isHeaderRow)),
   );
-  const columns = ascending(rows.flatMap(cellsOf).map((cell) => place(cell, "col")));
+  const columns = ascending(rows.flatMap(cellsOf).map((cell) => place(cell, "col"))).filter(Boolean);
   const grid = whole.map((parts, r) => {
     const cells = parts.flatMap(cellsOf);
+    // A row across all columns, such as one with "Load more", need not number its cell.
+    if (!cells.some((cell) => place(cell, "col")))
+      return cells.length > 1 ? cells : columns.map(() => cells[0] as HTMLElement);
     const at = (column: number): HTMLElement | undefined =>
       cells.find((cell) => place(cell, "col") <= column && column < place(cell, "col") + span(cell, "colspan"));
     // A row that lacks a cell stays short, which the engine refuses.
@@ -123,8 +127,8 @@ function spread(rows: HTMLElement[]): HTMLElement[][] {
     for (const cell of cellsOf(row)) {
       while (grid[top]?.[column]) column++;
       const width = span(cell, "colspan");
-      for (const covered of grid.slice(top, top + span(cell, "rowspan"))) {
-        for (let i = 0; i < width; i++) covered[column + i] = cell;
+      for (let r = top, end = Math.min(rows.length, top + span(cell, "rowspan")); r < end; r++) {
+        for (let i = 0; i < width; i++) (grid[r] as HTMLElement[])[column + i] = cell;
       }
       column += width;
     }

@@ -8,6 +8,8 @@ export interface TextOptions {
   skip?: (el: HTMLElement) => boolean;
   /** Also read what is not shown. */
   hidden?: boolean;
+  /** Keep the figures of different elements on lines of their own. */
+  apart?: boolean;
 }
 
 /** What a person can read in the nodes: a line for each block, and nothing that was typed into a field. */
@@ -18,7 +20,16 @@ export function text(nodes: Node | Node[], options: TextOptions = {}): string {
       if (style && style.visibility !== "visible" && !options.hidden) return;
       let data = node.nodeValue ?? "";
       // Raised digits are cents or a footnote. Plain ones would join the number before them.
-      if (style?.verticalAlign === "super") data = data.replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(digit)] ?? "");
+      if (style?.verticalAlign === "super" || node.parentElement?.closest("sup"))
+        data = data.replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(digit)] ?? "");
+      // "24" and "120" in two elements are not 24 120.
+      if (
+        options.apart &&
+        /^\s*\d{3}(?!\d)/.test(data) &&
+        /\d\s*$/.test(parts.slice(-6).join("")) &&
+        /\s/.test(`${parts.slice(-6).join("").slice(-1)}${data[0]}`)
+      )
+        parts.push("\n");
       parts.push(style && style.whiteSpaceCollapse !== "collapse" ? data : data.replace(/\s+/g, " "));
       return;
     }
@@ -109,7 +120,7 @@ export function shownValue(el: HTMLElement): string | null {
 /** The value that the nodes present: their text, less what is struck out, or else their one field or named icon. */
 export function presented(nodes: Node[]): string | null {
   const struck = (el: HTMLElement): boolean => getComputedStyle(el).textDecorationLine.includes("line-through");
-  const words = text(nodes, { skip: struck }) || text(nodes);
+  const words = text(nodes, { skip: struck, apart: true }) || text(nodes);
   if (words) return words;
   const within = (selector: string): HTMLElement[] =>
     nodes
@@ -118,6 +129,8 @@ export function presented(nodes: Node[]): string | null {
       .filter((el) => el.checkVisibility());
   const [field, second] = within("input, select, textarea");
   if (field) return second ? null : shownValue(field);
+  const [box] = within("[aria-checked=true], [aria-checked=false]");
+  if (box) return box.getAttribute("aria-checked");
   const [picture] = within("img, svg, canvas, i[class]");
   return picture ? iconName(picture) || null : "";
 }

@@ -1,6 +1,6 @@
 // Counts the page's timers. A page that has put work
 // off for a moment is not ready, although its network and DOM are quiet.
-import { answerEvent, askEvent } from "./events";
+import { answerEvent, askEvent, inputEvent } from "./events";
 
 const soonMs = 1500;
 const laterMs = 10_000;
@@ -47,7 +47,7 @@ for (const name of ["clearTimeout", "clearInterval"] as const) {
   });
 }
 
-for (const type of ["pointerdown", "pointermove", "keydown", "input"])
+for (const type of ["pointerdown", "pointermove", "keydown", "input", inputEvent])
   addEventListener(type, () => fired.clear(), true);
 
 addEventListener(askEvent, () => {

@@ -3,6 +3,7 @@ import { descendants, hasOwnWords, lineage, visible } from "./dom";
 import { iconNames } from "./icons";
 import { floats } from "./layers";
 import { isShown, line } from "./text";
+import { digest } from "./wants";
 
 let tips = new WeakMap<HTMLElement, string>();
 let before = new Map<HTMLElement, string>();
@@ -35,5 +36,5 @@ export function noteTip(el: HTMLElement): boolean {
 /** A digest of how a control's icon is drawn. */
 export function iconDigest(el: HTMLElement): string {
   const drawing = [...el.querySelectorAll("path")].map((path) => path.getAttribute("d")).join() + iconNames(el).join();
-  return [...drawing].reduce((sum, c) => (Math.imul(sum, 31) + c.charCodeAt(0)) >>> 0, 7).toString(36);
+  return digest(drawing).toString(36);
 }

@@ -10,17 +10,24 @@ interface Section {
 
 export const headings = "h1, h2, h3, h4, h5, h6, [role=heading]";
 
+/** What a visit returns to leave out all that the element holds. */
+export const skipInside = Symbol();
+
 /** Visits each rendered element in order, with the names of the sections around it, innermost first. */
-export function walk(visit: (el: HTMLElement, sections: () => string[]) => void): void {
+export function walk(
+  visit: (el: HTMLElement, sections: () => string[]) => unknown,
+  root = document.documentElement,
+): void {
   const descend = (el: HTMLElement, outer: Section[]): void => {
     // A field that is not rendered may still be drawn by its label, or by a widget beside it.
     if (getComputedStyle(el).display === "none" && !el.matches("[type=checkbox], [type=radio], [type=file], select"))
       return;
     const title = containerName(el);
     const around = title ? [{ names: [title], level: 0 }, ...outer] : outer;
-    visit(el, () =>
+    const next = visit(el, () =>
       (is(el, "table") || el.matches("[role=grid], [role=table]") ? around : outer).flatMap((s) => s.names),
     );
+    if (next === skipInside) return;
     let current = around;
     for (const child of children(el)) {
       if (!isElement(child)) continue;
@@ -30,7 +37,7 @@ export function walk(visit: (el: HTMLElement, sections: () => string[]) => void)
       if (heading) current = [heading, ...current.filter((s) => s.level < heading.level)];
     }
   };
-  descend(document.documentElement, []);
+  descend(root, []);
 }
 
 function containerName(el: HTMLElement): string {

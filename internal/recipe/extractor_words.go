@@ -1,0 +1,132 @@
+package recipe
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Describe says in words all that the extractor does. Base is the origin that need not be named.
+func (e *Extractor) Describe(base string) string {
+	var s string
+	switch {
+	case e.List != nil:
+		s = e.describeList(base)
+	case len(e.Fields) > 0:
+		s = "a record of " + describeFields(e.Fields, base)
+	default:
+		s = "the " + e.Type + e.place(base)
+	}
+	if e.Optional {
+		s += ", if there is one"
+	}
+	return e.Name + ": " + s
+}
+
+func describeFields(fields []Extractor, base string) string {
+	parts := make([]string, len(fields))
+	for i := range fields {
+		parts[i] = fields[i].Describe(base)
+	}
+	return "[" + strings.Join(parts, "; ") + "]"
+}
+
+type clause struct {
+	format string
+	text   Text
+}
+
+func clauses(all ...clause) (s string) {
+	for _, c := range all {
+		if c.text != "" {
+			s += fmt.Sprintf(c.format, c.text.Quoted())
+		}
+	}
+	return s
+}
+
+func (e *Extractor) place(base string) string {
+	s := clauses(
+		clause{" in the text %s", e.Text}, clause{" in the attribute %s", Text(e.Attribute)}, clause{" labelled %s", e.Label},
+		clause{" of the link %s", e.Link}, clause{" at the selector %s", e.CSS}, clause{" under %s", e.Header}, clause{" at %s", e.Path}, clause{" in %s", e.Section},
+	)
+	if e.Heading {
+		s += " in the heading"
+	}
+	if e.Relation != "" {
+		s += " (" + e.Relation + ")"
+	}
+	if e.Response != nil {
+		s += " of the answer to " + e.Response.Line(base)
+	}
+	if e.Fresh {
+		s += ", asked for after the last input"
+	}
+	return s
+}
+
+func (e *Extractor) describeList(base string) string {
+	l := e.List
+	s := map[string]string{FromTable: "the table", FromCards: "the cards", FromJSON: "the list", FromFile: "the download"}[l.Of]
+	s += clauses(clause{" %s", l.Title}, clause{" at the selector %s", l.Selector}, clause{", sheet %s", l.Sheet}) + e.place(base)
+	var keys []string
+	for _, key := range l.Keys {
+		keys = append(keys, key.Value.Quoted()+key.Field.place(base))
+	}
+	switch row := "the row of " + s + " that has " + strings.Join(keys, " and "); l.Gives {
+	case GivesCount:
+		if s = "the number of rows of " + s; len(e.Fields) > 0 {
+			s += " with " + describeFields(e.Fields, base)
+		}
+	case GivesValue:
+		s = "the " + e.Fields[0].Type + e.Fields[0].place(base) + " in " + row
+	case GivesRecord:
+		s = row + ", with " + describeFields(e.Fields, base)
+	default:
+		s = "the rows of " + s + " with " + describeFields(e.Fields, base)
+	}
+	s += clauses(clause{"; %s turns the page", l.Next}, clause{"; %s adds rows", l.More}, clause{"; %s means no rows", l.Empty})
+	if l.OnePage {
+		s += "; no further page is read"
+	}
+	if l.Total != nil {
+		s += "; as many as the number" + l.Total.place(base)
+	}
+	if l.Limit > 0 {
+		s += fmt.Sprintf("; cut after %d rows", l.Limit)
+	}
+	if d := l.Detail; d != nil {
+		s += "; and from the page of each row" + clauses(clause{", opened by clicking %s", d.Click})
+		if d.Link != nil {
+			s += ", at the address" + d.Link.place(base)
+		}
+		s += ": " + describeFields(d.Fields, base)
+	}
+	return s
+}
+
+// Source returns the keys of a flow file that give an extractor which learning has inferred.
+func (e *Extractor) Source() string {
+	keys := clauses(clause{"label: %s, ", e.Label}, clause{"css: %s, ", e.CSS}, clause{"text: %s, ", e.Text}, clause{"header: %s, ", e.Header}, clause{"in: %s, ", e.Section})
+	if e.Heading {
+		keys += "heading: true, "
+	}
+	if l := e.List; l != nil {
+		title := map[bool]string{true: "true", false: l.Title.Quoted()}[l.Title == ""]
+		keys += l.Of + ": " + title + ", "
+		for _, key := range l.Keys {
+			keys += "row: {" + key.Field.Header.Quoted() + ": " + key.Value.Quoted() + "}, "
+		}
+		if l.Gives == GivesValue {
+			return "{" + keys + e.Fields[0].Source()[1:]
+		}
+		var fields []string
+		for i, f := range e.Fields {
+			fields = append(fields, f.Name+": "+e.Fields[i].Source())
+		}
+		keys += map[string]string{FromTable: "columns", FromCards: "fields"}[l.Of] + ": {" + strings.Join(fields, ", ") + "}, "
+	}
+	if e.Type != "" && e.Type != TypeString {
+		keys += "type: " + e.Type
+	}
+	return "{" + strings.TrimSuffix(keys, ", ") + "}"
+}
