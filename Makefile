@@ -13,7 +13,7 @@ BROWSING := ./engine ./internal/app
 SERIAL := ./engine/internal/shape ./engine/internal/extract ./internal/sheet
 RACE := $(TEST) -race '-gcflags=image/...=-race=false'
 
-.PHONY: demo run build setup test race lint lint-scripts generate verify fuzz bench-apps bench-faults
+.PHONY: demo run build setup test race lint lint-scripts generate verify fuzz bench-apps bench-faults bench-rows
 
 demo: setup ## Serve Rote and a sample portal, with three flows to review
 	bin/rote-server --demo
@@ -56,6 +56,9 @@ bench-apps: setup ## Learn, approve and replay flows on real applications
 
 bench-faults: setup ## Send 500 writes while killing workers and browsers and resetting connections
 	go run ./bench/faults
+
+bench-rows: setup ## Time the reading of long tables against the loading of their pages
+	go run ./bench/rows
 
 $(GOLANGCI):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)

@@ -16,6 +16,9 @@ func (g gitea) tasks() []task {
 	return []task{
 		{file: "gitea/issue-details.yaml", stored: g.issues, round: g.changeIssue},
 		{file: "gitea/users.yaml", stored: g.issues, round: g.addUsers},
+		{file: "gitea/find-user.yaml", stored: g.issues, round: g.findUser},
+		{file: "gitea/open-issues.yaml", stored: g.issues, round: g.openIssues},
+		{file: "gitea/milestones.yaml", stored: g.issues, round: g.milestones},
 		{file: "gitea/create-issue.yaml", writes: true, stored: g.issues, round: newIssue},
 		{file: "gitea/comment.yaml", writes: true, stored: g.issues, round: g.newComment},
 		{file: "gitea/close-issue.yaml", writes: true, stored: g.issues, round: g.closeIssue},

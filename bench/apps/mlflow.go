@@ -10,7 +10,7 @@ import (
 )
 
 // The ids that the seed's experiments get.
-const churn, forecast, sweep, pricing, archive = "1", "2", "3", "4", "5"
+const churn, forecast, sweep, pricing, archive, search = "1", "2", "3", "4", "5", "6"
 
 const artifacts = "/api/2.0/mlflow-artifacts/artifacts/"
 
@@ -23,11 +23,11 @@ func newMLflow() app {
 
 func (m mlflow) seed(ctx context.Context) error {
 	var err error
-	for _, name := range []string{"churn", "demand-forecast", "sweep", "pricing", "churn-archive"} {
+	for _, name := range []string{"churn", "demand-forecast", "sweep", "pricing", "churn-archive", "grid-search"} {
 		err = errors.Join(err, m.call(ctx, "POST", "/experiments/create", fields{"name": name}, nil))
 	}
 	for i, name := range []string{"baseline", "wide-net", "deep-net"} {
-		for _, experiment := range []string{churn, forecast, sweep, pricing, archive} {
+		for _, experiment := range []string{churn, forecast, sweep, pricing, archive, search} {
 			_, runErr := m.addRun(ctx, experiment, name, i)
 			err = errors.Join(err, runErr)
 		}
@@ -99,6 +99,7 @@ type mlflowRun struct {
 	Info struct {
 		ID    string `json:"run_id"`
 		Name  string `json:"run_name"`
+		Start int64  `json:"start_time"`
 		Stage string `json:"lifecycle_stage"`
 	}
 	Data struct{ Params, Metrics, Tags []pair }
