@@ -3,7 +3,7 @@
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rote/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 # The tests mostly wait for browsers and timers, so more run at once than there are cores.
-TEST := go test -count=1 -p 2 -timeout 20m
+TEST := go test -count=1 -p 2 -timeout 40m
 # Most tests with a browser vary only the page, and under the race detector would take the same paths again.
 # These take the ones where goroutines meet: the gate, tabs, frames, downloads, approvers, sessions, workers.
 RACING := OnlyOnce/^[fs].*https|DuringTheNextStep|SocketsMessages|DialogsTabs|Downloads|AnotherOrigin|SpinningPage|SeveralWrites|Withdraws

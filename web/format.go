@@ -67,7 +67,8 @@ func sourceOf(f flow.Field) string { return strings.TrimSpace(sources[f.Source] 
 
 func sentence(s string) string {
 	first, size := utf8.DecodeRuneInString(s)
-	if size == 0 {
+	// A code or a name keeps its case.
+	if word, _, _ := strings.Cut(s, " "); size == 0 || strings.ContainsAny(word, "_.") && !strings.HasSuffix(word, ".") {
 		return s
 	}
 	return string(unicode.ToUpper(first)) + s[size:]
