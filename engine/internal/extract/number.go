@@ -77,11 +77,12 @@ func (r Reader) unsigned(s string) (string, error) {
 	if s != "" && s[0] != '0' && strings.Trim(s, "0123456789") == "" {
 		return s, nil
 	}
-	if exponential.MatchString(s) {
+	switch {
+	case exponential.MatchString(s):
 		return spelledOut(s), nil
-	} else if rounded.MatchString(s) {
+	case rounded.MatchString(s):
 		return "", errors.New("is rounded, so the exact number is not known. If the page has it in an attribute, read that")
-	} else if !digitsAndMarks.MatchString(s) {
+	case !digitsAndMarks.MatchString(s):
 		return "", errNotNumber
 	}
 	point, isPoint := withMark(s, ".")
