@@ -63,3 +63,9 @@ steps:
   - click "Go" in "Open"`)
 	r.wantLast("/done", "net=1.500%2C50%C2%A0%E2%82%AC")
 }
+
+func TestThePageAroundAListIsNoRecord(t *testing.T) {
+	r := newRig(t)
+	r.Page("/", `<div><div><input type=checkbox></div><ul><li><input type=checkbox> Ninth<li><input type=checkbox> Tenth</ul><p><a href=/>First</a> <a href=/>Last</a></div>`)
+	r.fails(flow.CodeRecordNotFound)(r.tryLearn(`steps: [check the row "First"]`))
+}

@@ -7,7 +7,8 @@ import (
 	"fmt"
 )
 
-const repo = "/repos/acme/ledger"
+// The helpdesk has the long list of issues, which would push those that other flows name off the first page.
+const repo, helpdesk = "/repos/acme/ledger", "/repos/acme/helpdesk"
 
 type gitea struct{ *site }
 
@@ -30,7 +31,10 @@ func (g gitea) seed(ctx context.Context) error {
 	for _, label := range []string{"billing", "audit", "needs review"} {
 		post(repo+"/labels", fields{"name": label, "color": "#996633"})
 	}
+	post("/orgs/acme/repos", fields{"name": "helpdesk", "private": true})
+	post(helpdesk+"/labels", fields{"name": "urgent", "color": "#993333"})
 	for _, title := range []string{"First", "Second"} {
+		post(helpdesk+"/issues", fields{"title": title})
 		post(repo+"/issues", fields{"title": title, "milestone": 1, "labels": []int{1}, "assignees": []string{adminUser}, "due_date": "2027-03-04T12:00:00Z"})
 	}
 	post(repo+"/contents/rates.csv", fields{"content": []byte("currency,rate\nEUR,1.00\n")})

@@ -25,12 +25,11 @@ func (g gitea) openIssues(ctx context.Context, n int) (expectation, error) {
 	for i := range 24 {
 		body := fields{"title": fmt.Sprintf("Query %d-%d about #7 & Größe", n, i), "closed": i%8 == 0}
 		if i%3 == 0 {
-			body["labels"] = []int{1, 5}
+			body["labels"] = []int{8}
 		}
-		_, addErr := g.addIssue(ctx, body)
-		err = errors.Join(err, addErr)
+		err = errors.Join(err, g.call(ctx, "POST", helpdesk+"/issues", body, nil))
 	}
-	issues, listErr := list[issue](ctx, g, repo+"/issues?state=all&")
+	issues, listErr := list[issue](ctx, g, helpdesk+"/issues?state=all&")
 	slices.SortFunc(issues, func(a, b issue) int { return b.Number - a.Number })
 	var rows []fields
 	for _, i := range issues {

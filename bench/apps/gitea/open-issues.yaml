@@ -1,6 +1,6 @@
 name: open-issues
 description: List the open issues, over all pages.
-url: http://gitea.example/acme/ledger/issues
+url: http://gitea.example/acme/helpdesk/issues
 login:
   url: /user/login
   steps:

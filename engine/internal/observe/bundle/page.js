@@ -2268,6 +2268,8 @@
       if (!record || isHead(record)) return [];
       const own = parts(record).flatMap((part) => inside.get(part) ?? []).filter(({ el }) => !inOtherRecord(el, record, holder));
       const around = neighbours(record).filter((other) => inside.has(other));
+      const others = (inside.get(record)?.length ?? 0) - own.length;
+      if (others > 1 && around.length === 0 && !isRecordLike(record)) return [];
       const texts2 = textsOf(record);
       const slot = texts2.findIndex((el) => contains(el, holder) || contains(holder, el));
       const { column, headers } = headerOf(holder, record);

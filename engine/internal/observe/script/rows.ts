@@ -4,6 +4,7 @@ import { children, closest, contains, isElement, parent } from "./dom";
 import {
   inOtherRecord,
   isHead,
+  isRecordLike,
   item,
   kind,
   neighbours,
@@ -70,6 +71,9 @@ export function keyed(key: string, refs: number[]): Keyed[] {
       .flatMap((part) => inside.get(part) ?? [])
       .filter(({ el }) => !inOtherRecord(el, record, holder));
     const around = neighbours(record).filter((other) => inside.has(other));
+    // What holds the list is no record of it, although it may have the key in its pager and a checkbox for all rows.
+    const others = (inside.get(record)?.length ?? 0) - own.length;
+    if (others > 1 && around.length === 0 && !isRecordLike(record)) return [];
     const texts = textsOf(record);
     const slot = texts.findIndex((el) => contains(el, holder) || contains(holder, el));
     const { column, headers } = headerOf(holder, record);
