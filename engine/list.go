@@ -33,6 +33,8 @@ type collector struct {
 	clicked []extract.Object
 	// base is the address of the list's page.
 	base *url.URL
+	// timers is the fewest long timers that the page has had pending since its first rows were read. One more may bring rows.
+	timers int
 	// static is true once scrolling has been seen to bring nothing.
 	static bool
 	// answer is the latest JSON answer.

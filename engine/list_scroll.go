@@ -21,6 +21,7 @@ func (c *collector) unfold(ctx context.Context) error {
 	if len(c.rows) == c.start {
 		return nil
 	}
+	c.timers = c.activity.Later
 	if err := c.rewind(ctx); err != nil {
 		return err
 	}
@@ -82,13 +83,14 @@ func (c *collector) last() extract.Row { return c.rows[len(c.rows)-1] }
 // scrollOn brings the last row to the top, and failing that goes to the very end. It reports whether there are new rows.
 func (c *collector) scrollOn(ctx context.Context) (bool, error) {
 	for _, to := range []*float64{new(c.last().At), nil} {
-		timers := c.activity.Later
+		c.timers = min(c.timers, c.activity.Later)
+		timers := c.timers
 		moved, err := c.scrollTo(ctx, to)
 		if err != nil {
 			return false, err
 		}
 		// An end that is in view may have asked for more already.
-		if !moved && to == nil && c.activity.Later > 0 && len(c.rows)-c.start < 200 {
+		if moved = moved || to == nil && c.activity.Later > timers; !moved && to == nil && c.activity.Later > 0 && len(c.rows)-c.start < 200 {
 			text, err := observe.Text(ctx, c.pass.page)
 			if moved, timers = extract.ShowsLoading(text), 0; err != nil {
 				return false, err

@@ -26,6 +26,10 @@ func (p *pass) readTips(ctx context.Context, at *place, t *recipe.Target, q matc
 		return false, nil
 	}
 	icons, err := p.iconsFor(ctx, t, q, controls)
+	// The page may have drawn the icon anew under the pointer, before its tooltip came.
+	if err == nil && len(icons) == 0 && q.Evidence != nil && at.hovered > 0 && at.hovered < 4 {
+		return false, errors.Join(observe.ForgetTips(ctx, p.page), p.page.Hover(ctx, browser.Point{}))
+	}
 	// With some left out, one that has the name could not be known as the only one.
 	if err != nil || len(icons) == 0 || at.hovered+len(icons) > maxTips {
 		return false, err

@@ -433,12 +433,18 @@
     if (!rows[0] || !rows.every((row) => place(row, "row")) || !cellsOf(rows[0]).every((cell2) => place(cell2, "col")))
       return { grid: spread(rows), headerCount: Math.max(1, leading(rows, isHeaderRow)) };
     const ascending = (numbers) => [...new Set(numbers)].sort((a, b) => a - b);
-    const byIndex = Map.groupBy(rows, (row) => place(row, "row"));
-    const whole = ascending([...byIndex.keys()]).map((index) => byIndex.get(index) ?? []);
-    const headerCount = Math.max(
-      1,
-      leading(whole, (parts2) => parts2.every(isHeaderRow))
-    );
+    const lines = (some) => {
+      const top = (row) => Math.round((row.checkVisibility() ? row : cellsOf(row)[0] ?? row).getBoundingClientRect().top);
+      const byTop = Map.groupBy(some, top);
+      return ascending([...byTop.keys()]).flatMap((y) => {
+        const parts2 = byTop.get(y) ?? [];
+        const columns2 = parts2.flatMap(cellsOf).map((cell2) => place(cell2, "col"));
+        return new Set(columns2).size === columns2.length ? [parts2] : [...Map.groupBy(parts2, (row) => place(row, "row")).values()];
+      });
+    };
+    const heads = lines(rows.filter(isHeaderRow));
+    const whole = [...heads, ...lines(rows.filter((row) => !isHeaderRow(row)))];
+    const headerCount = Math.max(1, heads.length);
     const columns = ascending(rows.flatMap(cellsOf).map((cell2) => place(cell2, "col"))).filter(Boolean);
     const grid = whole.map((parts2, r) => {
       const cells = parts2.flatMap(cellsOf);

@@ -99,12 +99,22 @@ function layOut(rows: HTMLElement[]): { grid: HTMLElement[][]; headerCount: numb
   if (!rows[0] || !rows.every((row) => place(row, "row")) || !cellsOf(rows[0]).every((cell) => place(cell, "col")))
     return { grid: spread(rows), headerCount: Math.max(1, leading(rows, isHeaderRow)) };
   const ascending = (numbers: number[]): number[] => [...new Set(numbers)].sort((a, b) => a - b);
-  const byIndex = Map.groupBy(rows, (row) => place(row, "row"));
-  const whole = ascending([...byIndex.keys()]).map((index) => byIndex.get(index) ?? []);
-  const headerCount = Math.max(
-    1,
-    leading(whole, (parts) => parts.every(isHeaderRow)),
-  );
+  // A grid may renumber its rows one by one, so the parts of a row are known by standing in one line.
+  const lines = (some: HTMLElement[]): HTMLElement[][] => {
+    const top = (row: HTMLElement): number =>
+      Math.round((row.checkVisibility() ? row : (cellsOf(row)[0] ?? row)).getBoundingClientRect().top);
+    const byTop = Map.groupBy(some, top);
+    return ascending([...byTop.keys()]).flatMap((y) => {
+      const parts = byTop.get(y) ?? [];
+      const columns = parts.flatMap(cellsOf).map((cell) => place(cell, "col"));
+      return new Set(columns).size === columns.length
+        ? [parts]
+        : [...Map.groupBy(parts, (row) => place(row, "row")).values()];
+    });
+  };
+  const heads = lines(rows.filter(isHeaderRow));
+  const whole = [...heads, ...lines(rows.filter((row) => !isHeaderRow(row)))];
+  const headerCount = Math.max(1, heads.length);
   const columns = ascending(rows.flatMap(cellsOf).map((cell) => place(cell, "col"))).filter(Boolean);
   const grid = whole.map((parts, r) => {
     const cells = parts.flatMap(cellsOf);
