@@ -42,6 +42,8 @@ type place struct {
 	// missedAt is when its control was first found missing, and hovered counts the icons whose tooltips it has read since.
 	missedAt time.Time
 	hovered  int
+	// patient is true in its second round of those.
+	patient bool
 	// verify, if set, checks its effect once the page has settled.
 	verify func() error
 	// holds is the answer of a branch's condition, and items are a loop's.

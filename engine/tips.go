@@ -26,8 +26,9 @@ func (p *pass) readTips(ctx context.Context, at *place, t *recipe.Target, q matc
 		return false, nil
 	}
 	icons, err := p.iconsFor(ctx, t, q, controls)
-	// The page may have drawn the icon anew under the pointer, before its tooltip came.
-	if err == nil && len(icons) == 0 && q.Evidence != nil && at.hovered > 0 && at.hovered < 4 {
+	// The page may have drawn an icon anew under the pointer, or have been slow with its tooltip.
+	if err == nil && len(icons) == 0 && at.hovered > 0 && !at.patient {
+		at.patient, at.hovered = true, 0
 		return false, errors.Join(observe.ForgetTips(ctx, p.page), p.page.Hover(ctx, browser.Point{}))
 	}
 	// With some left out, one that has the name could not be known as the only one.
@@ -40,7 +41,7 @@ func (p *pass) readTips(ctx context.Context, at *place, t *recipe.Target, q matc
 	at.hovered += len(icons)
 	read := false
 	for _, icon := range icons {
-		err := p.readTip(ctx, icon)
+		err := p.readTip(ctx, icon, at.patient)
 		if _, refused := errors.AsType[*act.Refusal](err); err != nil && !refused {
 			return false, err
 		}
@@ -67,11 +68,18 @@ func (p *pass) iconsFor(ctx context.Context, t *recipe.Target, q match.Query, co
 	return slices.DeleteFunc(icons, func(c observe.Control) bool { return c.Hovered || narrow && !learned(c) }), nil
 }
 
-func (p *pass) readTip(ctx context.Context, icon observe.Control) error {
+func (p *pass) readTip(ctx context.Context, icon observe.Control, patient bool) error {
 	// The step's own time stands still, so this has a limit of its own.
 	ctx, cancel := context.WithTimeoutCause(ctx, p.engine.opts.StepTimeout, errStepTimeout)
 	defer cancel()
-	settle := func() error { return p.settle(ctx, dataQuiet) }
+	quiet := dataQuiet
+	if patient {
+		quiet = time.Second
+	}
+	settle := func() error {
+		p.page.NoteInput() // the page may not have heard of the pointer yet
+		return p.settle(ctx, quiet)
+	}
 	ticket, err := p.issue(ctx, icon, act.Needs{})
 	if err != nil {
 		return err
