@@ -8,7 +8,7 @@ linters:
       rules:
         pure:
           list-mode: lax
-          files: ["${config-path}/flow/*.go", "${config-path}/internal/recipe/*.go", "${config-path}/internal/words/*.go", "${config-path}/internal/cronspec/*.go", "${config-path}/internal/flowfile/*.go", "${config-path}/internal/sheet/*.go", "${config-path}/internal/dataset/*.go", "${config-path}/internal/contract/*.go", "${config-path}/internal/export/*.go", "!$test"]
+          files: ["${config-path}/flow/*.go", "${config-path}/internal/recipe/*.go", "${config-path}/internal/words/*.go", "${config-path}/internal/cronspec/*.go", "${config-path}/internal/flowfile/*.go", "${config-path}/internal/sheet/*.go", "${config-path}/internal/dataset/*.go", "${config-path}/internal/contract/*.go", "${config-path}/internal/export/*.go", "${config-path}/internal/netrule/*.go", "!$test"]
           deny: &ours
             - pkg: github.com/rote/rote/
               desc: docs/architecture.md says what each package may import
@@ -29,6 +29,7 @@ linters:
             - github.com/rote/rote/engine/internal
             - github.com/rote/rote/internal/contract
             - github.com/rote/rote/internal/install
+            - github.com/rote/rote/internal/netrule
             - github.com/rote/rote/internal/recipe
             - github.com/rote/rote/internal/words
             - github.com/rote/rote/internal/cronspec
@@ -74,6 +75,7 @@ linters:
           allow:
             - github.com/rote/rote/flow
             - github.com/rote/rote/internal/access
+            - github.com/rote/rote/internal/netrule
             - github.com/rote/rote/internal/service
         runner:
           list-mode: lax

@@ -21,6 +21,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/rote/rote/internal/netrule"
 	"github.com/rote/rote/internal/service"
 )
 
@@ -103,24 +104,14 @@ func (s Sender) transport(ctx context.Context, u *url.URL, private bool) (*http.
 	return t, nil
 }
 
-var (
-	carrierNAT = netip.MustParsePrefix("100.64.0.0/10")
-	thisNet    = netip.MustParsePrefix("0.0.0.0/8")
-	// nat64 addresses lead to the IPv4 address in their last four bytes.
-	nat64 = netip.MustParsePrefix("64:ff9b::/96")
-)
-
 func (s Sender) check(addr netip.AddrPort, private bool) error {
-	ip := addr.Addr().Unmap().WithZone("")
-	if nat64.Contains(ip) {
-		ip = netip.AddrFrom4([4]byte(ip.AsSlice()[12:]))
-	}
+	ip := netrule.Target(addr.Addr().Unmap().WithZone(""))
 	switch {
 	case s.Forbidden != nil && s.Forbidden(netip.AddrPortFrom(ip, addr.Port())):
 		return errors.New("the address is Rote itself")
 	case ip.IsLinkLocalUnicast():
 		return errors.New("the address is link-local, which no webhook may be")
-	case !private && (!ip.IsGlobalUnicast() || ip.IsPrivate() || carrierNAT.Contains(ip) || thisNet.Contains(ip)):
+	case !private && !netrule.Public(ip):
 		return errors.New("the address is private, and the webhook is not marked private")
 	}
 	return nil

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rote/rote/internal/netrule"
 	"github.com/rote/rote/internal/recipe"
 )
 
@@ -125,18 +126,8 @@ func (d Dialer) direct(ctx context.Context, address string, check func(string, n
 	return nil, err
 }
 
-var (
-	carrierNAT = netip.MustParsePrefix("100.64.0.0/10")
-	thisNet    = netip.MustParsePrefix("0.0.0.0/8")
-	// nat64 addresses lead to the IPv4 address in their last four bytes.
-	nat64 = netip.MustParsePrefix("64:ff9b::/96")
-)
-
 func (d Dialer) check(address string, addr netip.AddrPort) error {
-	ip := addr.Addr()
-	if nat64.Contains(ip) {
-		ip = netip.AddrFrom4([4]byte(ip.AsSlice()[12:]))
-	}
+	ip := netrule.Target(addr.Addr())
 	named := slices.ContainsFunc(d.Origins, func(origin string) bool {
 		u, err := url.Parse(origin)
 		return err == nil && !strings.Contains(origin, recipe.Wildcard) && strings.EqualFold(hostPort(u), address)
@@ -146,7 +137,7 @@ func (d Dialer) check(address string, addr netip.AddrPort) error {
 		return fmt.Errorf("%s: %s is Rote itself", NotAllowed, address)
 	case ip.IsLinkLocalUnicast() && address != addr.String():
 		return fmt.Errorf("%s: %s leads to a link-local address", NotAllowed, address)
-	case !named && (!ip.IsGlobalUnicast() || ip.IsPrivate() || carrierNAT.Contains(ip) || thisNet.Contains(ip)):
+	case !named && !netrule.Public(ip):
 		return fmt.Errorf("%s: %s is private, and not one of the origins that the flow spells out", NotAllowed, address)
 	}
 	return nil
