@@ -97,6 +97,11 @@ type Input struct {
 	Account Account
 	// AskCode must be set for a login that types {{ask.name}}. It returns the code, or an error once ctx has ended. Picture is a JPEG or nil.
 	AskCode func(ctx context.Context, question flow.Question, picture []byte) (string, error)
+	// Known are earlier repairs. After drift they are tried first, so that the same drift gives the same repair.
+	Known []flow.Repair
+	// Adopt, if set, is asked before a replay goes on with a repair, which only the policy `repair` allows. An error
+	// refuses that. It is asked again if the run adds to the repair after a write.
+	Adopt func(ctx context.Context, repair flow.Repair) error
 	// Observe, if set, is called with each event in order. Picture is a JPEG or nil.
 	Observe func(event flow.Event, picture []byte)
 	// Logger, if set, replaces the Engine's for this run.
@@ -128,7 +133,7 @@ type Approver interface {
 	Decide(ctx context.Context, question flow.Question, picture []byte) (flow.Decision, error)
 }
 
-// Result is what a run found. With an error, only Writes and Files are set.
+// Result is what a run found. With an error, only Writes, Files and Repair are set.
 type Result struct {
 	// Version is what Learn made, or what Watch proposes if it learned anything.
 	Version *flow.Version
@@ -144,6 +149,8 @@ type Result struct {
 	Coverage *flow.Coverage
 	// AlreadyDone is the answer of the version's check, if it has one.
 	AlreadyDone *bool
+	// Repair is what a replay or canary made of drift. If there is no error, the run used it.
+	Repair *flow.Repair
 }
 
 // DryRun walks a version up to its first write, which it holds. Like the
@@ -151,6 +158,13 @@ type Result struct {
 func (e *Engine) DryRun(ctx context.Context, v *flow.Version, in Input) (Result, error) {
 	in.Approver = nil
 	return e.run(ctx, flow.KindDryRun, v, in)
+}
+
+// Canary walks a version up to its first write, which it holds. It fails if a replay
+// would, and then looks for a repair unless the version's policy refuses that.
+func (e *Engine) Canary(ctx context.Context, v *flow.Version, in Input) (Result, error) {
+	in.Approver = nil
+	return e.run(ctx, flow.KindCanary, v, in)
 }
 
 // Check takes only the version's already_done check, which sends no write.

@@ -52,6 +52,10 @@ type Event struct {
 	Outcome string `json:"outcome,omitempty"`
 	// Detail says which control a step used, or why the gate decided as it did.
 	Detail string `json:"detail,omitempty"`
+	// Why gives the evidence on which a step's control was chosen.
+	Why string `json:"why,omitempty"`
+	// Trial is true for an event of a repair's trial, which holds its writes. Step then counts the repair's steps.
+	Trial bool `json:"trial,omitempty"`
 	// Picture is the id of a stored picture of the page.
 	Picture string `json:"picture,omitempty"`
 }

@@ -16,6 +16,8 @@ const (
 	KindReplay Kind = "replay"
 	// KindCheck takes only the version's already_done check.
 	KindCheck Kind = "check"
+	// KindCanary walks the approved version up to its first write, which it holds, to find drift early.
+	KindCanary Kind = "canary"
 )
 
 // Status is where a run stands. Later releases may add statuses.

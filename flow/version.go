@@ -42,12 +42,12 @@ func (v *Version) Writes() bool { return v.recipe.HasWrites() }
 func (v *Version) Secrets() []string { return v.recipe.Secrets() }
 
 // Bind checks params for a run of the kind, and returns them complete and
-// typed. In a dry run a missing parameter takes its example.
+// typed. In a dry run or canary a missing parameter takes its example.
 func (v *Version) Bind(kind Kind, params Params) (Params, error) {
 	if kind == KindCheck && v.recipe.AlreadyDone == nil {
 		return nil, Errorf(CodeInvalidRequest, "the version has no already_done check.")
 	}
-	return bind(v.recipe, params, kind == KindDryRun)
+	return bind(v.recipe, params, kind == KindDryRun || kind == KindCanary)
 }
 
 // Replayable returns nil if the version has a shape for each of its writes. If not, it can only be watched.

@@ -37,6 +37,8 @@ type Extractor struct {
 	CSS     Text `json:"css,omitempty"`
 	// Relation is how learning found the value to sit by its label.
 	Relation string `json:"relation,omitempty"`
+	// Others are the headers of its table, or the labels like its own, as learning saw them. None of them is its own, reworded.
+	Others []string `json:"others,omitempty"`
 	// Attribute is read in the place of the text.
 	Attribute string `json:"attribute,omitempty"`
 	// Text has one *, for the part of the text that is the value.

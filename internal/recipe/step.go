@@ -92,6 +92,12 @@ var (
 	modes    = []string{"", Gone, Enabled, Disabled, Checked, Unchecked, Holds, Not, KeyByKey, InNewTab, NewTab, FirstTab, OnThisPage, Down, Up, Top, Bottom}
 )
 
+// Why a repair added a step. A Detour is taken only if it is needed, since a notice comes and goes.
+const (
+	Detour       = "detour"
+	Confirmation = "confirmation"
+)
+
 // Step is one line of a flow.
 type Step struct {
 	Verb Verb `json:"verb"`
@@ -115,6 +121,8 @@ type Step struct {
 	Seconds int    `json:"seconds,omitempty"`
 	Script  string `json:"script,omitempty"`
 
+	// Added is set for a step that a repair added: to Detour or Confirmation.
+	Added string `json:"added,omitempty"`
 	// Unseen is true for a step of a branch or loop that no attended run has taken.
 	Unseen bool `json:"unseen,omitempty"`
 	// Evidence is nil until learning has found the control. ToEvidence is that of To.
