@@ -1,6 +1,9 @@
 package flow
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // EventType says what an event records. Later releases may add types.
 type EventType string
@@ -58,4 +61,22 @@ type Event struct {
 	Trial bool `json:"trial,omitempty"`
 	// Picture is the id of a stored picture of the page.
 	Picture string `json:"picture,omitempty"`
+}
+
+// PictureOf returns the id of the picture that shows a step of the version which a run made, or "". If the run
+// made it as a repair, that is the trial's. Extractors share the last one's picture.
+func PictureOf(events []Event, phase Phase, step int) string {
+	tried := slices.ContainsFunc(events, func(e Event) bool { return e.Trial })
+	var own string
+	for _, e := range slices.Backward(events) {
+		switch {
+		case e.Type != EventStep || e.Phase != phase || e.Picture == "" || e.Step != step && phase != PhaseExtract:
+		case e.Trial:
+			return e.Picture
+		case tried && e.Outcome == "failed": // it has its number in the version that failed
+		case own == "":
+			own = e.Picture
+		}
+	}
+	return own
 }

@@ -15,6 +15,8 @@ const (
 	HealthFailing Health = "failing"
 	// HealthLate: a run that is due has not started.
 	HealthLate Health = "late"
+	// HealthCanaryFailed: the latest canary failed, so the next replay is likely to.
+	HealthCanaryFailed Health = "canary_failed"
 	// HealthUnapproved: no version is approved.
 	HealthUnapproved Health = "unapproved"
 	HealthNeverRun   Health = "never_run"
@@ -33,6 +35,11 @@ type Summary struct {
 	Version *string `json:"version"`
 	// Pending is the digest of a newly learned version that waits for review.
 	Pending *string `json:"pending_version"`
+	// RepairWaiting and RepairInUse are the digests of repairs that wait for review. Runs use the second meanwhile.
+	RepairWaiting *string `json:"repair_waiting"`
+	RepairInUse   *string `json:"repair_in_use"`
+	// FailedCanary is null once a canary or replay has succeeded, or a version has been approved.
+	FailedCanary *FailedCanary `json:"failed_canary"`
 	// Edited is true when the flow file has changed since it was last learned.
 	Edited bool `json:"edited"`
 	// Waiting is the id of a run that waits for a decision or a code.
@@ -57,9 +64,11 @@ type Detail struct {
 	SiteAccounts []SiteAccount `json:"site_accounts"`
 }
 
-// Schedule says when a flow is replayed, and with what.
+// Schedule says when a flow is run, and with what.
 type Schedule struct {
-	Name     string `json:"name"`
+	Name string `json:"name"`
+	// Kind is KindReplay or KindCanary.
+	Kind     Kind   `json:"kind"`
 	Cron     string `json:"cron"`
 	Timezone string `json:"timezone"`
 	Params   Params `json:"params"`
@@ -81,6 +90,8 @@ type VersionInfo struct {
 	LearnedAt  time.Time  `json:"learned_at"`
 	ApprovedBy *string    `json:"approved_by"`
 	ApprovedAt *time.Time `json:"approved_at"`
+	// RepairState is set for a version that a run has made as a repair.
+	RepairState RepairState `json:"repair_state,omitempty"`
 }
 
 // Review is what a person reads before approving a version.
@@ -91,8 +102,10 @@ type Review struct {
 	// Base is the digest that Diff starts from; nil when every line is new.
 	Base *string    `json:"base"`
 	Diff []DiffLine `json:"diff"`
-	// Learned is the learn run or watched run that made the version, with its writes and data.
+	// Learned is the run that made the version, with its writes and data. For a repair, the data is what that read.
 	Learned Run `json:"learned"`
+	// Repair is null unless a run has made the version as a repair.
+	Repair *RepairReview `json:"repair"`
 }
 
 // SecretInfo describes a stored secret, without its value.

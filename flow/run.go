@@ -40,7 +40,7 @@ func (s Status) Finished() bool {
 
 // RunRequest asks for a run.
 type RunRequest struct {
-	Kind    Kind   `json:"kind,omitempty" doc:"learn, dry_run, check or replay (the default)"`
+	Kind    Kind   `json:"kind,omitempty" doc:"learn, dry_run, canary, check or replay (the default)"`
 	Params  Params `json:"params,omitempty"`
 	Version string `json:"version,omitempty" doc:"A digest. The default is the approved version, or the newest for a dry run."`
 	Watch   bool   `json:"watch,omitempty" doc:"Pause a replay at each write and each new request for an approver's decision. The version need not be approved."`
@@ -54,7 +54,9 @@ type Run struct {
 	Status Status `json:"status"`
 	// Version is the digest that ran, or that a learn run made; nil until then.
 	Version *string `json:"version"`
-	Params  Params  `json:"params"`
+	// RepairedVersion is the digest of the repair that ran in place of Version, which allowed that.
+	RepairedVersion *string `json:"repaired_version"`
+	Params          Params  `json:"params"`
 	// Data is what the extractors read. It is null unless they all succeeded, and if it is withheld.
 	Data json.RawMessage `json:"data"`
 	// Cut names the lists in Data that had more rows than the flow's own limit.
@@ -64,7 +66,7 @@ type Run struct {
 	// Withheld is true if the run reached its end, and only an approver may see its data.
 	Withheld   bool `json:"withheld"`
 	ModelCalls int  `json:"model_calls"`
-	// ProposedVersion is the digest of what a watched run learned. It waits for review.
+	// ProposedVersion is the digest of what a watched run learned, or of the repair that the run filed, met again or used. It waited for review as the run ended.
 	ProposedVersion *string `json:"proposed_version"`
 	Error           *Error  `json:"error"`
 	// Operation names what the run's writes are journaled under.

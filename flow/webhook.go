@@ -12,19 +12,21 @@ const (
 	MessageChanged   MessageType = "data.changed"
 	// MessageQuarantined is sent when a flow's data stops coming for a violated contract.
 	MessageQuarantined MessageType = "flow.quarantined"
+	// MessageRepair is sent once for each repair that is filed for review.
+	MessageRepair MessageType = "repair.filed"
 	// MessageTest is sent only when someone asks for it.
 	MessageTest MessageType = "webhook.test"
 )
 
 // MessageTypes lists those that a webhook can ask for.
 func MessageTypes() []MessageType {
-	return []MessageType{MessageDelivered, MessageChanged, MessageQuarantined}
+	return []MessageType{MessageDelivered, MessageChanged, MessageQuarantined, MessageRepair}
 }
 
 // WebhookSpec says where messages go, and which.
 type WebhookSpec struct {
 	URL     string        `json:"url" doc:"It cannot be read back, since its path may be a secret"`
-	Events  []MessageType `json:"events,omitempty" doc:"data.delivered (the default), data.changed or flow.quarantined"`
+	Events  []MessageType `json:"events,omitempty" doc:"data.delivered (the default), data.changed, flow.quarantined or repair.filed"`
 	Flows   []string      `json:"flows,omitzero" doc:"An empty list is every flow, as is none for a new webhook. Left out, this and events stay as they are"`
 	Private bool          `json:"private,omitempty" doc:"Allow a private address, and plain http"`
 }
@@ -91,4 +93,15 @@ type ResultMessage struct {
 type QuarantineMessage struct {
 	Flow string `json:"flow"`
 	Quarantine
+}
+
+// RepairMessage is the data of a MessageRepair. Version is the approved one, and State is RepairWaiting or RepairInUse.
+type RepairMessage struct {
+	Flow            string      `json:"flow"`
+	Run             string      `json:"run"`
+	Version         string      `json:"version"`
+	ProposedVersion string      `json:"proposed_version"`
+	State           RepairState `json:"state"`
+	Cause           string      `json:"cause"`
+	Mends           []Mend      `json:"mends"`
 }

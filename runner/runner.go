@@ -109,6 +109,8 @@ func (cfg Config) drive(ctx context.Context, claim *service.Claim, log *slog.Log
 		result, err = cfg.Engine.Learn(ctx, claim.Flow, in)
 	case kind == flow.KindDryRun:
 		result, err = cfg.Engine.DryRun(ctx, claim.Version, in)
+	case kind == flow.KindCanary:
+		result, err = cfg.Engine.Canary(ctx, claim.Version, in)
 	case kind == flow.KindCheck:
 		result, err = cfg.Engine.Check(ctx, claim.Version, in)
 	case kind == flow.KindReplay && claim.Watched:
@@ -127,7 +129,7 @@ func (cfg Config) drive(ctx context.Context, claim *service.Claim, log *slog.Log
 func inputOf(ctx context.Context, claim *service.Claim, log *slog.Logger) engine.Input {
 	in := engine.Input{
 		Params: claim.Params, Secrets: map[string]engine.Secret{}, Journal: claim, Approver: claim,
-		Operation: claim.Run.Operation, AsOf: claim.AsOf, Logger: log,
+		Operation: claim.Run.Operation, AsOf: claim.AsOf, Known: claim.Known, Adopt: claim.Adopt, Logger: log,
 	}
 	if in.AskCode = claim.AskCode; claim.Account != nil {
 		in.Account = claim.Account
@@ -146,7 +148,10 @@ func inputOf(ctx context.Context, claim *service.Claim, log *slog.Logger) engine
 }
 
 func outcomeOf(result engine.Result) service.Outcome {
-	outcome := service.Outcome{Version: result.Version, Data: result.Data, Cut: result.Cut, Writes: result.Writes, Coverage: result.Coverage, AlreadyDone: result.AlreadyDone}
+	outcome := service.Outcome{
+		Version: result.Version, Data: result.Data, Cut: result.Cut, Writes: result.Writes,
+		Coverage: result.Coverage, AlreadyDone: result.AlreadyDone, Repair: result.Repair,
+	}
 	for _, f := range result.Files {
 		outcome.Files = append(outcome.Files, service.File(f))
 	}

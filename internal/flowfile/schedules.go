@@ -9,9 +9,10 @@ import (
 	"github.com/rote/rote/internal/recipe"
 )
 
-// Schedule says when to replay a flow, and with what.
+// Schedule says when to run a flow, and with what.
 type Schedule struct {
 	Name     string
+	Kind     string
 	Cron     string
 	Timezone string
 	Params   map[string]any
@@ -47,9 +48,14 @@ func (r *reader) schedules(n *node) []Schedule {
 }
 
 func (r *reader) schedule(n *node) Schedule {
-	f := r.fields(n, "a schedule", "name", "cron", "timezone", "params")
+	f := r.fields(n, "a schedule", "name", "kind", "cron", "timezone", "params")
 	zone := r.zone(f["timezone"], r.recipe.Browser.Timezone)
 	s := Schedule{Name: "default", Timezone: zone.String(), Params: map[string]any{}}
+	s.Kind = r.oneOf(f["kind"], "a schedule's kind", "replay", "replay", "canary")
+	canary := s.Kind == "canary"
+	if canary {
+		s.Name = "canary"
+	}
 	if f["name"] != nil {
 		s.Name = r.name(f["name"], "a schedule")
 	}
@@ -62,11 +68,13 @@ func (r *reader) schedule(n *node) Schedule {
 	for key, value := range r.entries(f["params"], "the schedule's params") {
 		s.Params[key.text] = r.value(value, "a parameter's value")
 	}
-	if i := slices.IndexFunc(r.recipe.Params, func(p recipe.Param) bool { return p.Type == recipe.TypeFile }); i >= 0 {
+	// A canary takes the example of a file, as of any parameter that it is not given.
+	needsFile := func(p recipe.Param) bool { return p.Type == recipe.TypeFile && (!canary || s.Params[p.Name] != nil) }
+	if i := slices.IndexFunc(r.recipe.Params, needsFile); i >= 0 {
 		r.fail(n, "start the flow through the API, with the file", "a schedule cannot give the file %q", r.recipe.Params[i].Name)
 		return s
 	}
-	values, err := recipe.Bind(r.recipe.Params, s.Params, false)
+	values, err := recipe.Bind(r.recipe.Params, s.Params, canary)
 	if err != nil {
 		r.fail(n, "give the schedule a value for each parameter under its `params:`", "schedule %q: %v", s.Name, err)
 		return s

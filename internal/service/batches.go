@@ -169,17 +169,22 @@ func (s *Service) ResumeBatch(ctx context.Context, actor access.Actor, id string
 		if b.Status == flow.BatchPlanned {
 			return flow.Errorf(flow.CodeConflict, "the batch has not been committed.")
 		}
-		v, err := runnable(ctx, tx, f, flow.RunRequest{Kind: flow.KindReplay})
-		if err != nil {
+		if err := resume(ctx, tx, f, b); err != nil || !retryFailed {
 			return err
 		}
-		if planned := recipeOf(v).PlannedWrites(); planned > b.Plan.WritesPerRow {
-			return flow.Errorf(flow.CodeConflict, "the approved version sends up to %s a row, and the batch was committed for %d. Plan a new one: rows that were sent show as duplicates.",
-				words.Count(planned, "write"), b.Plan.WritesPerRow)
-		}
-		if b.Status, b.Version = flow.BatchRunning, v.Digest(); retryFailed {
-			return tx.RetryRows(ctx, b.ID)
-		}
-		return nil
+		return tx.RetryRows(ctx, b.ID)
 	})
+}
+
+func resume(ctx context.Context, tx *store.Store, f store.Flow, b *store.Batch) error {
+	v, err := runnable(ctx, tx, f, flow.RunRequest{Kind: flow.KindReplay})
+	if err != nil {
+		return err
+	}
+	if planned := recipeOf(v).PlannedWrites(); planned > b.Plan.WritesPerRow {
+		return flow.Errorf(flow.CodeConflict, "the approved version sends up to %s a row, and the batch was committed for %d. Plan a new one: rows that were sent show as duplicates.",
+			words.Count(planned, "write"), b.Plan.WritesPerRow)
+	}
+	b.Status, b.Version = flow.BatchRunning, v.Digest()
+	return nil
 }

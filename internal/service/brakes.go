@@ -70,10 +70,15 @@ func (s *Service) WriteStop(ctx context.Context) (flow.WriteStop, error) {
 
 // StopWrites keeps every run in the fleet from releasing a write, from the moment that it returns. Anyone may do that.
 func (s *Service) StopWrites(ctx context.Context, actor access.Actor, reason string) (flow.WriteStop, error) {
+	return s.setWriteStop(ctx, actor, "writes.stop", true, plainReason(reason))
+}
+
+// plainReason drops a reason that is not text, since nothing may stand in the way of stopping.
+func plainReason(reason string) string {
 	if _, err := recipe.Canonical(recipe.TypeString, reason); err != nil {
-		reason = "" // nothing stands in the way of stopping
+		return ""
 	}
-	return s.setWriteStop(ctx, actor, "writes.stop", true, words.Clip(strings.TrimSpace(reason), 300))
+	return words.Clip(strings.TrimSpace(reason), 300)
 }
 
 // ResumeWrites undoes StopWrites.

@@ -26,6 +26,8 @@ type Claim struct {
 	Account *SiteAccount
 	// AsOf is when the run's operation was first asked for, so that all of its runs have the same {{today}}.
 	AsOf time.Time
+	// Known are earlier repairs that could fit, should the run drift. Version is the repair that is in use, if one is.
+	Known []flow.Repair
 
 	svc   *Service
 	fence int
@@ -60,7 +62,7 @@ func (s *Service) Claim(ctx context.Context, id string) (*Claim, error) {
 			req.Version = *r.Version
 		}
 		work, err := s.permit(ctx, tx, f, req, source)
-		if err == nil && r.Schedule != nil && work.Version.Writes() && time.Since(r.CreatedAt) > staleAfter {
+		if err == nil && r.Schedule != nil && r.Kind == flow.KindReplay && work.Version.Writes() && time.Since(r.CreatedAt) > staleAfter {
 			err = flow.Errorf(flow.CodeMissed, "no worker took this scheduled run for an hour. Writes are not sent late: run it by hand if it is still wanted.")
 		}
 		if err == nil {
@@ -77,6 +79,9 @@ func (s *Service) Claim(ctx context.Context, id string) (*Claim, error) {
 			return err
 		}
 		if claim.fence, err = tx.Lease(ctx, id, LeaseTerm); err != nil {
+			return err
+		}
+		if err := claim.takeRepairs(ctx, tx, f, &r); err != nil {
 			return err
 		}
 		if claim.Account, err = claim.joinSiteAccount(ctx, tx); err != nil {
@@ -103,6 +108,9 @@ func (s *Service) conclude(ctx context.Context, tx *store.Store, f store.Flow, r
 		if f, err = tx.Flow(ctx, f.Name); err != nil {
 			return err
 		}
+	}
+	if err := cmp.Or(s.fileRepair(ctx, tx, f, &r), noteCanary(ctx, tx, f, &r)); err != nil {
+		return err
 	}
 	log, message := s.log.With("run", r.ID, "flow", r.Flow, "kind", r.Kind), "Succeeded."
 	if r.Error == nil {
@@ -172,12 +180,17 @@ type Outcome struct {
 	Files       []File
 	Coverage    *flow.Coverage
 	AlreadyDone *bool
-	Failure     *flow.Error
+	// Repair is what the run made of drift. Without a Failure, it used it.
+	Repair  *flow.Repair
+	Failure *flow.Error
 }
 
 // Finish records the outcome. A run that was interrupted before it released anything is queued
 // again, and keeps no files. After an error other than ErrClaimLost, it may be called again.
 func (c *Claim) Finish(ctx context.Context, o Outcome) error {
+	if c.Run.Kind == flow.KindCanary {
+		o.Files = nil
+	}
 	if err := c.stageFiles(ctx, o.Files); err != nil {
 		return err
 	}
@@ -201,6 +214,9 @@ func (c *Claim) finish(ctx context.Context, o Outcome) error {
 			r.Version, err = new(o.Version.Digest()), tx.SetLearned(ctx, f.ID, c.Flow.Fingerprint(), o.Version.Digest())
 		default:
 			r.ProposedVersion, err = new(o.Version.Digest()), tx.SetPending(ctx, f.ID, o.Version.Digest())
+		}
+		if err == nil && o.Repair != nil {
+			o.Failure, err = c.keepRepair(ctx, tx, f, &r, *o.Repair, o.Failure)
 		}
 		if err != nil {
 			return err

@@ -45,7 +45,7 @@ func read(ctx context.Context, tx *store.Store, f store.Flow, r store.Run, data 
 		return nil, err
 	}
 	// A series starts from what the approver saw at review, so that its first replay is judged too.
-	learned, err := tx.LearnedIn(ctx, f.ID, v.Digest())
+	learned, err := learnedIn(ctx, tx, f, v.Digest())
 	if err == nil && learned.Data != nil && learned.ID != r.ID && seriesID(learned.Params) == rd.series {
 		var first dataset.Record
 		first, err = dataset.Decode(learned.Data)
@@ -68,7 +68,7 @@ func atWork(f store.Flow, r store.Run) bool {
 }
 
 // judge applies the contracts to the data of a run that has reached its end. If the data is withheld, it sets the
-// run's Error. It returns the reading if the data is to be delivered. A learn or dry run only shows its violations.
+// run's Error. It returns the reading if the data is to be delivered. A learn or dry run only shows its violations, and a canary fails for them.
 func (s *Service) judge(ctx context.Context, tx *store.Store, f store.Flow, r *store.Run) (*reading, error) {
 	rd, err := read(ctx, tx, f, *r, r.Data)
 	if err != nil {
@@ -78,10 +78,19 @@ func (s *Service) judge(ctx context.Context, tx *store.Store, f store.Flow, r *s
 		r.Violations = append(r.Violations, flow.Violation(v))
 	}
 	writes, err := tx.Writes(ctx, r.ID)
+	if r.Kind == flow.KindCanary {
+		r.Error = wouldWithhold(r.Violations)
+	}
 	if err != nil || r.Kind != flow.KindReplay {
 		return nil, err
 	}
+	ended, err := useEnded(ctx, tx, f, *r)
+	if err != nil {
+		return nil, err
+	}
 	switch r.Error = flow.Withhold(r.Violations, writes); {
+	case ended != nil:
+		r.Error = flow.Errorf(ended.Code, "%s Its data is withheld.%s", ended.Message, flow.WriteStands(writes))
 	case !atWork(f, *r):
 	case f.QuarantinedBy != nil && r.Error == nil:
 		r.Error = flow.Errorf(flow.CodeQuarantined, "the data is withheld, since run %s quarantined the flow while this one was under way.%s", *f.QuarantinedBy, flow.WriteStands(writes))

@@ -114,7 +114,7 @@ func (s *Service) Flow(ctx context.Context, name string) (flow.Detail, error) {
 }
 
 var byUrgency = []flow.Health{
-	flow.HealthNeedsPerson, flow.HealthQuarantined, flow.HealthFailing, flow.HealthLate, flow.HealthUnapproved,
+	flow.HealthNeedsPerson, flow.HealthQuarantined, flow.HealthFailing, flow.HealthLate, flow.HealthCanaryFailed, flow.HealthUnapproved,
 	flow.HealthNeverRun, flow.HealthHealthy, flow.HealthArchived,
 }
 
@@ -142,7 +142,9 @@ func summarise(s store.Standing, now time.Time) flow.Summary {
 	sum := flow.Summary{
 		Name: s.Name, Description: s.Description, Version: s.Current, Pending: s.Pending, Edited: s.Edited, Waiting: s.Waiting,
 		LastRun: s.LastRun, LastError: s.LastError, LastSuccess: s.LastSuccess, NextRun: s.Due, Quarantine: s.Quarantine,
+		RepairWaiting: s.RepairWaiting, RepairInUse: s.RepairInUse, FailedCanary: s.FailedCanary,
 	}
+	longer := func(since *time.Time, limit time.Duration) bool { return since != nil && now.Sub(*since) > limit }
 	switch {
 	case s.Archived:
 		sum.Health = flow.HealthArchived
@@ -154,8 +156,10 @@ func summarise(s store.Standing, now time.Time) flow.Summary {
 		sum.Health, sum.Alerting, sum.NextRun = flow.HealthUnapproved, s.Due != nil, nil
 	case s.LastError != nil:
 		sum.Health, sum.Alerting = flow.HealthFailing, true
-	case s.Due != nil && now.Sub(*s.Due) > overdueAfter, s.QueuedSince != nil && now.Sub(*s.QueuedSince) > stuckAfter:
+	case longer(s.Due, overdueAfter), longer(s.CanaryDue, overdueAfter), longer(s.QueuedSince, stuckAfter):
 		sum.Health, sum.Alerting = flow.HealthLate, true
+	case s.FailedCanary != nil:
+		sum.Health, sum.Alerting = flow.HealthCanaryFailed, true
 	case s.LastRun == nil:
 		sum.Health = flow.HealthNeverRun
 	default:

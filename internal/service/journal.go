@@ -43,7 +43,11 @@ func (c *Claim) release(ctx context.Context, w flow.Write, waited time.Duration)
 		if r.Kind != flow.KindReplay || r.Watched && !slices.Contains(r.Released, w.ID) {
 			return flow.Errorf(flow.CodeNotApproved, "only a replay sends writes, and a watched one only those that an approver has released.")
 		}
-		v, err := runnable(ctx, tx, f, flow.RunRequest{Kind: r.Kind, Version: *r.Version, Watch: r.WatchAsked})
+		v, err := stillRunnable(ctx, tx, f, r)
+		if err != nil {
+			return err
+		}
+		step, err := journalStep(ctx, tx, f, r, w.Step)
 		if err != nil {
 			return err
 		}
@@ -58,12 +62,26 @@ func (c *Claim) release(ctx context.Context, w flow.Write, waited time.Duration)
 			return cmp.Or(err, errInDoubt)
 		}
 		w.State = flow.WriteSent
-		err = tx.InsertWrite(ctx, r, w)
+		err = tx.InsertWrite(ctx, r, step, w)
 		if errors.Is(err, store.ErrDuplicate) {
 			return flow.Errorf(flow.CodeConflict, "the operation %s has already sent this write, so it was not sent again.", r.Operation)
 		}
 		return err
 	})
+}
+
+// stillRunnable returns the version that allows a run's writes, unless that or the use of the run's repair has ended.
+func stillRunnable(ctx context.Context, tx *store.Store, f store.Flow, r store.Run) (*flow.Version, error) {
+	if ended, err := useEnded(ctx, tx, f, r); err != nil {
+		return nil, err
+	} else if ended != nil {
+		return nil, ended
+	}
+	digest := r.Version
+	if isCurrent(f, r.RepairedVersion) {
+		digest = r.RepairedVersion
+	}
+	return runnable(ctx, tx, f, flow.RunRequest{Kind: r.Kind, Version: *digest, Watch: r.WatchAsked})
 }
 
 // Settle records the final state of a released write.
@@ -80,7 +98,7 @@ func recordWrites(ctx context.Context, tx *store.Store, r store.Run, writes []fl
 		if !w.Left() {
 			// If the journal's answer was lost, it may have the write as sent.
 			if _, err = tx.Write(ctx, w.ID); errors.Is(err, store.ErrNotFound) {
-				err = tx.InsertWrite(ctx, r, w)
+				err = tx.InsertWrite(ctx, r, w.Step, w)
 			}
 		} else if err = tx.MoveWrite(ctx, w.ID, flow.WriteSent, w.State); errors.Is(err, store.ErrNotFound) {
 			err = nil

@@ -44,7 +44,7 @@ func (s *Service) permit(ctx context.Context, tx *store.Store, f store.Flow, req
 		}
 		secrets = w.Flow.Secrets()
 		w.Params, err = w.Flow.Bind(req.Params)
-	case flow.KindDryRun, flow.KindReplay, flow.KindCheck:
+	case flow.KindDryRun, flow.KindReplay, flow.KindCheck, flow.KindCanary:
 		if w.Version, err = runnable(ctx, tx, f, req); err != nil {
 			return w, err
 		}
@@ -53,7 +53,7 @@ func (s *Service) permit(ctx context.Context, tx *store.Store, f store.Flow, req
 			w.Watched, err = req.Watch || w.Version.Watches(w.Params), cmp.Or(quarantined(f), mayWrite(ctx, tx, f, w.Version, true))
 		}
 	default:
-		err = flow.Errorf(flow.CodeInvalidRequest, "%q is not a kind of run: use learn, dry_run, check or replay.", words.Clip(string(req.Kind), 40))
+		err = flow.Errorf(flow.CodeInvalidRequest, "%q is not a kind of run: use learn, dry_run, canary, check or replay.", words.Clip(string(req.Kind), 40))
 	}
 	if err == nil {
 		err = loadUploads(ctx, tx, f, w.Params)
@@ -86,7 +86,7 @@ func runnable(ctx context.Context, tx *store.Store, f store.Flow, req flow.RunRe
 		return nil, flow.Errorf(flow.CodeNotApproved, "version %q is not approved. The approved one is %s.", flow.ShortDigest(req.Version), flow.ShortDigest(*f.Current))
 	}
 	v, err := version(ctx, tx, f, *f.Current)
-	if err == nil && req.Kind != flow.KindCheck && !req.Watch {
+	if err == nil && req.Kind != flow.KindCheck && req.Kind != flow.KindCanary && !req.Watch {
 		err = v.Replayable()
 	}
 	return v, err

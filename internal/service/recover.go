@@ -63,9 +63,17 @@ func (s *Service) end(ctx context.Context, tx *store.Store, f store.Flow, r stor
 			failure = &flow.Error{Code: failure.Code, Message: failure.Message + " Its write is " + string(w.State) + ": do not run it again unchecked."}
 		}
 	}
+	// A run that has written is not failed for this: judge withholds its data.
+	if failure == nil && !slices.ContainsFunc(writes, flow.Write.Left) {
+		if failure, err = useEnded(ctx, tx, f, r); err != nil {
+			return err
+		} else if failure != nil {
+			r.AlreadyDone = nil
+		}
+	}
 	if failure != nil && failure.Code == flow.CodeInterrupted && failure.Retryable && r.Fence < maxClaims {
 		s.log.InfoContext(ctx, "run queued again", "run", r.ID, "flow", r.Flow)
-		return cmp.Or(enqueue(ctx, tx, r, "Queued again: its worker stopped before anything was written."), tx.DropStagedFiles(ctx, r.ID, r.Fence))
+		return cmp.Or(abandon(ctx, tx, r, nil), enqueue(ctx, tx, r, "Queued again: its worker stopped before anything was written."), tx.DropStagedFiles(ctx, r.ID, r.Fence))
 	}
 	if err := cmp.Or(s.conclude(ctx, tx, f, r, failure), tx.DropStagedFiles(ctx, r.ID, r.Fence)); err != nil || failure == nil {
 		return err

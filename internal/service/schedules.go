@@ -92,7 +92,7 @@ func (s *Service) fire(ctx context.Context, tx *store.Store, f store.Flow, sched
 		return err
 	}
 	slot, writes := *sched.NextRun, false
-	if f.Current != nil {
+	if f.Current != nil && sched.Kind == flow.KindReplay {
 		v, err := version(ctx, tx, f, *f.Current)
 		if err != nil {
 			return err
@@ -109,7 +109,7 @@ func (s *Service) fire(ctx context.Context, tx *store.Store, f store.Flow, sched
 
 	at := slot.UTC().Format(time.RFC3339)
 	req := Request{
-		RunRequest: flow.RunRequest{Kind: flow.KindReplay, Params: sched.Params}, Flow: f.Name, Actor: access.Actor{Name: "schedule " + sched.Name},
+		RunRequest: flow.RunRequest{Kind: sched.Kind, Params: sched.Params}, Flow: f.Name, Actor: access.Actor{Name: "schedule " + sched.Name},
 		schedule: &sched.Name, operation: "schedule:" + sched.Name + ":" + at,
 	}
 	if missed {

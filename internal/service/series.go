@@ -50,11 +50,13 @@ func (s *Service) outlook(ctx context.Context, name string) (o outlook, err erro
 	if err != nil {
 		return o, err
 	}
+	standings[0].CanaryDue = nil // a canary that is late makes no data stale
 	o.standing = summarise(standings[0], time.Now())
 	if o.version, err = s.store.Version(ctx, o.ID, *cmp.Or(o.Current, new(""))); err != nil && !errors.Is(err, store.ErrNotFound) {
 		return o, err
 	}
 	o.schedules, err = s.store.Schedules(ctx, o.ID)
+	o.schedules = slices.DeleteFunc(o.schedules, func(s flow.Schedule) bool { return s.Kind != flow.KindReplay })
 	return o, err
 }
 

@@ -128,12 +128,12 @@ func (s *Service) heedCheck(ctx context.Context, tx *store.Store, f store.Flow, 
 	}
 	writes, writesErr := tx.Writes(ctx, r.ID)
 	checked, checkedErr := version(ctx, tx, f, *check.Version)
-	ran, err := version(ctx, tx, f, *r.Version)
+	taken, err := ran(ctx, tx, f, r)
 	if err = cmp.Or(writesErr, checkedErr, err); err != nil {
 		return err
 	}
 	sent := slices.DeleteFunc(writes, func(w flow.Write) bool { return !w.Left() })
-	if !speaksOf(recipeOf(ran), sent, unknown, *check.AlreadyDone) {
+	if !speaksOf(recipeOf(taken), sent, unknown, *check.AlreadyDone) {
 		return nil
 	} else if *check.AlreadyDone {
 		return s.settle(ctx, tx, f, r, checker.Name, true, unknown...)

@@ -70,7 +70,13 @@ func (s *Service) Review(ctx context.Context, name, digest, base string) (flow.R
 		return review, err
 	}
 	review.VersionInfo = infos[slices.IndexFunc(infos, func(i flow.VersionInfo) bool { return i.Digest == digest })]
+	learned, learnedErr := learnedIn(ctx, s.store, f, digest)
+	review.Repair, err = s.reviewRepair(ctx, f, v)
+	if err = cmp.Or(learnedErr, err); err != nil {
+		return review, err
+	}
 	review.Learned, err = s.Run(ctx, review.Run)
+	review.Learned.Data = learned.Data
 	review.Plan.Warnings = append(review.Plan.Warnings, contractWarnings(v, review.Learned)...)
 	return review, err
 }
@@ -85,17 +91,17 @@ func (s *Service) Approve(ctx context.Context, actor access.Actor, name, digest 
 			return archived(f)
 		}
 		// The version may bring a check that can settle what is unknown.
-		return cmp.Or(tx.MarkApproved(ctx, f.ID, digest, actor.Name), tx.SetCurrent(ctx, f.ID, &digest), checkAgain(ctx, tx, f))
+		return cmp.Or(tx.MarkApproved(ctx, f.ID, digest, actor.Name), tx.SetCurrent(ctx, f.ID, &digest), approveRepairs(ctx, tx, f, digest, actor.Name), checkAgain(ctx, tx, f))
 	})
 }
 
-// Revoke withdraws the approval of the current version. From then on none of its writes is released, in any run.
+// Revoke withdraws the approval of the current version. From then on none of its writes is released, in any run, nor any of its repairs used.
 func (s *Service) Revoke(ctx context.Context, actor access.Actor, name, digest string) (flow.Detail, error) {
 	return s.decide(ctx, actor, "version.revoke", name, digest, func(tx *store.Store, f store.Flow) error {
 		if f.Current == nil || *f.Current != digest {
 			return flow.Errorf(flow.CodeNotApproved, "version %s is not the approved one, so there is nothing to revoke.", flow.ShortDigest(digest))
 		}
-		return tx.SetCurrent(ctx, f.ID, nil)
+		return cmp.Or(tx.SetCurrent(ctx, f.ID, nil), tx.CloseRepairs(ctx, f.ID, nil))
 	})
 }
 
@@ -119,8 +125,8 @@ func (s *Service) derive(ctx context.Context, actor access.Actor, action, name, 
 		if err != nil {
 			return err
 		}
-		learnedIn := infos[slices.IndexFunc(infos, func(i flow.VersionInfo) bool { return i.Digest == digest })].Run
-		return cmp.Or(tx.SaveVersion(ctx, f.ID, derived, learnedIn), tx.SetPending(ctx, f.ID, derived.Digest()))
+		run := infos[slices.IndexFunc(infos, func(i flow.VersionInfo) bool { return i.Digest == digest })].Run
+		return cmp.Or(tx.SaveVersion(ctx, f.ID, derived, run), tx.SetPending(ctx, f.ID, derived.Digest()))
 	})
 	if err != nil {
 		return flow.Review{}, err

@@ -11,7 +11,8 @@ import (
 // AppendEvent adds an event to the end of a run's log.
 func (s *Store) AppendEvent(ctx context.Context, runID string, e flow.Event) error {
 	warnings := []string{}
-	if e.Outcome == flow.OutcomeWarning {
+	// A trial is not the run, and the run repeats what it has to say.
+	if e.Outcome == flow.OutcomeWarning && !e.Trial {
 		warnings = append(warnings, e.Message+": "+e.Detail+".")
 	}
 	return s.change(ctx, `

@@ -47,7 +47,7 @@ func (s *Store) SaveFlow(ctx context.Context, f *flow.Flow) (Flow, error) {
 
 // SetCurrent makes a version the one that replays use, or with nil, none.
 func (s *Store) SetCurrent(ctx context.Context, flowID int64, digest *string) error {
-	return s.change(ctx, `UPDATE flows SET current_version = $2, pending_version = nullif(pending_version, $2) WHERE id = $1`, flowID, digest)
+	return s.change(ctx, `UPDATE flows SET current_version = $2, pending_version = nullif(pending_version, $2), failed_canary = NULL WHERE id = $1`, flowID, digest)
 }
 
 // SetLearned notes that a file with the fingerprint was learned as the version, which waits for review unless it is current.
@@ -75,6 +75,11 @@ func (s *Store) SetQuarantine(ctx context.Context, flowID int64, runID *string) 
 	return s.change(ctx, `UPDATE flows SET quarantined_by = $2 WHERE id = $1`, flowID, runID)
 }
 
+// SetFailedCanary notes that a flow's latest canary failed, or with nil that this no longer counts.
+func (s *Store) SetFailedCanary(ctx context.Context, flowID int64, runID *string) error {
+	return s.exec(ctx, `UPDATE flows SET failed_canary = $2 WHERE id = $1 AND failed_canary IS DISTINCT FROM $2`, flowID, runID)
+}
+
 // FlowsWithGauges names the flows that list gauges and are not archived.
 func (s *Store) FlowsWithGauges(ctx context.Context) ([]string, error) {
 	return all(ctx, s, pgx.RowTo[string], `SELECT name FROM flows WHERE gauges <> '{}' AND archived_at IS NULL ORDER BY name`)
@@ -88,13 +93,17 @@ type Standing struct {
 	LastRun           *string
 	LastError         *flow.Error
 	LastSuccess       *time.Time
-	// Due is when its first schedule is due, and QueuedSince when its oldest waiting replay was admitted.
+	// Due is when its first replay is due, and QueuedSince when its oldest waiting replay was admitted.
 	Due, QueuedSince *time.Time
 	UnknownWrite     bool
 	// Waiting is a run that waits for a decision. Unapproved is true if a schedule waits for approval.
 	Waiting    *string
 	Unapproved bool
 	Quarantine *flow.Quarantine
+
+	RepairWaiting, RepairInUse *string
+	FailedCanary               *flow.FailedCanary
+	CanaryDue                  *time.Time
 }
 
 // Standings returns that of the named flow, or with "" of every flow, by name.
@@ -103,11 +112,15 @@ func (s *Store) Standings(ctx context.Context, name string) ([]Standing, error) 
 		SELECT name, description, current_version, pending_version,
 			archived_at IS NOT NULL, fingerprint IS DISTINCT FROM learned_fingerprint,
 			last_run_id, last_error, last_success_at,
-			(SELECT min(due_at) FROM schedules WHERE flow_id = f.id),
+			(SELECT min(due_at) FROM schedules WHERE flow_id = f.id AND kind = 'replay'),
 			(SELECT min(created_at) FROM runs WHERE flow_id = f.id AND finished_at IS NULL AND status = 'queued' AND kind = 'replay'),
 			EXISTS (SELECT FROM writes WHERE flow_id = f.id AND state = 'unknown'),
 			(SELECT id FROM runs WHERE flow_id = f.id AND finished_at IS NULL AND status = 'waiting' ORDER BY id LIMIT 1),
 			EXISTS (SELECT FROM schedules s WHERE flow_id = f.id AND `+unapproved+`),
-			(SELECT json_build_object('run', id, 'since', finished_at, 'violations', violations) FROM runs WHERE id = quarantined_by)
+			(SELECT json_build_object('run', id, 'since', finished_at, 'violations', violations) FROM runs WHERE id = quarantined_by),
+			(SELECT digest FROM repairs WHERE flow_id = f.id AND state = 'waiting'),
+			(SELECT digest FROM repairs WHERE flow_id = f.id AND state = 'in_use'),
+			(SELECT json_build_object('run', id, 'at', finished_at, 'error', error) FROM runs WHERE id = failed_canary),
+			(SELECT min(due_at) FROM schedules WHERE flow_id = f.id AND kind = 'canary')
 		FROM flows f WHERE $1 IN ('', name) ORDER BY name`, name)
 }

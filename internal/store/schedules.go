@@ -10,12 +10,13 @@ import (
 )
 
 // unapproved is true of a schedule s of a flow f that writes, if no approver has made or approved it.
-const unapproved = `s.approved_by IS NULL AND EXISTS (SELECT FROM versions v WHERE v.flow_id = f.id AND v.digest = coalesce(f.current_version, f.pending_version) AND v.writes)`
+const unapproved = `s.kind = 'replay' AND s.approved_by IS NULL AND EXISTS (SELECT FROM versions v WHERE v.flow_id = f.id AND v.digest = coalesce(f.current_version, f.pending_version) AND v.writes)`
 
 // Schedules lists a flow's schedules by name.
 func (s *Store) Schedules(ctx context.Context, flowID int64) ([]flow.Schedule, error) {
 	return all(ctx, s, pgx.RowToStructByPos[flow.Schedule], `
-		SELECT s.name, cron, timezone, params, due_at, encode(sha256(convert_to(concat_ws(E'\n', s.name, cron, timezone, params), 'UTF8')), 'hex'), `+unapproved+`
+		SELECT s.name, kind, cron, timezone, params, due_at,
+			encode(sha256(convert_to(concat_ws(E'\n', s.name, cron, timezone, params, nullif(kind, 'replay')), 'UTF8')), 'hex'), `+unapproved+`
 		FROM schedules s JOIN flows f ON f.id = flow_id WHERE flow_id = $1 ORDER BY s.name`, flowID)
 }
 
@@ -31,11 +32,11 @@ func (s *Store) ReplaceSchedules(ctx context.Context, flowID int64, schedules []
 	for _, sched := range schedules {
 		names = append(names, sched.Name)
 		err := s.exec(ctx, `
-			INSERT INTO schedules AS old (flow_id, name, cron, timezone, params, due_at, approved_by) VALUES ($1, $2, $3, $4, $5, $6, $7)
-			ON CONFLICT (flow_id, name) DO UPDATE SET cron = $3, timezone = $4, params = $5,
+			INSERT INTO schedules AS old (flow_id, name, cron, timezone, params, due_at, approved_by, kind) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+			ON CONFLICT (flow_id, name) DO UPDATE SET cron = $3, timezone = $4, params = $5, kind = $8,
 				due_at = CASE WHEN (old.cron, old.timezone) = ($3, $4) THEN old.due_at ELSE $6 END,
-				approved_by = CASE WHEN (old.cron, old.timezone, old.params::text) = ($3, $4, excluded.params::text) THEN old.approved_by ELSE $7 END`,
-			flowID, sched.Name, sched.Cron, sched.Timezone, sched.Params, sched.NextRun, approver)
+				approved_by = CASE WHEN (old.cron, old.timezone, old.params::text, old.kind) = ($3, $4, excluded.params::text, $8) THEN old.approved_by ELSE $7 END`,
+			flowID, sched.Name, sched.Cron, sched.Timezone, sched.Params, sched.NextRun, approver, sched.Kind)
 		if err != nil {
 			return err
 		}

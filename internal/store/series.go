@@ -55,3 +55,8 @@ func (s *Store) PutHistory(ctx context.Context, r Run, id string, history []byte
 func (s *Store) SetLastRun(ctx context.Context, r Run, id string) error {
 	return s.exec(ctx, `UPDATE series SET last_run_id = $3, last_error = $4 WHERE flow_id = $1 AND id = $2`, r.FlowID, id, r.ID, r.Error)
 }
+
+// LastRunOf returns the id of the replay with a series' parameters that finished last.
+func (s *Store) LastRunOf(ctx context.Context, flowID int64, series string) (string, error) {
+	return one(ctx, s, pgx.RowTo[string], `SELECT last_run_id FROM series WHERE flow_id = $1 AND id = $2`, flowID, series)
+}

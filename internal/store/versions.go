@@ -12,13 +12,15 @@ import (
 func (s *Store) SaveVersion(ctx context.Context, flowID int64, v *flow.Version, runID string) error {
 	return s.exec(ctx, `
 		INSERT INTO versions (flow_id, digest, body, run_id, writes) VALUES ($1, $2, $3, $4, $5)
-		ON CONFLICT (flow_id, digest) DO UPDATE SET run_id = $4, learned_at = now()`, flowID, v.Digest(), v.Bytes(), runID, v.Writes())
+		ON CONFLICT (flow_id, digest) DO UPDATE SET run_id = $4, learned_at = now(), repaired = false`, flowID, v.Digest(), v.Bytes(), runID, v.Writes())
 }
 
-// Version returns the flow's version with the digest, or with "" the one learned last.
+// Version returns the flow's version with the digest, or with "" the one learned last. A repair is that only
+// once it has been approved, and never in place of a learned version that waits.
 func (s *Store) Version(ctx context.Context, flowID int64, digest string) (*flow.Version, error) {
 	body, err := one(ctx, s, pgx.RowTo[[]byte], `
-		SELECT body FROM versions WHERE flow_id = $1 AND $2 IN ('', digest) ORDER BY learned_at DESC LIMIT 1`, flowID, digest)
+		SELECT body FROM versions JOIN flows ON id = flow_id WHERE flow_id = $1 AND $2 IN ('', digest)
+		ORDER BY digest IS DISTINCT FROM pending_version, repaired AND approved_at IS NULL, learned_at DESC LIMIT 1`, flowID, digest)
 	if err != nil {
 		return nil, err
 	}
@@ -37,8 +39,14 @@ func (s *Store) VersionOfRun(ctx context.Context, runID string) (*flow.Version, 
 // Versions lists a flow's versions, newest first.
 func (s *Store) Versions(ctx context.Context, flowID int64) ([]flow.VersionInfo, error) {
 	return all(ctx, s, pgx.RowToStructByPos[flow.VersionInfo], `
-		SELECT digest, digest IS NOT DISTINCT FROM current_version, run_id, learned_at, approved_by, approved_at
-		FROM versions JOIN flows ON id = flow_id WHERE flow_id = $1 ORDER BY learned_at DESC`, flowID)
+		SELECT digest, digest IS NOT DISTINCT FROM current_version, v.run_id, learned_at, approved_by, approved_at, coalesce(state, '')
+		FROM versions v LEFT JOIN repairs USING (flow_id, digest) JOIN flows ON id = flow_id WHERE flow_id = $1 ORDER BY learned_at DESC`, flowID)
+}
+
+// LastApproved returns the digest of the version, other than except, that was approved last.
+func (s *Store) LastApproved(ctx context.Context, flowID int64, except string) (string, error) {
+	return one(ctx, s, pgx.RowTo[string], `
+		SELECT digest FROM versions WHERE flow_id = $1 AND digest <> $2 AND approved_at IS NOT NULL ORDER BY approved_at DESC LIMIT 1`, flowID, except)
 }
 
 // MarkApproved notes who last approved a version.

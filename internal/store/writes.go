@@ -17,11 +17,11 @@ func scanWrite(row pgx.CollectableRow) (w flow.Write, err error) {
 	return w, err
 }
 
-// InsertWrite journals a write. It returns ErrDuplicate if the run's operation has already released it.
-func (s *Store) InsertWrite(ctx context.Context, r Run, w flow.Write) error {
+// InsertWrite journals a write under a step of the run's own version. It returns ErrDuplicate if the run's operation has already released it.
+func (s *Store) InsertWrite(ctx context.Context, r Run, step int, w flow.Write) error {
 	return s.exec(ctx, `
 		INSERT INTO writes (id, flow_id, run_id, operation, step, occurrence, state, body) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-		w.ID, r.FlowID, r.ID, r.Operation, w.Step, w.Occurrence, w.State, w)
+		w.ID, r.FlowID, r.ID, r.Operation, step, w.Occurrence, w.State, w)
 }
 
 // MoveWrite changes a write's state. It returns ErrNotFound unless the write is in state from.

@@ -1,0 +1,138 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/access"
+	"github.com/rote/rote/internal/store"
+)
+
+// Reject takes a repair out of the queue and ends its use, in runs that are under way too. It is not
+// proposed again, and other repairs are only proposed until a version is approved.
+func (s *Service) Reject(ctx context.Context, actor access.Actor, name, digest, reason string) (flow.Detail, error) {
+	if err := actor.MustApprove("reject a repair"); err != nil {
+		return flow.Detail{}, err
+	}
+	return s.decide(ctx, actor, "repair.reject", name, digest, func(tx *store.Store, f store.Flow) error {
+		short := flow.ShortDigest(digest)
+		switch repair, err := tx.Repair(ctx, f.ID, digest); {
+		case isCurrent(f, &digest):
+			return flow.Errorf(flow.CodeConflict, "version %s is the approved one. Revoke it, or approve another.", short)
+		case errors.Is(err, store.ErrNotFound):
+			return flow.Errorf(flow.CodeConflict, "version %s is not a repair. It does not run unless it is approved, so there is nothing to reject.", short)
+		case err != nil || repair.State == flow.RepairRejected:
+			return err
+		case !repair.Open:
+			return flow.Errorf(flow.CodeConflict, "repair %s was made under an approval that has ended. It neither waits nor runs, so there is nothing to reject.", short)
+		}
+		return tx.DecideRepair(ctx, f.ID, digest, flow.RepairRejected, actor.Name, plainReason(reason))
+	})
+}
+
+// approveRepairs does what follows for a flow's repairs from the approval of a version.
+func approveRepairs(ctx context.Context, tx *store.Store, f store.Flow, digest, by string) error {
+	inUse, err := tx.RepairInUse(ctx, f.ID)
+	if err == nil && inUse.Digest == digest {
+		// They would have run these very steps, so approving them must not stop a batch.
+		err = tx.MoveWork(ctx, f.ID, inUse.Base, digest)
+	}
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	return cmp.Or(tx.DecideRepair(ctx, f.ID, digest, flow.RepairApproved, by, ""), tx.CloseRepairs(ctx, f.ID, &digest))
+}
+
+// reviewRepair returns the case for a version, or nil if it is not a repair.
+func (s *Service) reviewRepair(ctx context.Context, f store.Flow, v *flow.Version) (*flow.RepairReview, error) {
+	repair, err := s.store.Repair(ctx, f.ID, v.Digest())
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	review := &flow.RepairReview{
+		RepairInfo: repair.RepairInfo, Cause: repair.Case.Cause, Proof: repair.Case.Proof, Mends: []flow.PicturedMend{},
+		Writes: append([]flow.Write{}, repair.Case.Writes...), Rejectable: repair.Open && repair.State != flow.RepairRejected,
+	}
+	if repair.State == flow.RepairWaiting {
+		base, err := version(ctx, s.store, f, repair.Base)
+		if repair.Case.Version = v; err == nil {
+			review.Waits, err = whyWaits(ctx, s.store, f, base, repair.Case)
+		}
+		if err != nil {
+			return nil, err
+		}
+		review.Waits = cmp.Or(review.Waits, "no replay has yet succeeded with it and kept every contract")
+	}
+	// A repair that was found again under another approval has left this chain.
+	for link := repair; link.Base == repair.Base; {
+		mends, err := s.picturedMends(ctx, f, link)
+		if review.Mends = append(mends, review.Mends...); err != nil || link.Parent == link.Base {
+			return review, err
+		}
+		if slices.ContainsFunc(review.Mends, func(m flow.PicturedMend) bool { return m.Version == link.Parent }) {
+			break
+		}
+		if link, err = s.store.Repair(ctx, f.ID, link.Parent); err != nil {
+			return nil, err
+		}
+	}
+	return review, nil
+}
+
+func (s *Service) picturedMends(ctx context.Context, f store.Flow, repair store.Repair) ([]flow.PicturedMend, error) {
+	learned, err := s.store.LearnedIn(ctx, f.ID, repair.Parent)
+	if err != nil {
+		return nil, err
+	}
+	before, beforeErr := s.store.Events(ctx, learned.ID, 0)
+	after, err := s.store.Events(ctx, repair.Run, 0)
+	tried := slices.ContainsFunc(after, func(e flow.Event) bool { return e.Trial })
+	mends := []flow.PicturedMend{}
+	for _, m := range repair.Case.Mends {
+		step := m.Step
+		if !tried {
+			step = cmp.Or(m.Was, m.Step) // it was made in place, so the run's events have the numbers that it began with
+		}
+		mends = append(mends, flow.PicturedMend{
+			Mend: m, Version: repair.Digest,
+			BeforePicture: pictureOf(learned.ID, before, m.Phase, m.Was), AfterPicture: pictureOf(repair.Run, after, m.Phase, step),
+		})
+	}
+	return mends, cmp.Or(beforeErr, err)
+}
+
+func pictureOf(run string, events []flow.Event, phase flow.Phase, step int) *flow.Picture {
+	if id := flow.PictureOf(events, phase, step); id != "" && step > 0 {
+		return &flow.Picture{Run: run, ID: id}
+	}
+	return nil
+}
+
+// learnedIn returns the run that made a version. If it made it as a repair, it has the data that the repair read.
+func learnedIn(ctx context.Context, tx *store.Store, f store.Flow, digest string) (store.Run, error) {
+	r, err := tx.LearnedIn(ctx, f.ID, digest)
+	if err != nil || r.Data != nil {
+		return r, err
+	}
+	repair, err := tx.Repair(ctx, f.ID, digest)
+	if errors.Is(err, store.ErrNotFound) {
+		return r, nil
+	}
+	if repair.Run == r.ID && len(repair.Case.Data) > len("null") {
+		r.Data = repair.Case.Data
+	}
+	return r, err
+}
+
+// RepairCount is the number of repairs that have been filed for a flow.
+type RepairCount = store.RepairCount
+
+// RepairCounts counts the repairs of all flows.
+func (s *Service) RepairCounts(ctx context.Context) ([]RepairCount, error) {
+	return s.store.RepairCounts(ctx)
+}
