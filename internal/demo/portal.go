@@ -3,13 +3,9 @@ package demo
 
 import (
 	"crypto/rand"
-	_ "embed" // for the pages
-	"fmt"
+	"embed"
 	"html/template"
-	"math"
 	"net/http"
-	"slices"
-	"strconv"
 	"sync"
 	"time"
 
@@ -23,27 +19,16 @@ const (
 	Password = "sample-pass-1"
 )
 
-const (
-	pageSize      = 5
-	sessionCookie = "portal_session"
-)
+const sessionCookie = "portal_session"
 
-//go:embed portal.html
-var pageSource string
+//go:embed pages/*.html
+var pageFiles embed.FS
 
 var pages = template.Must(template.New("").Funcs(template.FuncMap{
 	"euros": func(cents int) string {
 		return message.NewPrinter(language.English).Sprintf("€%.2f", float64(cents)/100)
 	},
-}).Parse(pageSource))
-
-var vendors = []string{"Acme Ltd", "Birch Supplies", "Cedar Freight"}
-
-// Invoice is one that the portal holds.
-type Invoice struct {
-	Reference, Vendor, Entered string
-	Cents                      int
-}
+}).ParseFS(pageFiles, "pages/*.html"))
 
 // Portal keeps its data in memory.
 type Portal struct {
@@ -54,26 +39,38 @@ type Portal struct {
 	// sessions maps each session to its CSRF token.
 	sessions map[string]string
 	down     bool
+	design   Design
+	watched  bool
+	touches  []Touch
 }
 
 // NewPortal returns a portal with a few invoices.
 func NewPortal() *Portal {
 	p := &Portal{mux: http.NewServeMux(), sessions: map[string]string{}}
 	for i, cents := range []int{48000, 129950, 7625, 31240, 215000, 9999, 64080} {
-		p.add(vendors[i%len(vendors)], cents, time.Now().AddDate(0, 0, 3*i-21).Format(time.DateOnly))
+		p.add(Invoice{Vendor: vendors[i%len(vendors)], Cents: cents, Entered: time.Now().AddDate(0, 0, 3*i-21).Format(time.DateOnly)})
 	}
 	p.mux.HandleFunc("/login", p.login)
+	p.mux.HandleFunc("GET /touch", p.touch)
 	p.mux.HandleFunc("POST /maintenance", func(w http.ResponseWriter, r *http.Request) {
 		p.down = !p.down
 		http.Redirect(w, r, "/", http.StatusSeeOther)
 	})
+	p.mux.HandleFunc("POST /redesign", func(w http.ResponseWriter, r *http.Request) {
+		if p.design == Unchanged {
+			p.deploy(Confirmed)
+		} else {
+			p.deploy(Unchanged)
+		}
+		http.Redirect(w, r, "/", http.StatusSeeOther)
+	})
 	for pattern, handle := range map[string]func(http.ResponseWriter, *http.Request, view){
-		"GET /{$}": p.overview, "GET /invoices": p.list, "GET /invoices/new": p.form, "POST /invoices": p.save,
-		"GET /invoices/{reference}": p.detail, "POST /logout": p.logout,
+		"GET /{$}": p.overview, "GET /invoices": p.list, "GET /invoices/new": p.form, "POST /invoices/review": p.review,
+		"POST /invoices": p.save, "GET /invoices/{reference}": p.detail, "GET /whats-new": news, "POST /logout": logout,
 	} {
 		p.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			if cookie, err := r.Cookie(sessionCookie); err == nil && p.sessions[cookie.Value] != "" {
-				handle(w, r, view{"CSRF": p.sessions[cookie.Value]})
+				handle(w, r, p.view("CSRF", p.sessions[cookie.Value]))
 				return
 			}
 			http.Redirect(w, r, "/login", http.StatusSeeOther)
@@ -87,26 +84,28 @@ func (p *Portal) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.down && r.URL.Path != "/maintenance" {
-		render(w, http.StatusServiceUnavailable, "down", view{"Down": true})
+		render(w, http.StatusServiceUnavailable, "down", p.view("Down", true))
 		return
 	}
 	p.mux.ServeHTTP(w, r)
 }
 
-// Invoices returns what the portal holds, oldest first.
-func (p *Portal) Invoices() []Invoice {
+// Redesign gives the portal a design, and signs everyone out.
+func (p *Portal) Redesign(d Design) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return slices.Clone(p.invoices)
+	p.deploy(d)
 }
 
-func (p *Portal) add(vendor string, cents int, entered string) string {
-	reference := fmt.Sprintf("R-%d", 101+len(p.invoices))
-	p.invoices = append(p.invoices, Invoice{reference, vendor, entered, cents})
-	return reference
+// deploy ends the sessions, so that a flow meets the new sign-in page at once and not days later.
+func (p *Portal) deploy(d Design) {
+	p.design = d
+	clear(p.sessions)
 }
 
-type view map[string]any
+func (p *Portal) view(key string, value any) view {
+	return view{"Design": p.design, "Watched": p.watched, key: value}
+}
 
 func render(w http.ResponseWriter, status int, page string, v view) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
@@ -116,68 +115,25 @@ func render(w http.ResponseWriter, status int, page string, v view) {
 
 func (p *Portal) login(w http.ResponseWriter, r *http.Request) {
 	if r.PostFormValue("user") != User || r.PostFormValue("password") != Password {
-		render(w, http.StatusOK, "login", view{"Wrong": r.Method == http.MethodPost})
+		render(w, http.StatusOK, "login", p.view("Wrong", r.Method == http.MethodPost))
 		return
 	}
 	session := rand.Text()
 	p.sessions[session] = rand.Text()
 	http.SetCookie(w, &http.Cookie{Name: sessionCookie, Value: session, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode})
-	http.Redirect(w, r, "/", http.StatusSeeOther)
+	next := "/"
+	if p.design >= Confirmed {
+		next = "/whats-new"
+	}
+	http.Redirect(w, r, next, http.StatusSeeOther)
 }
 
-func (*Portal) logout(w http.ResponseWriter, r *http.Request, _ view) {
+func news(w http.ResponseWriter, _ *http.Request, v view) {
+	v["NoMenu"] = true
+	render(w, http.StatusOK, "news", v)
+}
+
+func logout(w http.ResponseWriter, r *http.Request, _ view) {
 	http.SetCookie(w, &http.Cookie{Name: sessionCookie, Path: "/", MaxAge: -1})
 	http.Redirect(w, r, "/login", http.StatusSeeOther)
-}
-
-func (p *Portal) overview(w http.ResponseWriter, _ *http.Request, v view) {
-	balance := 0
-	for _, invoice := range p.invoices {
-		balance += invoice.Cents
-	}
-	v["Balance"], v["Count"], v["Vendors"] = balance, len(p.invoices), vendors
-	render(w, http.StatusOK, "overview", v)
-}
-
-func (p *Portal) list(w http.ResponseWriter, r *http.Request, v view) {
-	page, _ := strconv.Atoi(r.FormValue("page"))
-	page = min(max(page, 1), 1+(len(p.invoices)-1)/pageSize)
-	v["Invoices"], v["Previous"] = p.invoices[(page-1)*pageSize:min(page*pageSize, len(p.invoices))], page-1
-	if page*pageSize < len(p.invoices) {
-		v["Next"] = page + 1
-	}
-	render(w, http.StatusOK, "list", v)
-}
-
-func (*Portal) form(w http.ResponseWriter, _ *http.Request, v view) {
-	v["Vendors"], v["Today"] = vendors, time.Now().UTC().Format(time.DateOnly)
-	render(w, http.StatusOK, "form", v)
-}
-
-func (p *Portal) save(w http.ResponseWriter, r *http.Request, v view) {
-	vendor, vendorErr := strconv.Atoi(r.PostFormValue("vendor_id"))
-	amount, _ := strconv.ParseFloat(r.PostFormValue("amount"), 64)
-	switch {
-	case r.PostFormValue("csrf_token") != v["CSRF"]:
-		v["Problem"] = "the form has expired"
-	case vendorErr != nil || vendor < 0 || vendor >= len(vendors):
-		v["Problem"] = "choose a vendor"
-	case amount >= 0.01 && amount <= 1e9:
-		reference := p.add(vendors[vendor], int(math.Round(amount*100)), r.PostFormValue("entered"))
-		http.Redirect(w, r, "/invoices/"+reference+"?saved", http.StatusSeeOther)
-		return
-	default:
-		v["Problem"] = "the amount must be above zero"
-	}
-	p.form(w, r, v)
-}
-
-func (p *Portal) detail(w http.ResponseWriter, r *http.Request, v view) {
-	i := slices.IndexFunc(p.invoices, func(invoice Invoice) bool { return invoice.Reference == r.PathValue("reference") })
-	if i < 0 {
-		http.NotFound(w, r)
-		return
-	}
-	v["Invoice"], v["Saved"] = p.invoices[i], r.Form.Has("saved")
-	render(w, http.StatusOK, "detail", v)
 }

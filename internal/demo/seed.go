@@ -5,7 +5,6 @@ import (
 	"context"
 	"embed"
 	"errors"
-	"io/fs"
 	"strings"
 	"time"
 
@@ -21,6 +20,12 @@ const defaultURL = "http://127.0.0.1:8081"
 
 var actor = access.Actor{Name: "demo", Role: access.Admin}
 
+// FlowFile returns one of the flow files, such as "enter.yaml", for the portal at portalURL.
+func FlowFile(name, portalURL string) ([]byte, error) {
+	data, err := flowFiles.ReadFile("flows/" + name)
+	return bytes.ReplaceAll(data, []byte(defaultURL), []byte(portalURL)), err
+}
+
 // Seed gives a server the portal's secrets and flows, and learns them. It
 // approves nothing, and keeps a flow that is already there for this portal.
 func Seed(ctx context.Context, svc *service.Service, portalURL string) error {
@@ -29,10 +34,10 @@ func Seed(ctx context.Context, svc *service.Service, portalURL string) error {
 			return err
 		}
 	}
-	paths, err := fs.Glob(flowFiles, "flows/*")
+	files, err := flowFiles.ReadDir("flows")
 	var runs []string
-	for _, path := range paths {
-		id, startErr := startLearning(ctx, svc, path, portalURL)
+	for _, file := range files {
+		id, startErr := startLearning(ctx, svc, file.Name(), portalURL)
 		if err = errors.Join(err, startErr); id != "" {
 			runs = append(runs, id)
 		}
@@ -47,12 +52,11 @@ func Seed(ctx context.Context, svc *service.Service, portalURL string) error {
 }
 
 // startLearning returns the id of the learn run, or "" if the flow needs none.
-func startLearning(ctx context.Context, svc *service.Service, path, portalURL string) (string, error) {
-	data, err := flowFiles.ReadFile(path)
+func startLearning(ctx context.Context, svc *service.Service, name, portalURL string) (string, error) {
+	data, err := FlowFile(name, portalURL)
 	if err != nil {
 		return "", err
 	}
-	data = bytes.ReplaceAll(data, []byte(defaultURL), []byte(portalURL))
 	f, err := flow.Parse(data)
 	if err != nil {
 		return "", err
