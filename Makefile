@@ -13,7 +13,7 @@ BROWSING := ./engine ./internal/app
 SERIAL := ./engine/internal/shape ./engine/internal/extract ./internal/sheet
 RACE := $(TEST) -race '-gcflags=image/...=-race=false'
 
-.PHONY: demo run build setup test race lint lint-scripts generate verify fuzz bench-apps bench-faults bench-rows
+.PHONY: demo run build setup test race lint lint-scripts generate verify fuzz bench-apps bench-drift bench-faults bench-rows
 
 demo: setup ## Serve Rote and a sample portal, with three flows to review
 	bin/rote-server --demo
@@ -53,6 +53,11 @@ fuzz: ## Fuzz the write shapes and the reader of batch files, a minute each
 
 bench-apps: setup ## Learn, approve and replay flows on real applications
 	go run ./bench/apps
+
+bench-drift: setup ## Replay flows on a redesigned portal, on mutated pages and on upgraded applications
+	go run ./bench/drift/levels
+	go run ./bench/drift/mutations
+	go run ./bench/apps -upgrades
 
 bench-faults: setup ## Send 500 writes while killing workers and browsers and resetting connections
 	go run ./bench/faults
