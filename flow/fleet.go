@@ -85,6 +85,8 @@ type VersionInfo struct {
 	Digest string `json:"digest"`
 	// Current is true for the version that replays use.
 	Current bool `json:"current"`
+	// Newest is true for the version that a dry run takes by default: the one learned last, and no repair that has never been approved.
+	Newest bool `json:"newest"`
 	// Run is the id of the run that last learned the version.
 	Run        string     `json:"run"`
 	LearnedAt  time.Time  `json:"learned_at"`

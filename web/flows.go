@@ -10,7 +10,6 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/rote/rote/flow"
-	"github.com/rote/rote/internal/access"
 	"github.com/rote/rote/internal/service"
 )
 
@@ -29,6 +28,8 @@ type flowView struct {
 	Older    *string
 	Versions []flow.VersionInfo
 	Batches  []flow.Batch
+	// Drifted are offered only while the flow is failing: those that nobody wants would else be offered for ever.
+	Drifted []flow.Drifted
 	// Plan is that of Runnable: the approved version, or else the newest.
 	Runnable string
 	Plan     flow.Plan
@@ -56,8 +57,13 @@ func (s *server) showFlow(w http.ResponseWriter, r *http.Request, refusal error)
 	if v.Batches, _, err = s.svc.Batches(ctx, name, "", 5); err != nil {
 		return err
 	}
-	if len(v.Versions) > 0 {
-		v.Runnable = *cmp.Or(v.Version, &v.Versions[0].Digest)
+	if v.Health == flow.HealthFailing {
+		if v.Drifted, err = s.svc.Drifted(ctx, name, *v.Version); err != nil {
+			return err
+		}
+	}
+	if newest := where(v.Versions, func(i flow.VersionInfo) bool { return i.Newest }); len(newest) > 0 {
+		v.Runnable = *cmp.Or(v.Version, &newest[0].Digest)
 		if v.Plan, err = s.svc.Plan(ctx, name, v.Runnable); err != nil {
 			return err
 		}
@@ -108,14 +114,9 @@ func (s *server) archive(archive bool) handler {
 	}
 }
 
-func (s *server) decide(do func(ctx context.Context, actor access.Actor, name, digest string) (flow.Detail, error)) handler {
-	return func(w http.ResponseWriter, r *http.Request) error {
-		f, err := do(r.Context(), actorOf(r), chi.URLParam(r, "name"), chi.URLParam(r, "digest"))
-		if err != nil {
-			return err
-		}
-		return redirect(w, r, flowURL(f.Name))
-	}
+func (s *server) revoke(w http.ResponseWriter, r *http.Request) error {
+	f, err := s.svc.Revoke(r.Context(), actorOf(r), chi.URLParam(r, "name"), chi.URLParam(r, "digest"))
+	return redirectUnless(err, w, r, flowURL(f.Name))
 }
 
 func (s *server) editor(w http.ResponseWriter, r *http.Request) error {

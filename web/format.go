@@ -35,6 +35,9 @@ var looks = map[string]look{
 	"quarantined": {"Quarantined", "bad"}, "stale": {"Stale", "bad"}, "flagged": {"Flagged", "warn"}, "cut": {"Cut", "warn"},
 	"pending": {"Pending", "wait"}, "delivered": {"Delivered", "good"}, "disabled": {"Disabled", "bad"},
 
+	"canary_failed": {"Canary failed", "warn"}, "repair_waiting": {"Repair waits", "wait"}, "repair_in_use": {"Repair in use", "warn"}, "repair_trying": {"Repair on trial", "warn"},
+	"repair_approved": {"Repair", "idle"}, "repair_rejected": {"Repair rejected", "bad"}, "repair_superseded": {"Repair superseded", "idle"},
+
 	"planned": {"Planned", "wait"}, "stopped": {"Stopped", "warn"}, "finished": {"Finished", "good"}, "finished_badly": {"Finished with failures", "bad"},
 
 	"held": {"Held, not sent", "wait"}, "blocked": {"Blocked", "warn"}, "sent": {"Sent", "wait"}, "confirmed": {"Confirmed", "good"},
@@ -137,6 +140,11 @@ func eventsOf(events []flow.Event, types ...flow.EventType) []flow.Event {
 	return where(events, func(e flow.Event) bool { return slices.Contains(types, e.Type) })
 }
 
+// stepsOf returns the run's own steps, or those of its repair's trial.
+func stepsOf(events []flow.Event, trial bool) []flow.Event {
+	return where(events, func(e flow.Event) bool { return e.Type == flow.EventStep && e.Trial == trial })
+}
+
 func stepNumber(e flow.Event) string {
 	switch {
 	case e.Phase == flow.PhaseExtract:
@@ -161,8 +169,6 @@ func fleetTitle(flows []flow.Summary) string {
 }
 
 func troubled(s flow.Summary) bool { return s.Alerting && s.Health != flow.HealthUnapproved }
-
-func awaitsReview(s flow.Summary) bool { return s.Pending != nil && s.Health != flow.HealthArchived }
 
 func planWrites(p flow.Plan) bool {
 	return slices.ContainsFunc(p.Steps, func(s flow.PlanStep) bool { return len(s.Writes) > 0 })

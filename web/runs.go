@@ -18,6 +18,8 @@ type runView struct {
 	Result resultView
 	// Quarantines is true while the flow is quarantined for this run.
 	Quarantines bool
+	// Repairs are those that the run used or proposed, as they stand now.
+	Repairs []flow.VersionInfo
 }
 
 func (s *server) runPage(w http.ResponseWriter, r *http.Request) (err error) {
@@ -31,6 +33,15 @@ func (s *server) runPage(w http.ResponseWriter, r *http.Request) (err error) {
 	}
 	if v.Result, err = s.resultView(ctx, flow.Result{Run: v.ID, Data: v.Data, Cut: v.Cut}, r.URL); err != nil {
 		return err
+	}
+	if v.RepairedVersion != nil || v.ProposedVersion != nil {
+		versions, err := s.svc.Versions(ctx, v.Flow)
+		if err != nil {
+			return err
+		}
+		v.Repairs = where(versions, func(i flow.VersionInfo) bool {
+			return i.RepairState != "" && (i.Digest == deref(v.RepairedVersion) || i.Digest == deref(v.ProposedVersion))
+		})
 	}
 	if v.Withheld && actorOf(r).Approves() {
 		withheld, withheldErr := s.svc.Withheld(ctx, actorOf(r), v.ID)
@@ -47,22 +58,18 @@ func (s *server) runPage(w http.ResponseWriter, r *http.Request) (err error) {
 type reviewView struct {
 	flow.Review
 	Summary flow.Summary
-	// Events are those of the learn run.
-	Events []flow.Event
-	Result resultView
+	// Events are those of the run that made the version.
+	Events  []flow.Event
+	Drifted []flow.Drifted
+	Result  resultView
 	// Form and Refusal are those of a pin, a contract or a run that was just refused.
 	Form    url.Values
 	Refusal *flow.Error
 }
 
 // Picture returns the id of the picture that learning took of a step, or "".
-func (v reviewView) Picture(phase flow.Phase, step int) (id string) {
-	for _, e := range v.Events {
-		if e.Phase == phase && e.Picture != "" && (e.Step == step || phase == flow.PhaseExtract) {
-			id = e.Picture
-		}
-	}
-	return id
+func (v reviewView) Picture(phase flow.Phase, step int) string {
+	return flow.PictureOf(v.Events, phase, step)
 }
 
 func (s *server) review(w http.ResponseWriter, r *http.Request) error {
@@ -76,6 +83,9 @@ func (s *server) showReview(w http.ResponseWriter, r *http.Request, digest strin
 		return err
 	}
 	if v.Events, err = s.svc.Events(ctx, v.Run, 0); err != nil {
+		return err
+	}
+	if v.Drifted, err = s.svc.Drifted(ctx, name, digest); err != nil {
 		return err
 	}
 	f, err := s.svc.Flow(ctx, name)

@@ -56,8 +56,11 @@ func Handler(svc *service.Service, a *auth.Auth) http.Handler {
 			"POST /flows/{name}/runs": s.startRun, "POST /flows/{name}/archive": s.archive(true), "POST /flows/{name}/restore": s.archive(false),
 
 			"GET /flows/{name}/versions/{digest}":          s.review,
-			"POST /flows/{name}/versions/{digest}/approve": s.decide(svc.Approve),
-			"POST /flows/{name}/versions/{digest}/revoke":  s.decide(svc.Revoke),
+			"POST /flows/{name}/versions/{digest}/approve": s.approve,
+			"POST /flows/{name}/versions/{digest}/revoke":  s.revoke,
+			"POST /flows/{name}/versions/{digest}/reject":  s.reject,
+			"GET /flows/{name}/versions/{digest}/reruns":   s.rerunsPage,
+			"POST /flows/{name}/versions/{digest}/reruns":  s.rerun,
 
 			"GET /runs/{id}": s.runPage, "GET /runs/{id}/pictures/{picture}": s.picture, "GET /runs/{id}/files/{file}": s.file, "POST /runs/{id}/retry": s.retry,
 

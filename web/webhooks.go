@@ -87,6 +87,7 @@ func webhookState(w flow.Webhook) string {
 
 var eventWords = map[flow.MessageType]string{
 	flow.MessageDelivered: "each result", flow.MessageChanged: "each change", flow.MessageQuarantined: "each quarantine",
+	flow.MessageRepair: "each repair that is filed for review",
 }
 
 func webhookScope(w flow.Webhook) string {

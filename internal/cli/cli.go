@@ -38,8 +38,8 @@ type cli struct {
 	answers <-chan string
 }
 
-// errFailed ends a command that has already said what failed.
-var errFailed = errors.New("failed")
+// errFailed and errNothingRan end a command that has already said what went wrong.
+var errFailed, errNothingRan = errors.New("failed"), errors.New("nothing ran")
 
 // Main runs a command. It returns 0 when done, 1 when something failed or
 // needs a person, and 2 for bad usage or when nothing ran.
@@ -57,6 +57,7 @@ func Main(ctx context.Context, args []string, env Env) int {
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print the result as JSON")
 	root.AddCommand(c.flowCommands()...)
 	root.AddCommand(c.versionCommands()...)
+	root.AddCommand(c.repairCommands()...)
 	root.AddCommand(c.runCommands()...)
 	root.AddCommand(c.writeCommands()...)
 	root.AddCommand(c.signInCommands()...)
@@ -73,6 +74,8 @@ func Main(ctx context.Context, args []string, env Env) int {
 		return 0
 	case errors.Is(err, errFailed):
 		return 1
+	case errors.Is(err, errNothingRan):
+		return 2
 	}
 	c.report(err)
 	if c.ran || flow.CodeOf(err) == flow.CodeWriteUnknown || flow.CodeOf(err) == flow.CodeQuarantined {

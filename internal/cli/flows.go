@@ -118,9 +118,24 @@ func (c *cli) apply(ctx context.Context, paths []string) error {
 
 // nextStep says what the flow waits for, if anything.
 func nextStep(f flow.Summary) string {
-	switch {
-	case f.Health == flow.HealthArchived:
+	if f.Health == flow.HealthArchived {
 		return ""
+	}
+	var steps []string
+	if step := nextStepButRepairs(f); step != "" {
+		steps = append(steps, step)
+	}
+	if f.RepairWaiting != nil {
+		steps = append(steps, "A repair waits: rote inspect "+f.Name+" "+short(f.RepairWaiting))
+	}
+	if f.RepairInUse != nil {
+		steps = append(steps, "A repair is in use: rote inspect "+f.Name+" "+short(f.RepairInUse))
+	}
+	return strings.Join(steps, "; ")
+}
+
+func nextStepButRepairs(f flow.Summary) string {
+	switch {
 	case f.Waiting != nil:
 		return "A run waits for a decision or a code: rote logs " + *f.Waiting
 	case f.Health == flow.HealthNeedsPerson:
@@ -131,8 +146,11 @@ func nextStep(f flow.Summary) string {
 		return "Next: rote learn " + f.Name
 	case f.Pending != nil:
 		return "Next: rote inspect " + f.Name
+	case f.RepairWaiting != nil: // it answers the failure
 	case f.LastError != nil:
 		return string(f.LastError.Code) + ": rote logs " + *f.LastRun
+	case f.FailedCanary != nil:
+		return string(f.FailedCanary.Error.Code) + ": rote logs " + f.FailedCanary.Run
 	}
 	return ""
 }
@@ -178,7 +196,16 @@ func (c *cli) flowStatus(ctx context.Context, name string) error {
 		p.row("State", string(f.Health))
 		p.row("Approved version", short(f.Version))
 		p.row("Waiting for review", short(f.Pending))
+		if f.RepairWaiting != nil {
+			p.row("Repair that waits", short(f.RepairWaiting))
+		}
+		if f.RepairInUse != nil {
+			p.row("Repair in use", short(f.RepairInUse))
+		}
 		p.row("Last success", when(f.LastSuccess))
+		if canary := f.FailedCanary; canary != nil {
+			p.row("Failed canary", when(&canary.At)+": "+canary.Error.Message)
+		}
 		if f.LastError != nil && f.Quarantine == nil {
 			p.row("Last error", f.LastError.Message)
 		}
@@ -192,6 +219,9 @@ func (c *cli) flowStatus(ctx context.Context, name string) error {
 			state := "next due " + when(s.NextRun)
 			if s.Unapproved {
 				state = fmt.Sprintf("waits for: rote approve-schedule %s %s %s", f.Name, s.Name, short(&s.Digest))
+			}
+			if s.Kind == flow.KindCanary {
+				state = "a canary, " + state
 			}
 			if len(s.Params) > 0 {
 				params, _ := json.Marshal(s.Params) // they were read from JSON

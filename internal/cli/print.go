@@ -46,7 +46,9 @@ func (p *printer) run(r flow.Run) {
 	if r.Error != nil {
 		head += fmt.Sprintf(" (%s): %s", r.Error.Code, r.Error.Message)
 	}
-	p.line("%s", head)
+	if p.line("%s", head); r.RepairedVersion != nil {
+		p.line("It ran repair %s in place of version %s. See: rote inspect %s %s", short(r.RepairedVersion), short(r.Version), r.Flow, short(r.RepairedVersion))
+	}
 	switch done := r.AlreadyDone; {
 	case done != nil && *done && r.Kind != flow.KindLearn:
 		p.line("It is already done, so nothing was written.")
@@ -104,6 +106,10 @@ func (p *printer) review(r flow.Review) {
 		state = "approved by " + *r.ApprovedBy
 	}
 	p.line("%s, version %s (%s)\n%s\n", r.Flow, r.Digest, state, r.Plan.Summary)
+	if r.Repair != nil {
+		p.repair(*r.Repair)
+		r.Learned.Writes = r.Repair.Writes
+	}
 	if r.Base == nil {
 		for _, l := range r.Diff {
 			p.line("  %s", l.Text)

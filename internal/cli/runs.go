@@ -124,7 +124,7 @@ func (c *cli) see(ctx context.Context, run flow.Run, flags runFlags) (err error)
 		if p.run(run); run.Kind == flow.KindLearn {
 			learned = run.Version
 		}
-		if learned != nil {
+		if learned != nil && (run.Kind == flow.KindLearn || run.Watched && short(learned) != short(run.RepairedVersion)) {
 			p.line("\nLearned version %s. Review it with `rote inspect %s`, or at\n%s/flows/%s/versions/%s", short(learned), run.Flow, c.url, run.Flow, *learned)
 		}
 	})
@@ -173,6 +173,9 @@ func eventLine(e flow.Event) string {
 		if e.Phase == flow.PhaseSteps {
 			place = fmt.Sprint("step ", e.Step)
 		}
+		if e.Trial {
+			place = "trial, " + place
+		}
 		return fmt.Sprintf("%-9s %s%s", place, e.Message, map[string]string{"failed": "  FAILED", flow.OutcomeUnverified: "  (unverified)"}[e.Outcome])
 	case flow.EventRequest:
 		return fmt.Sprintf("%-9s %s (%s)", e.Outcome, e.Message, e.Detail)
@@ -191,6 +194,9 @@ func (c *cli) logs(ctx context.Context, args []string) error {
 	return outcome(run, c.result(map[string]any{"run": run, "events": events}, func(p *printer) {
 		for _, e := range events {
 			p.line("%s  %s", e.Time.Local().Format(time.TimeOnly), eventLine(e))
+			if e.Why != "" {
+				p.line("%20s%s", "", e.Why)
+			}
 		}
 		p.line("")
 		p.run(run)

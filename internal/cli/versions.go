@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,11 +17,15 @@ import (
 )
 
 func (c *cli) versionCommands() []*cobra.Command {
+	var rerun bool
+	approve := command("approve FLOW [DIGEST]", "Approve a version, an earlier one too; with no digest, show what waits and ask", 1, 2,
+		func(ctx context.Context, args []string) error { return c.approve(ctx, args, rerun) })
+	approve.Flags().BoolVar(&rerun, "rerun", false, "then run again all that failed from drift before any write, which inspect lists")
 	return []*cobra.Command{
 		command("versions FLOW", "List a flow's versions", 1, 1, c.versions),
-		command("inspect FLOW [DIGEST]", "Show what a version does (the newest by default)", 1, 2, c.inspect),
+		command("inspect FLOW [DIGEST]", "Show what a version does (by default the one that waits, or else the newest)", 1, 2, c.inspect),
 		command("diff FLOW [DIGEST [BASE]]", "Compare a version with the approved one, or with BASE", 1, 3, c.diff),
-		command("approve FLOW [DIGEST]", "Approve a version; with no digest, show the newest and ask", 1, 2, c.approve),
+		approve,
 		command("pin FLOW FIELD PATTERN", "Make a version from the newest, in which a field must also fit a pattern such as WEB-*", 3, 3, c.pin),
 		command("revoke FLOW", "Withdraw the approval of the current version", 1, 1, c.revoke),
 	}
@@ -31,7 +36,9 @@ const minDigestPrefix = 8
 // digest resolves the start of a digest, or with "" finds the newest version.
 func (c *cli) digest(ctx context.Context, name, prefix string) (string, error) {
 	versions, err := c.api.Versions(ctx, name)
-	matching := slices.DeleteFunc(versions, func(v flow.VersionInfo) bool { return !strings.HasPrefix(v.Digest, strings.ToLower(prefix)) })
+	matching := slices.DeleteFunc(versions, func(v flow.VersionInfo) bool {
+		return !strings.HasPrefix(v.Digest, strings.ToLower(prefix)) || prefix == "" && !v.Newest
+	})
 	switch {
 	case err != nil:
 		return "", err
@@ -45,10 +52,17 @@ func (c *cli) digest(ctx context.Context, name, prefix string) (string, error) {
 	return matching[0].Digest, nil
 }
 
-// review takes FLOW [DIGEST [BASE]].
+// review takes FLOW [DIGEST [BASE]]. Of the versions that wait, the default is the one that a person learned.
 func (c *cli) review(ctx context.Context, args []string) (r flow.Review, err error) {
 	args = append(slices.Clone(args), "", "")
 	name, digest, base := args[0], args[1], args[2]
+	if digest == "" {
+		f, err := c.api.Flow(ctx, name)
+		if err != nil {
+			return r, err
+		}
+		digest = *cmp.Or(f.Pending, f.RepairWaiting, f.RepairInUse, &digest)
+	}
 	if digest, err = c.digest(ctx, name, digest); err == nil && base != "" {
 		base, err = c.digest(ctx, name, base)
 	}
@@ -66,7 +80,11 @@ func (c *cli) versions(ctx context.Context, args []string) error {
 	return c.result(versions, func(p *printer) {
 		p.row("VERSION", "LEARNED", "APPROVED", "")
 		for _, v := range versions {
-			p.row(short(&v.Digest), when(&v.LearnedAt), when(v.ApprovedAt), map[bool]string{true: "current"}[v.Current])
+			state := map[bool]string{true: "current"}[v.Current]
+			if v.RepairState != "" {
+				state = "repair, " + cmp.Or(state, repairState(v.RepairState))
+			}
+			p.row(short(&v.Digest), when(&v.LearnedAt), when(v.ApprovedAt), state)
 		}
 	})
 }
@@ -76,11 +94,22 @@ func (c *cli) inspect(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	drifted, err := c.api.Drifted(ctx, r.Flow, r.Digest)
+	if err != nil {
+		return err
+	}
 	return c.result(r, func(p *printer) {
-		if p.review(r); r.Plan.NeedsWatching {
+		p.review(r)
+		if p.drifted(drifted); r.Repair != nil {
+			p.line("\nIts pictures are at %s/flows/%s/versions/%s", c.url, r.Flow, r.Digest)
+		}
+		if r.Plan.NeedsWatching {
 			p.line("\nTo learn the rest: rote watch %s --version %s", r.Flow, short(&r.Digest))
 		} else if !r.Current {
 			p.line("\nTo approve it: rote approve %s %s", r.Flow, short(&r.Digest))
+		}
+		if r.Repair != nil && r.Repair.Rejectable {
+			p.line("To reject it: rote reject %s %s", r.Flow, short(&r.Digest))
 		}
 	})
 }
@@ -100,10 +129,15 @@ func (c *cli) diff(ctx context.Context, args []string) error {
 	})
 }
 
-func (c *cli) approve(ctx context.Context, args []string) error {
+func (c *cli) approve(ctx context.Context, args []string, rerun bool) error {
 	r, err := c.review(ctx, args)
+	if err != nil {
+		return err
+	}
+	// Only the runs that were listed before the question are run again.
+	drifted, err := c.api.Drifted(ctx, r.Flow, r.Digest)
 	if err == nil && len(args) == 1 {
-		err = c.ask(r)
+		err = c.ask(r, drifted)
 	}
 	if err != nil {
 		return err
@@ -112,7 +146,21 @@ func (c *cli) approve(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	return c.result(f, func(p *printer) { p.line("Approved %s version %s.", f.Name, short(f.Version)) })
+	approved := fmt.Sprintf("Approved %s version %s.", f.Name, short(f.Version))
+	if !rerun {
+		return c.result(f, func(p *printer) { p.line("%s", approved); p.offer(f.Name, drifted) })
+	}
+	reruns := []flow.Rerun{}
+	if c.ran = true; len(drifted) > 0 {
+		if reruns, err = c.api.Rerun(ctx, f.Name, r.Digest, idsOf(drifted)); err != nil {
+			return fmt.Errorf("the version is approved, but nothing was run again: %w", err)
+		}
+	}
+	result := struct {
+		flow.Detail
+		Reruns []flow.Rerun `json:"reruns"`
+	}{f, reruns}
+	return anyRefused(reruns, c.result(result, func(p *printer) { p.line("%s", approved); p.drifted(drifted); p.reruns(reruns) }))
 }
 
 func (c *cli) pin(ctx context.Context, args []string) error {
@@ -137,12 +185,13 @@ func (c *cli) terminal() (int, bool) {
 }
 
 // ask shows a version and waits for a yes. An approval is always of a digest that someone has seen or named.
-func (c *cli) ask(r flow.Review) error {
+func (c *cli) ask(r flow.Review, drifted []flow.Drifted) error {
 	if _, ok := c.terminal(); !ok {
 		return fmt.Errorf("name the version that you reviewed. The newest: rote approve %s %s", r.Flow, short(&r.Digest))
 	}
 	p := newPrinter(c.Err)
 	p.review(r)
+	p.drifted(drifted)
 	p.line("\nApprove this version? [y/N]")
 	if err := p.flush(); err != nil {
 		return err

@@ -22,7 +22,7 @@ var (
 	runsTotal = prometheus.NewDesc("rote_runs_total", "Finished runs.", []string{"flow", "kind", "status"}, nil)
 	active    = prometheus.NewDesc("rote_runs_active", "Runs that have not finished.", []string{"status"}, nil)
 	healthy   = prometheus.NewDesc("rote_flow_healthy",
-		"0 if the flow is failing, quarantined, late, needs a person, or has a schedule and no approved version; else 1.", []string{"flow"}, nil)
+		"0 if the flow is failing, quarantined, late, needs a person, has failed its canary, or has a schedule and no approved version; else 1.", []string{"flow"}, nil)
 	quarantined = prometheus.NewDesc("rote_flow_quarantined", "1 from a violated contract until an approver releases the flow; else 0.", []string{"flow"}, nil)
 	lastSuccess = prometheus.NewDesc("rote_flow_last_success_timestamp_seconds",
 		"When a replay of the flow last succeeded; 0 if none has.", []string{"flow"}, nil)
@@ -32,7 +32,7 @@ var (
 // Handler serves the metrics. If Postgres does not answer the scrape fails, which is itself an alert.
 func Handler(svc *service.Service) http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(fleet{svc}, delivery{svc}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(fleet{svc}, delivery{svc}, drift{svc}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }
 

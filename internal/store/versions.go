@@ -15,12 +15,13 @@ func (s *Store) SaveVersion(ctx context.Context, flowID int64, v *flow.Version, 
 		ON CONFLICT (flow_id, digest) DO UPDATE SET run_id = $4, learned_at = now(), repaired = false`, flowID, v.Digest(), v.Bytes(), runID, v.Writes())
 }
 
-// Version returns the flow's version with the digest, or with "" the one learned last. A repair is that only
-// once it has been approved, and never in place of a learned version that waits.
+// newestFirst puts a repair first only once it has been approved, and never before a learned version that waits.
+const newestFirst = `ORDER BY digest IS DISTINCT FROM pending_version, repaired AND approved_at IS NULL, learned_at DESC`
+
+// Version returns the flow's version with the digest, or with "" the newest.
 func (s *Store) Version(ctx context.Context, flowID int64, digest string) (*flow.Version, error) {
 	body, err := one(ctx, s, pgx.RowTo[[]byte], `
-		SELECT body FROM versions JOIN flows ON id = flow_id WHERE flow_id = $1 AND $2 IN ('', digest)
-		ORDER BY digest IS DISTINCT FROM pending_version, repaired AND approved_at IS NULL, learned_at DESC LIMIT 1`, flowID, digest)
+		SELECT body FROM versions JOIN flows ON id = flow_id WHERE flow_id = $1 AND $2 IN ('', digest) `+newestFirst+` LIMIT 1`, flowID, digest)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +40,8 @@ func (s *Store) VersionOfRun(ctx context.Context, runID string) (*flow.Version, 
 // Versions lists a flow's versions, newest first.
 func (s *Store) Versions(ctx context.Context, flowID int64) ([]flow.VersionInfo, error) {
 	return all(ctx, s, pgx.RowToStructByPos[flow.VersionInfo], `
-		SELECT digest, digest IS NOT DISTINCT FROM current_version, v.run_id, learned_at, approved_by, approved_at, coalesce(state, '')
+		SELECT digest, digest IS NOT DISTINCT FROM current_version, row_number() OVER (`+newestFirst+`) = 1,
+			v.run_id, learned_at, approved_by, approved_at, coalesce(state, '')
 		FROM versions v LEFT JOIN repairs USING (flow_id, digest) JOIN flows ON id = flow_id WHERE flow_id = $1 ORDER BY learned_at DESC`, flowID)
 }
 
