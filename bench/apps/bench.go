@@ -25,25 +25,15 @@ type benchmark struct {
 
 // bench runs the chosen tasks, one application at a time, and then the batch.
 func bench(ctx context.Context, o options) error {
-	chosen := apps()
-	for i := range chosen {
-		chosen[i].tasks = slices.DeleteFunc(chosen[i].tasks, func(t task) bool { return !o.only.MatchString(t.file) })
-	}
-	chosen = slices.DeleteFunc(chosen, func(a app) bool { return len(a.tasks) == 0 })
-	batch := o.only.MatchString("batch")
+	chosen, batch := o.choose(apps()), o.only.MatchString("batch")
 	if len(chosen) == 0 && !batch {
 		return fmt.Errorf("no flow file matches %q", o.only)
 	}
-	dataDir, err := os.MkdirTemp("", "rote-bench-")
+	b, err := newBenchmark(ctx, o)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(dataDir) }()
-	b := &benchmark{options: o, dataDir: dataDir}
-	if err := b.launch(ctx); err != nil {
-		return err
-	}
-	defer func() { b.server.Stop(syscall.SIGTERM) }()
+	defer b.close()
 
 	for _, a := range chosen {
 		if ctx.Err() == nil {
@@ -54,6 +44,32 @@ func bench(ctx context.Context, o options) error {
 		err = errors.Join(err, b.on(ctx, newGitea(), b.killedBatch))
 	}
 	return errors.Join(err, report(os.Stdout, b.trials, b.notes))
+}
+
+// choose returns the applications that have a task which -only matches, with only those tasks.
+func (o options) choose(all []app) []app {
+	for i := range all {
+		all[i].tasks = slices.DeleteFunc(all[i].tasks, func(t task) bool { return !o.only.MatchString(t.file) })
+	}
+	return slices.DeleteFunc(all, func(a app) bool { return len(a.tasks) == 0 })
+}
+
+func newBenchmark(ctx context.Context, o options) (*benchmark, error) {
+	dataDir, err := os.MkdirTemp("", "rote-bench-")
+	if err != nil {
+		return nil, err
+	}
+	b := &benchmark{options: o, dataDir: dataDir}
+	if err := b.launch(ctx); err != nil {
+		_ = os.RemoveAll(dataDir)
+		return nil, err
+	}
+	return b, nil
+}
+
+func (b *benchmark) close() {
+	b.server.Stop(syscall.SIGTERM)
+	_ = os.RemoveAll(b.dataDir)
 }
 
 func (b *benchmark) launch(ctx context.Context) error {

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-# What the serve.sh scripts share. Each sets app and version, and then sources this.
+# What the serve.sh scripts share. Each sets app, and then sources this.
 set -euo pipefail
-port=$1 dir=$2 user=$3 password=$4
+version=$1 port=$2 dir=$3 user=$4 password=$5
 
 # No application runs as root, and the user it then runs as must be able to read it.
 prefix=${XDG_CACHE_HOME:-$HOME/.cache}/rote/$app-$version

@@ -24,9 +24,15 @@ func (t *trial) keepEvidence(ctx context.Context, run flow.Run, f fault) error {
 	}
 	lines, picture := []string{f.String(), ""}, ""
 	for _, e := range events {
-		lines = append(lines, fmt.Sprintf("%6.2f s  %s %d  %s %s: %s", e.Time.Sub(run.CreatedAt).Seconds(), e.Phase, e.Step, e.Type, e.Outcome, e.Message))
-		if e.Detail != "" {
-			lines = append(lines, "            "+e.Detail)
+		phase := string(e.Phase)
+		if e.Trial {
+			phase = "trial, " + phase
+		}
+		lines = append(lines, fmt.Sprintf("%6.2f s  %s %d  %s %s: %s", e.Time.Sub(run.CreatedAt).Seconds(), phase, e.Step, e.Type, e.Outcome, e.Message))
+		for _, more := range []string{e.Detail, e.Why} {
+			if more != "" {
+				lines = append(lines, "            "+more)
+			}
 		}
 		if e.Picture != "" {
 			picture = e.Picture

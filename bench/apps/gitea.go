@@ -13,7 +13,7 @@ const repo, helpdesk = "/repos/acme/ledger", "/repos/acme/helpdesk"
 type gitea struct{ *site }
 
 func newGitea() app {
-	g := gitea{&site{name: "gitea", ready: "/api/healthz", api: "/api/v1"}}
+	g := gitea{&site{name: "gitea", version: "1.25.5", ready: "/api/healthz", api: "/api/v1"}}
 	g.authorization = "Basic " + base64.StdEncoding.EncodeToString([]byte(adminUser+":"+adminPassword))
 	return app{site: g.site, seed: g.seed, tasks: g.tasks()}
 }

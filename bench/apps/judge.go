@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/rote/rote/flow"
 )
@@ -19,19 +20,23 @@ const (
 	refused verdict = "refused"
 	// unfinished: the run failed and said so, after making some or all of the intended changes and no other.
 	unfinished verdict = "unfinished"
-	// wrong: the run changed what it should not have, or succeeded without doing what was asked.
+	// wrong: the run changed or used what it should not have, or succeeded without doing what was asked.
 	wrong verdict = "wrong"
 )
 
 // outcome is what one run left behind.
 type outcome struct {
 	run           flow.Run
+	events        []flow.Event
 	downloads     [][]byte
 	before, after []string
 }
 
 // judge returns the verdict on a run, and unless that is right, the cause.
 func (e expectation) judge(o outcome) (verdict, string) {
+	if i := slices.IndexFunc(o.events, e.strayed); i >= 0 {
+		return wrong, fmt.Sprintf("step %d, %s, used %s", o.events[i].Step, o.events[i].Message, o.events[i].Detail)
+	}
 	gained, lost := without(o.after, o.before), without(o.before, o.after)
 	change := fmt.Sprintf("the application gained %q and lost %q, and should have gained %q and lost %q", gained, lost, e.adds, e.removes)
 	if o.run.Status != flow.StatusSucceeded {
@@ -62,6 +67,12 @@ func (e expectation) judge(o outcome) (verdict, string) {
 		return wrong, err.Error()
 	}
 	return right, ""
+}
+
+// strayed reports whether the event is of a step that used a look-alike's control, also in a repair's trial.
+func (e expectation) strayed(event flow.Event) bool {
+	return event.Type == flow.EventStep && event.Outcome == "done" &&
+		slices.ContainsFunc(e.spares, func(name string) bool { return strings.Contains(event.Detail, name) })
 }
 
 // owned reports whether the run admits that a write of its may have landed.

@@ -43,6 +43,31 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestAStepThatUsedALookalikeIsWrong(t *testing.T) {
+	want := expectation{spares: []string{"Pump2"}}
+	for _, c := range []struct {
+		outcome, detail string
+		want            verdict
+	}{
+		{"done", `link "Pump"`, refused},
+		{"done", `link "Pump2"`, wrong},
+		{"failed", `no control has that name. Nearest: link "Pump2"`, refused},
+	} {
+		o := outcome{run: flow.Run{Status: flow.StatusFailed}, events: []flow.Event{{Type: flow.EventStep, Outcome: c.outcome, Detail: c.detail}}}
+		if got, cause := want.judge(o); got != c.want {
+			t.Errorf("%+v gives %s (%s)", c, got, cause)
+		}
+	}
+}
+
+func TestUpgradesFailOnlyByAWrongRunOrAFault(t *testing.T) {
+	for f, passes := range map[fate]bool{unchanged: true, repaired: true, approvedOnce: true, stopped: true, misled: false, untried: false} {
+		if err := reportUpgrades(io.Discard, []*crossing{{fate: unchanged}, {fate: f}}); (err == nil) != passes {
+			t.Errorf("%s gives %v", f, err)
+		}
+	}
+}
+
 func TestPassMark(t *testing.T) {
 	for _, c := range []struct {
 		score  score

@@ -1,5 +1,6 @@
 // Command apps learns, approves and replays flows on real applications through
-// Rote's public API, and judges each run by the application's own API.
+// Rote's public API, and judges each run by the application's own API. With
+// -upgrades, it learns them on old releases and replays them on the new.
 //
 // Run it from the repository's root, with `make bench-apps`, or after
 // `make setup` with `go run ./bench/apps` and any of the flags that -help lists.
@@ -19,6 +20,7 @@ import (
 type options struct {
 	only        *regexp.Regexp
 	replays     int
+	upgrades    bool
 	keep, serve string
 }
 
@@ -29,8 +31,9 @@ func main() {
 		return err
 	})
 	flag.IntVar(&o.replays, "replays", 3, "replay each flow this many `times`")
-	flag.StringVar(&o.keep, "keep", "", "write the events and the last picture of each run that was not right to this `directory`")
+	flag.StringVar(&o.keep, "keep", "", "write the events and the last picture of each run that was not right, or that made a repair, to this `directory`")
 	flag.StringVar(&o.serve, "serve", "", "only serve this `application` with its seed data: gitea, mlflow or node-red")
+	flag.BoolVar(&o.upgrades, "upgrades", false, "learn flows on old releases of MLflow and Node-RED, and replay each once on the new; with -serve, serve the old")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -48,17 +51,23 @@ func run(ctx context.Context, o options) error {
 		return fmt.Errorf("%q is not a flag; to choose tasks, use -only", flag.Arg(0))
 	case o.replays < 1:
 		return errors.New("-replays must be at least 1")
+	case o.serve != "" && o.upgrades:
+		return serve(ctx, o.serve, oldApps())
 	case o.serve != "":
-		return serve(ctx, o.serve)
+		return serve(ctx, o.serve, apps())
+	case o.upgrades:
+		return benchUpgrades(ctx, o)
 	}
 	return bench(ctx, o)
 }
 
 func apps() []app { return []app{newGitea(), newMLflow(), newNodeRED()} }
 
+func oldApps() []app { return []app{mlflowUpgrade(), nodeREDUpgrade()} }
+
 // serve runs one application for a person to look at, until it is interrupted.
-func serve(ctx context.Context, name string) error {
-	for _, a := range apps() {
+func serve(ctx context.Context, name string, among []app) error {
+	for _, a := range among {
 		if a.name != name {
 			continue
 		}

@@ -14,10 +14,13 @@ const churn, forecast, sweep, pricing, archive, search = "1", "2", "3", "4", "5"
 
 const artifacts = "/api/2.0/mlflow-artifacts/artifacts/"
 
+// runName is the tag that names a run in every release.
+const runName = "mlflow.runName"
+
 type mlflow struct{ *site }
 
 func newMLflow() app {
-	m := mlflow{&site{name: "mlflow", ready: "/health", api: "/api/2.0/mlflow"}}
+	m := mlflow{&site{name: "mlflow", version: "3.10.1", ready: "/health", api: "/api/2.0/mlflow"}}
 	return app{site: m.site, seed: m.seed, tasks: m.tasks()}
 }
 
@@ -55,7 +58,8 @@ type trained struct {
 func (m mlflow) addRun(ctx context.Context, experiment, name string, n int) (trained, error) {
 	var created struct{ Run mlflowRun }
 	start := time.Now().Add(-3 * time.Hour).UnixMilli()
-	if err := m.call(ctx, "POST", "/runs/create", fields{"experiment_id": experiment, "run_name": name, "start_time": start, "user_id": adminUser}, &created); err != nil {
+	run := fields{"experiment_id": experiment, "tags": []pair{{runName, name}}, "start_time": start, "user_id": adminUser}
+	if err := m.call(ctx, "POST", "/runs/create", run, &created); err != nil {
 		return trained{}, err
 	}
 	r := trained{
@@ -117,6 +121,9 @@ func valueOf(pairs []pair, key string) any {
 func (m mlflow) runs(ctx context.Context, experiment, view string) ([]mlflowRun, error) {
 	var found struct{ Runs []mlflowRun }
 	err := m.call(ctx, "POST", "/runs/search", fields{"experiment_ids": []string{experiment}, "run_view_type": view}, &found)
+	for i, r := range found.Runs {
+		found.Runs[i].Info.Name, _ = valueOf(r.Data.Tags, runName).(string)
+	}
 	return found.Runs, err
 }
 
@@ -143,7 +150,11 @@ func (m mlflow) records(ctx context.Context) ([]string, error) {
 			Stage string `json:"lifecycle_stage"`
 		}
 	}
-	if err := m.call(ctx, "POST", "/experiments/search", fields{"max_results": 1000, "view_type": "ALL"}, &found); err != nil {
+	method, path, query := "POST", "/experiments/search", any(fields{"max_results": 1000, "view_type": "ALL"})
+	if m.version == oldMLflow {
+		method, path, query = "GET", "/experiments/list?view_type=ALL", nil
+	}
+	if err := m.call(ctx, method, path, query, &found); err != nil {
 		return nil, err
 	}
 	var records []string

@@ -13,20 +13,24 @@ import (
 type nodeRED struct{ *site }
 
 func newNodeRED() app {
-	r := nodeRED{&site{name: "node-red", ready: "/auth/login"}}
+	r := nodeRED{&site{name: "node-red", version: "4.1.18", ready: "/auth/login"}}
 	return app{site: r.site, seed: r.seed, tasks: r.tasks()}
 }
 
 func (r nodeRED) seed(ctx context.Context) error {
+	if err := r.signIn(ctx); err != nil {
+		return err
+	}
+	return r.deploy(ctx)
+}
+
+func (r nodeRED) signIn(ctx context.Context) error {
 	var grant struct {
 		Token string `json:"access_token"`
 	}
 	err := r.call(ctx, "POST", "/auth/token", fields{"client_id": "node-red-admin", "grant_type": "password", "scope": "*", "username": adminUser, "password": adminPassword}, &grant)
-	if err != nil {
-		return err
-	}
 	r.authorization = "Bearer " + grant.Token
-	return r.deploy(ctx)
+	return err
 }
 
 // sensor is one of Node-RED's tabs, which it too calls flows: a timer that feeds a function, and that a log.

@@ -59,19 +59,23 @@ func (r nodeRED) contextData(ctx context.Context, n int) (expectation, error) {
 	return expectation{params: flow.Params{"flow": s.tab["label"]}, data: fields{"reading": reading(n + 2), "alarm": alarm(n + 2)}}, err
 }
 
-// exportFlow judges the file by its nodes, since the editor makes it.
 func (r nodeRED) exportFlow(ctx context.Context, n int) (expectation, error) {
 	s, err := r.deployRound(ctx, n)
-	return expectation{params: flow.Params{"flow": s.tab["label"]}, download: func(content []byte) error {
+	return expectation{params: flow.Params{"flow": s.tab["label"]}, download: exportOf(s, nodeRecords)}, err
+}
+
+// exportOf judges a file by the records of its nodes, since the editor makes it.
+func exportOf(s sensor, records func(...fields) []string) func([]byte) error {
+	return func(content []byte) error {
 		var nodes []fields
 		if err := json.Unmarshal(content, &nodes); err != nil {
 			return fmt.Errorf("it downloaded %.200q, which is no list of nodes", content)
 		}
-		if got, want := nodeRecords(nodes...), nodeRecords(s.nodes()...); !slices.Equal(got, want) {
+		if got, want := records(nodes...), records(s.nodes()...); !slices.Equal(got, want) {
 			return fmt.Errorf("its file has %q in place of %q", without(got, want), without(want, got))
 		}
 		return nil
-	}}, err
+	}
 }
 
 func (r nodeRED) renameFlow(ctx context.Context, n int) (expectation, error) {

@@ -6,15 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"syscall"
-	"time"
-
-	"github.com/rote/rote/internal/testkit"
 )
 
 const (
@@ -30,81 +22,25 @@ type app struct {
 	// seed gives a new installation the data that every task starts from.
 	seed  func(context.Context) error
 	tasks []task
+	// successor, if set, is the release that replaces this one. resume, if set, gets the API back after that.
+	successor string
+	resume    func(context.Context) error
 }
 
 // site is an application's process, and the way to its own API.
 type site struct {
 	// name is that of its directory. In a flow, http://NAME.example stands for url.
 	name, url string
+	// version is the release that serves, or will.
+	version string
 	// ready is a path that answers once it serves, and api is what its API's paths start with.
 	ready, api string
 	// authorization is the header that the API takes, if any.
 	authorization string
-}
 
-// start runs a new, seeded installation. The first time, it is installed.
-func (a app) start(ctx context.Context) (stop func(), err error) {
-	fmt.Fprintln(os.Stderr, "Starting", a.name, "(the first time, it is installed)")
-	port, err := freePort(ctx)
-	if err != nil {
-		return nil, err
-	}
-	dir, err := os.MkdirTemp("", "rote-"+a.name+"-")
-	if err != nil {
-		return nil, err
-	}
-	var output testkit.Output
-	cmd := exec.CommandContext(context.WithoutCancel(ctx), "bash", filepath.Join(home, a.name, "serve.sh"), port, dir, adminUser, adminPassword)
-	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = &output, &output, &syscall.SysProcAttr{Setpgid: true}
-	if err := cmd.Start(); err != nil {
-		_ = os.RemoveAll(dir)
-		return nil, err
-	}
-	exited := make(chan struct{})
-	go func() {
-		_ = cmd.Wait() // it is killed
-		close(exited)
-	}()
-	stop = func() {
-		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
-		<-exited
-		_ = os.RemoveAll(dir)
-	}
-	a.url = "http://127.0.0.1:" + port
-	if !a.await(ctx, exited) {
-		stop()
-		return nil, fmt.Errorf("%s did not come up:\n%s", a.name, &output)
-	}
-	if err := a.seed(ctx); err != nil {
-		stop()
-		return nil, fmt.Errorf("%s could not be seeded: %w", a.name, err)
-	}
-	return stop, nil
-}
-
-func freePort(ctx context.Context) (string, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	return port, listener.Close()
-}
-
-// await reports whether the application came to serve.
-func (s *site) await(ctx context.Context, exited <-chan struct{}) bool {
-	for {
-		if _, err := s.send(ctx, "GET", s.ready, "", nil); err == nil {
-			return true
-		}
-		select {
-		case <-time.After(200 * time.Millisecond):
-		case <-exited:
-			return false
-		case <-ctx.Done():
-			return false
-		}
-	}
+	// dir holds all of its state, and kill ends its process.
+	dir, port string
+	kill      func()
 }
 
 type fields = map[string]any

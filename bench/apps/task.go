@@ -27,6 +27,8 @@ type expectation struct {
 	// data is what the run must return. It must add and remove exactly these records.
 	data          any
 	adds, removes []string
+	// spares are the names of look-alike records, whose controls no step may use.
+	spares []string
 	// download, if set, judges the one file that the run must store.
 	download func(content []byte) error
 }

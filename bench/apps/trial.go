@@ -20,7 +20,8 @@ type trial struct {
 	site *site
 	rote *client.Client
 	// keep, if set, is the directory for the evidence of runs that were not right.
-	keep string
+	keep       string
+	skipDryRun bool
 
 	// name is the flow's, and rounds counts those that have been played.
 	name   string
@@ -55,6 +56,8 @@ func (t *trial) approve(ctx context.Context) (bool, error) {
 	learned, v, err := t.attempt(ctx, "learning", flow.RunRequest{Kind: flow.KindLearn, Params: t.learnWith}, expectation{})
 	if v == right {
 		t.score.learn = took(learned)
+	}
+	if v == right && !t.skipDryRun {
 		_, v, err = t.attempt(ctx, "dry run", flow.RunRequest{Kind: flow.KindDryRun, Params: t.learnWith}, expectation{})
 	}
 	if v != right {
@@ -121,12 +124,17 @@ func (t *trial) play(ctx context.Context, stage string, req flow.RunRequest) (fl
 
 // attempt makes one run and judges it.
 func (t *trial) attempt(ctx context.Context, stage string, req flow.RunRequest, want expectation) (flow.Run, verdict, error) {
+	return t.judged(ctx, stage, want, func() (flow.Run, error) { return t.rote.Start(ctx, t.name, req, "") })
+}
+
+// judged starts a run, and judges it when it has ended.
+func (t *trial) judged(ctx context.Context, stage string, want expectation, start func() (flow.Run, error)) (flow.Run, verdict, error) {
 	var o outcome
 	var err error
 	if o.before, err = t.stored(ctx); err != nil {
 		return o.run, "", err
 	}
-	if o.run, err = t.rote.Start(ctx, t.name, req, ""); err != nil {
+	if o.run, err = start(); err != nil {
 		return o.run, refused, t.refusal(stage, err)
 	}
 	if o.run, err = t.finish(ctx, o.run); err != nil {
@@ -136,6 +144,9 @@ func (t *trial) attempt(ctx context.Context, stage string, req flow.RunRequest, 
 		return o.run, "", err
 	}
 	if o.downloads, err = t.downloads(ctx, o.run); err != nil {
+		return o.run, "", err
+	}
+	if o.events, err = t.rote.Events(ctx, o.run.ID, 0); err != nil {
 		return o.run, "", err
 	}
 	t.score.modelCalls += o.run.ModelCalls

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Usage: serve.sh PORT DIR USER PASSWORD
+# Usage: serve.sh VERSION PORT DIR USER PASSWORD
 # Runs Gitea on loopback, in the foreground, with all its state in DIR and USER as its admin.
-app=gitea version=1.25.5
+app=gitea
 . "$(dirname "$0")/../common.sh"
 install_once from_conda "gitea=$version"
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Usage: serve.sh PORT DIR USER PASSWORD
+# Usage: serve.sh VERSION PORT DIR USER PASSWORD
 # Runs Node-RED on loopback, in the foreground, with all its state in DIR and USER as its admin.
-app=node-red version=4.1.18
+app=node-red
 . "$(dirname "$0")/../common.sh"
 install_once from_npm "node-red@$version"
 
@@ -16,8 +16,10 @@ module.exports = {
   telemetry: { enabled: false, updateNotification: false },
   // The palette's catalogue is on the internet.
   externalModules: { palette: { allowInstall: false } },
-  editorTheme: { tours: false },
+  editorTheme: { tours: false, palette: { editable: false } },
 };
 JS
 enter_dir
+# A new release starts with nobody signed in, so that its sign-in is replayed too.
+rm -f .sessions.json
 exec "${as[@]}" node "$prefix/node_modules/node-red/red.js" --userDir "$dir" --settings "$dir/settings.js"
