@@ -18,14 +18,18 @@ func (p *pass) steps(ctx context.Context, phase flow.Phase, steps []recipe.Step)
 	return p.block(ctx, phase, steps, 0, len(steps))
 }
 
+func placeOf(phase flow.Phase, steps []recipe.Step, i int) *place {
+	return &place{
+		phase: phase, number: i + 1, step: &steps[i], list: steps, answers: recipe.AnswersOf(steps, i), checks: recipe.Checks(steps, i),
+		looped: recipe.MostTurns(steps, i) > 1,
+	}
+}
+
 // block takes steps[i:end], which are a whole list, or what a branch or loop holds.
 func (p *pass) block(ctx context.Context, phase flow.Phase, steps []recipe.Step, i, end int) error {
 	taken := false // whether the `if` just before was
 	for i < end {
-		at := &place{
-			phase: phase, number: i + 1, step: &steps[i], answers: recipe.AnswersOf(steps, i), checks: recipe.Checks(steps, i),
-			looped: recipe.MostTurns(steps, i) > 1,
-		}
+		at := placeOf(phase, steps, i)
 		body, next := i+1, recipe.BlockEnd(steps, i)
 		if at.step.Verb == recipe.Else && taken {
 			i = next
@@ -37,7 +41,7 @@ func (p *pass) block(ctx context.Context, phase flow.Phase, steps []recipe.Step,
 				steps[seen].Unseen = false
 			}
 		}
-		err := p.step(ctx, at)
+		err := p.take(ctx, at)
 		switch taken = at.holds; {
 		case err != nil:
 		case at.step.Verb == recipe.ForEach:

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -21,6 +22,9 @@ type checks struct {
 	dialogs, popups int
 	// last is the page's text at the latest look.
 	last string
+	// first is its text before the input, and fresh are the lines that it has shown since.
+	first string
+	fresh []string
 }
 
 type check struct {
@@ -48,14 +52,14 @@ func (p *pass) listen(ctx context.Context, steps []recipe.Step) (*checks, error)
 	if err != nil {
 		return nil, err
 	}
-	w := &checks{document: p.page.Document(), dialogs: len(p.page.Dialogs()), popups: p.page.Opened(), last: text}
+	w := &checks{document: p.page.Document(), dialogs: len(p.page.Dialogs()), popups: p.page.Opened(), last: text, first: text}
 	for _, step := range steps {
 		c := &check{step: step, phrase: p.phrase(step.Value), present: true}
 		c.stale = c.lines(text)
 		switch {
 		case step.Verb == recipe.ConfirmGone && len(c.stale) == 0:
 			return nil, notYet{error: flow.Errorf(flow.CodeDrift, "%s is not on the page before the write, so its absence would confirm nothing.", step.Value.Quoted())}
-		case step.Verb == recipe.Confirm && len(c.stale) > 0 && p.kind != flow.KindReplay:
+		case step.Verb == recipe.Confirm && len(c.stale) > 0 && p.kind != flow.KindReplay && p.kind != flow.KindCanary:
 			p.log.note("The text of `" + step.String() + "` is already on the page. Only a new occurrence confirms the write.")
 		case step.Verb == recipe.WaitFor:
 			c.stale = nil
@@ -67,10 +71,13 @@ func (p *pass) listen(ctx context.Context, steps []recipe.Step) (*checks, error)
 
 // see takes in the page's text at one moment.
 func (w *checks) see(report browser.Report) {
+	if report.Text != w.last && len(w.fresh) < maxFresh {
+		w.fresh = append(w.fresh, newLines(w.first+"\n"+strings.Join(w.fresh, "\n"), report.Text)...)
+	}
 	for _, c := range w.all {
 		lines := c.lines(report.Text)
 		if report.Document == w.document && c.seen != "" && c.present && len(lines) == 0 {
-			c.replacedBy = firstNewLine(w.last, report.Text)
+			c.replacedBy = cmp.Or(newLines(w.last, report.Text)...)
 		}
 		if report.Document >= 0 || len(lines) > 0 {
 			c.present = len(lines) > 0
@@ -94,17 +101,19 @@ func (w *checks) see(report browser.Report) {
 	}
 }
 
-func firstNewLine(before, after string) string {
+const maxFresh = 500
+
+func newLines(before, after string) (lines []string) {
 	old := map[string]bool{}
 	for line := range strings.SplitSeq(before, "\n") {
 		old[line] = true
 	}
 	for line := range strings.SplitSeq(after, "\n") {
 		if !old[line] {
-			return line
+			lines = append(lines, line)
 		}
 	}
-	return ""
+	return lines
 }
 
 // retracted returns what took the place of a confirmation that the page showed before the site had answered, or "".

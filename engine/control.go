@@ -24,9 +24,13 @@ func (p *pass) useControl(ctx context.Context, at *place) error {
 		return err
 	}
 	at.control = match.Describe(control)
+	listing := at.listing
 	err = p.refused(ctx, control, p.operate(ctx, at, control))
 	if p.grounds(step) && (err == nil || errors.Is(err, errHeld)) {
-		step.Evidence, step.Row = p.evidence(control, step.Target), row
+		step.Evidence, step.Row = p.evidence(control, step.Target, listing), row
+		if step.Verb == recipe.Select && control.Role == "radio" {
+			step.Evidence = groupEvidence(step.Evidence)
+		}
 	}
 	return err
 }
@@ -45,7 +49,7 @@ func (p *pass) refused(ctx context.Context, control observe.Control, err error) 
 		return err
 	}
 	p.policy.End()
-	if refusal.Kind == act.Covered {
+	if p.obstacle = refusal; refusal.Kind == act.Covered {
 		if err := p.clearWay(ctx, refusal.Frame); err != nil {
 			return err
 		}
@@ -205,7 +209,7 @@ func (p *pass) drag(ctx context.Context, at *place, ticket *act.Ticket) error {
 			return notYet{error: flow.Errorf(flow.CodeDrift, "nothing can be dropped on the %s: %s.", match.Describe(place), refusal)}
 		}
 		if at.control += ", onto " + match.Describe(place); p.grounds(step) {
-			step.ToEvidence = p.evidence(place, step.To)
+			step.ToEvidence = p.evidence(place, step.To, nil)
 		}
 		return err
 	})

@@ -48,7 +48,7 @@ func (p *pass) extract(ctx context.Context) error {
 	for n, i := range order {
 		p.details = nil
 		cuts := len(p.cut)
-		value, err := p.read(ctx, &all[i])
+		value, err := p.readMending(ctx, i)
 		if err != nil {
 			return failed(i, err)
 		}

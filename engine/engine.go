@@ -102,6 +102,8 @@ type Input struct {
 	// Adopt, if set, is asked before a replay goes on with a repair, which only the policy `repair` allows. An error
 	// refuses that. It is asked again if the run adds to the repair after a write.
 	Adopt func(ctx context.Context, repair flow.Repair) error
+	// Planner, if set, is asked for a step that nothing else could mend.
+	Planner Planner
 	// Observe, if set, is called with each event in order. Picture is a JPEG or nil.
 	Observe func(event flow.Event, picture []byte)
 	// Logger, if set, replaces the Engine's for this run.
@@ -204,22 +206,37 @@ func (e *Engine) run(ctx context.Context, kind flow.Kind, v *flow.Version, in In
 	if kind == flow.KindReplay && v.Writes() && in.Journal == nil {
 		return Result{}, flow.Errorf(flow.CodeInvalidRequest, "the version writes, so its replay needs a journal.")
 	}
-	r, err := recipe.Decode(v.Bytes())
-	if err != nil {
-		return Result{}, flow.Errorf(flow.CodeInternal, "%v", err)
-	}
-	p, err := e.newPass(kind, r, in)
+	p, err := e.passOf(kind, v, in)
 	if err != nil {
 		return Result{}, err
 	}
 	ctx, cancel := p.runTime(ctx)
 	defer cancel()
-	if err := p.run(ctx); err != nil {
+	if p.watched() || kind != flow.KindReplay && kind != flow.KindCanary {
+		result, err := p.result(p.run(ctx))
+		if err == nil && p.watched() {
+			result.Version = p.propose(v)
+		}
+		return result, err
+	}
+	return (&repairer{first: p, base: v}).run(ctx)
+}
+
+func (e *Engine) passOf(kind flow.Kind, v *flow.Version, in Input) (*pass, error) {
+	r, err := recipe.Decode(v.Bytes())
+	if err != nil {
+		return nil, flow.Errorf(flow.CodeInternal, "%v", err)
+	}
+	return e.newPass(kind, r, in)
+}
+
+// result returns what a pass that has ended with err found.
+func (p *pass) result(err error) (Result, error) {
+	if err == nil && p.kind == flow.KindCanary {
+		err = p.misfit()
+	}
+	if err != nil {
 		return Result{Writes: p.writes, Files: p.kept}, err
 	}
-	result := Result{Data: p.data, Cut: p.cut, Writes: p.writes, Files: p.kept, Coverage: p.coverage(r), AlreadyDone: p.done}
-	if p.watched() {
-		result.Version = p.propose(v)
-	}
-	return result, nil
+	return Result{Data: p.data, Cut: p.cut, Writes: p.writes, Files: p.kept, Coverage: p.coverage(p.recipe), AlreadyDone: p.done}, nil
 }

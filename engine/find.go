@@ -17,29 +17,56 @@ func (p *pass) grounds(step *recipe.Step) bool {
 	return step.Evidence == nil && (p.kind == flow.KindLearn || p.watched())
 }
 
-// evidence leaves out what holds only for the values that learning happened to use.
-func (p *pass) evidence(control observe.Control, t *recipe.Target) *recipe.Evidence {
-	e := match.EvidenceOf(control, p.redactor)
+// evidence leaves out what holds only for the values that learning happened to use. Listing has the page's other controls.
+func (p *pass) evidence(control observe.Control, t *recipe.Target, listing []observe.Control) *recipe.Evidence {
 	if t != nil && len((t.Name+t.CSS+t.Section).Refs()) > 0 {
+		e := match.EvidenceOf(control, p.redactor)
 		return &recipe.Evidence{Role: e.Role, Layer: e.Layer, Icon: e.Icon}
 	}
-	if t != nil && t.Row != "" {
-		return &recipe.Evidence{Role: e.Role, Layer: e.Layer, Icon: e.Icon, Field: e.Field}
+	inRow := t != nil && t.Row != ""
+	if inRow {
+		listing = match.OnePerName(listing, control)
+	}
+	e := match.Among(control, listing, p.redactor)
+	if inRow {
+		e = recipe.Evidence{Role: e.Role, Layer: e.Layer, Icon: e.Icon, Field: e.Field, TestID: e.TestID, Peers: e.Peers}
 	}
 	if p.watched() {
-		e.Label, e.Section, e.Link = "", "", "" // one sighting cannot tell the page's words from its record's
+		e.Label, e.Section, e.Link, e.Query, e.Topic = "", "", "", "", "" // one sighting cannot tell the page's words from its record's
 	}
 	if t != nil && t.Name != "" {
 		e.Label = "" // the step itself says it
 	}
-	for _, v := range p.recipe.Variables() {
-		for _, clue := range []*string{&e.Label, &e.Section, &e.Link, &e.Form} {
-			if match.Mentions(*clue, p.values[v.Name]) {
-				*clue = ""
-			}
-		}
+	p.forgetValues(&e)
+	for i := range e.Peers {
+		p.forgetValues(&e.Peers[i])
 	}
 	return &e
+}
+
+// groupEvidence keeps what holds for all radio buttons of a group, since another run chooses another.
+func groupEvidence(e *recipe.Evidence) *recipe.Evidence {
+	return &recipe.Evidence{Role: e.Role, Layer: e.Layer, Field: e.Field, Form: e.Form, Section: e.Section, Topic: e.Topic}
+}
+
+func (p *pass) forgetValues(e *recipe.Evidence) {
+	for _, clue := range []*string{&e.Label, &e.Section, &e.Link, &e.Form, &e.Query, &e.Topic, &e.Before, &e.After} {
+		if p.mentionsValue(*clue) {
+			*clue = ""
+		}
+	}
+}
+
+func (p *pass) mentionsValue(text string) bool {
+	return slices.ContainsFunc(p.recipe.Variables(), func(v recipe.Param) bool { return match.Mentions(text, p.values[v.Name]) })
+}
+
+// query describes the control that a target of a step means.
+func (p *pass) query(step *recipe.Step, t *recipe.Target, evidence *recipe.Evidence) match.Query {
+	return match.Query{
+		Verb: step.Verb, Name: t.Name.Expand(p.values), Section: t.Section.Expand(p.values), ByValue: len(t.Name.Refs()) > 0, InRow: t.Row != "",
+		Evidence: evidence, Topic: p.recipe.Name, Redactor: p.redactor,
+	}
 }
 
 // selected lists the controls, or with a selector the elements that it matches.
@@ -55,14 +82,14 @@ func (p *pass) selected(ctx context.Context, selector recipe.Text) ([]observe.Co
 // locate returns the control that a target of a step means, and where its record shows its key if it has one.
 func (p *pass) locate(ctx context.Context, at *place, t *recipe.Target, evidence *recipe.Evidence) (observe.Control, *recipe.RowEvidence, error) {
 	if t == nil {
-		return p.focusedField(ctx, evidence)
+		return p.focusedField(ctx, at, evidence)
 	}
 	controls, err := p.selected(ctx, t.CSS)
 	if err != nil {
 		return observe.Control{}, nil, err
 	}
-	q := match.Query{Verb: at.step.Verb, Name: t.Name.Expand(p.values), Section: t.Section.Expand(p.values), Evidence: evidence, Redactor: p.redactor}
-	if q.ByValue = len(t.Name.Refs()) > 0; q.Verb == recipe.Select && t.Name != "" && t.Row == "" {
+	q := p.query(at.step, t, evidence)
+	if q.Verb == recipe.Select && t.Name != "" && t.Row == "" {
 		q = match.AsRadio(q, at.step.Value.Expand(p.values), controls)
 	}
 	// Only a step that acts may mean plain text: a pager's last "Next" is not a control, and a condition must know that.
@@ -80,10 +107,10 @@ func (p *pass) locate(ctx context.Context, at *place, t *recipe.Target, evidence
 			return p.locate(ctx, at, t, evidence)
 		}
 	}
-	if t.Row != "" {
+	if at.listing = controls; t.Row != "" {
 		return p.findInRow(ctx, at, t, q, controls)
 	}
-	control, err := match.Find(q, controls)
+	control, err := at.choose(q, controls)
 	if err != nil {
 		return control, nil, notYet{error: err}
 	}
@@ -93,7 +120,14 @@ func (p *pass) locate(ctx context.Context, at *place, t *recipe.Target, evidence
 	return control, nil, err
 }
 
-func (p *pass) focusedField(ctx context.Context, evidence *recipe.Evidence) (observe.Control, *recipe.RowEvidence, error) {
+// choose is match.Find, and keeps the reasons for the log.
+func (at *place) choose(q match.Query, controls []observe.Control) (observe.Control, error) {
+	choice, err := match.Find(q, controls)
+	at.why = choice.Why
+	return choice.Control, err
+}
+
+func (p *pass) focusedField(ctx context.Context, at *place, evidence *recipe.Evidence) (observe.Control, *recipe.RowEvidence, error) {
 	controls, err := observe.Controls(ctx, p.page, "")
 	if err != nil {
 		return observe.Control{}, nil, err
@@ -102,7 +136,7 @@ func (p *pass) focusedField(ctx context.Context, evidence *recipe.Evidence) (obs
 	if len(controls) == 0 {
 		return observe.Control{}, nil, notYet{error: flow.Errorf(flow.CodeDrift, "no text field has the focus. Name one with `into`.")}
 	}
-	control, err := match.Find(match.Query{Verb: recipe.Type, Evidence: evidence, Redactor: p.redactor}, controls)
+	control, err := at.choose(match.Query{Verb: recipe.Type, Evidence: evidence, Redactor: p.redactor}, controls)
 	if err != nil {
 		err = notYet{error: err}
 	}

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"cmp"
 	"context"
 	"crypto/x509"
 	"fmt"
@@ -90,9 +91,13 @@ func (r *rig) input(params flow.Params) engine.Input {
 	}}
 }
 
-// tryLearn learns a flow that starts on the site's first page. Body is the rest of its file.
+// tryLearn learns a flow that starts on the site's first page. Body is the rest of its file. It makes no repairs
+// unless it says so, or ROTE_TEST_ON_DRIFT does: with `repair`, each test of a refusal also tests that no repair gets around it.
 func (r *rig) tryLearn(body string) (engine.Result, error) {
 	r.t.Helper()
+	if !strings.Contains(body, "on_drift:") {
+		body = "on_drift: " + cmp.Or(os.Getenv("ROTE_TEST_ON_DRIFT"), "refuse") + "\n" + body
+	}
 	f, err := flow.Parse([]byte("name: test\nurl: " + r.URL + "/\n" + body))
 	if err != nil {
 		r.t.Fatal(err)

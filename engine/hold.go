@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rote/rote/engine/internal/policy"
@@ -34,13 +36,18 @@ func (p *pass) walkUntilHeld(ctx context.Context) error {
 				return
 			}
 		}
-		_ = pause(ctx, holdTime)
+		// A canary that holds the approved write has seen what it came for.
+		if _ = pause(ctx, dataQuiet); p.kind != flow.KindCanary || p.misfit() != nil {
+			_ = pause(ctx, holdTime-dataQuiet)
+		}
 		stop(errHeld)
 	}()
 	err := p.walk(ctx)
 	if errors.Is(err, errHeld) {
 		<-ctx.Done()
-		p.unload(whole)
+		if p.kind != flow.KindCanary || p.misfit() != nil {
+			p.unload(whole)
+		}
 		if err = p.checkHeld(); err == nil {
 			p.logUnverified()
 		}
@@ -51,11 +58,37 @@ func (p *pass) walkUntilHeld(ctx context.Context) error {
 	return p.unclassified(err)
 }
 
+// misfit says why a replay would not have sent what the pass has held, or returns nil. It would pass over a request to another site.
+func (p *pass) misfit() error {
+	held, planned := p.policy.Held(), 0
+	for _, h := range held {
+		if h.Planned {
+			planned++
+		} else if p.ours(h.URL) || !slices.ContainsFunc(held, func(other policy.Held) bool { return other.Planned }) {
+			var parts []string
+			for _, d := range h.Write.Differences[:min(5, len(h.Write.Differences))] {
+				parts = append(parts, d.String())
+			}
+			return flow.Errorf(flow.CodeUnapprovedWrite, "step %d: %s %s is not the approved write, so a replay would block it (%s).",
+				h.Write.Step, h.Write.Method, h.Write.URL, cmp.Or(strings.Join(parts, "; "), "the step has no approved write"))
+		}
+	}
+	if expected := p.policy.Expected(); len(held) > 0 && planned < expected {
+		return flow.Errorf(flow.CodeUnapprovedWrite, "step %d sent %d of its %d writes.", held[0].Write.Step, planned, expected)
+	}
+	return nil
+}
+
 // awaitHeld waits for a write step's request, in a pass that holds it.
-func (p *pass) awaitHeld(ctx context.Context) error {
+func (p *pass) awaitHeld(ctx context.Context, at *place) error {
 	// A worker that is slow to start shows no activity. Once a write is held, ctx ends sooner.
-	if err := pause(ctx, 3*holdTime); err != nil {
-		return err
+	for range 3 * holdTime / stillGrace {
+		if err := pause(ctx, stillGrace); err != nil {
+			return err
+		}
+		if err := p.asksToConfirm(ctx, at); err != nil {
+			return err
+		}
 	}
 	if err := p.settle(ctx, stepQuiet); err != nil {
 		return err
@@ -140,7 +173,7 @@ func (p *pass) answersAt(number int) int {
 
 // coverage counts the pass's writes against those that r plans. It is nil unless the pass is one that holds writes.
 func (p *pass) coverage(r *recipe.Recipe) *flow.Coverage {
-	if !r.HasWrites() || p.kind != flow.KindLearn && p.kind != flow.KindDryRun {
+	if !r.HasWrites() || p.kind == flow.KindReplay || p.kind == flow.KindCheck {
 		return nil
 	}
 	held := p.policy.Held()

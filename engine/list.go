@@ -57,7 +57,7 @@ func (p *pass) readList(ctx context.Context, e *recipe.Extractor) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.list.Gives == recipe.GivesCount {
+	if p.columns[e] = c.page.List.Headers; c.list.Gives == recipe.GivesCount {
 		return len(c.rows), nil
 	}
 	if len(c.list.Keys) > 0 {

@@ -181,6 +181,6 @@ func (c *collector) turner(ctx context.Context, name recipe.Text) (_ observe.Con
 	if err != nil || len(named) == 0 {
 		return observe.Control{}, false, err
 	}
-	control, err := match.Find(q, named)
-	return control, err == nil, err
+	choice, err := match.Find(q, named)
+	return choice.Control, err == nil, err
 }

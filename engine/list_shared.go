@@ -61,7 +61,7 @@ func (p *pass) gather(ctx context.Context, e *recipe.Extractor) (*collector, err
 			}
 			return rows
 		}
-		m.rows, m.page.Sums, m.base = part(all.rows), part(all.page.Sums), all.base
+		m.rows, m.page.Sums, m.page.List.Headers, m.base = part(all.rows), part(all.page.Sums), all.page.List.Headers, all.base
 		m.e.Fresh, m.list.Selector, m.list.Inferred = joint.Fresh, joint.List.Selector, joint.List.Inferred
 		if from += len(m.fields); len(p.cut) > cuts && m.e != e {
 			p.cut = append(p.cut, m.e.Name)

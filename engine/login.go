@@ -135,6 +135,13 @@ func (p *pass) awaitSignedIn(ctx context.Context, remembered bool) (sight recipe
 		}
 		return notYet{absent, time.Since(began) < signInPatience && p.policy.Attempt().Sent && !p.asksForPassword(stepCtx)}
 	})
+	if flow.CodeOf(err) == flow.CodeDrift && len(p.recipe.Login.Steps) > 0 && !remembered {
+		if mended, drift := p.mendLoginCheck(ctx); mended {
+			return p.awaitSignedIn(ctx, remembered)
+		} else if drift != nil {
+			return sight, drift
+		}
+	}
 	// It passed for drift so that await would look for another cause, such as a site that is down.
 	switch code := flow.CodeOf(err); {
 	case len(p.recipe.Login.Steps) == 0 && meansSignedOut(code):

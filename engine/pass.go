@@ -44,6 +44,8 @@ type pass struct {
 	credentials
 
 	trail
+	// mender is nil unless the pass may mend what has drifted.
+	mender *mender
 	// latest is the picture of the step that was begun last, for an approver.
 	latest atomic.Pointer[[]byte]
 	// passwords are the secrets that went into password fields.
@@ -62,6 +64,9 @@ func (p *pass) watched() bool { return p.in.Approver != nil }
 func (p *pass) attended() bool {
 	return p.kind == flow.KindLearn || p.kind == flow.KindDryRun || p.watched()
 }
+
+// pictured reports whether each step gets a picture.
+func (p *pass) pictured() bool { return p.attended() || p.onTrial() }
 
 func (e *Engine) newPass(kind flow.Kind, r *recipe.Recipe, in Input) (*pass, error) {
 	values, err := recipe.Bind(r.Params, in.Params, false)
@@ -102,7 +107,7 @@ func (p *pass) run(ctx context.Context) error {
 	err := p.consultAccount(ctx)
 	cfg := policy.Config{
 		Recipe: p.recipe, Kind: p.kind, Redactor: p.redactor, Note: p.log.queue, Operation: cmp.Or(p.in.Operation, rand.Text()),
-		Journal: func(w flow.Write) error { return p.release(ctx, w) },
+		Journal: func(w flow.Write) error { return p.release(ctx, w) }, Trial: p.onTrial(),
 	}
 	asking, stopAsking := context.WithCancel(ctx)
 	defer stopAsking()

@@ -69,7 +69,7 @@ func (p *pass) textOf(ctx context.Context, at *place) (string, error) {
 			return "", err
 		}
 		if p.grounds(step) {
-			step.Evidence, step.Row = p.evidence(control, step.Target), row
+			step.Evidence, step.Row = p.evidence(control, step.Target, at.listing), row
 			step.Evidence.Label, step.Evidence.Link = "", "" // they may be the very value
 		}
 		state, err := observe.StateOf(ctx, control)

@@ -80,7 +80,7 @@ func (r *recorder) deliver(e flow.Event, picture []byte) {
 		}
 	}
 	if r.observe != nil {
-		e.Message, e.Detail = r.redactor.Message(e.Message), r.redactor.Message(e.Detail)
+		e.Message, e.Detail, e.Why = r.redactor.Message(e.Message), r.redactor.Message(e.Detail), r.redactor.Message(e.Why)
 		r.observe(e, picture)
 	}
 }
@@ -89,7 +89,7 @@ const pictureTimeout = 3 * time.Second
 
 // picture is snapshot, unless it would not be shown.
 func (p *pass) picture(ctx context.Context, outline browser.Box) []byte {
-	if p.log.failuresOnly {
+	if p.log.failuresOnly || p.kind == flow.KindCanary && !p.onTrial() {
 		return nil
 	}
 	return p.snapshot(ctx, outline)

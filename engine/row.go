@@ -33,7 +33,7 @@ func (p *pass) findInRow(ctx context.Context, at *place, t *recipe.Target, q mat
 	if t.Name == "" && t.CSS == "" {
 		named = match.RowSelectors(named)
 	}
-	control, err := match.Find(q, named)
+	control, err := at.choose(q, named)
 	if flow.CodeOf(err) == flow.CodeAmbiguous {
 		err = flow.Errorf(flow.CodeAmbiguous, "the row has several such controls. Name one by its label, or with `css=`.")
 	}

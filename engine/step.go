@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rote/rote/engine/internal/browser"
+	"github.com/rote/rote/engine/internal/match"
 	"github.com/rote/rote/engine/internal/observe"
 	"github.com/rote/rote/engine/internal/policy"
 	"github.com/rote/rote/engine/internal/shape"
@@ -22,6 +23,8 @@ type place struct {
 	phase  flow.Phase
 	number int
 	step   *recipe.Step
+	// list has the step, unless that is one of Rote's own.
+	list []recipe.Step
 	// checks judge the step's write; there are none unless it is a write step.
 	checks []recipe.Step
 	// answers are for the dialogs that it opens.
@@ -30,12 +33,16 @@ type place struct {
 	looped bool
 	turn   int
 
-	control string
-	box     browser.Box
-	picture []byte
+	// control describes the one that it found, why says on what evidence, and listing has all that it chose from.
+	control, why string
+	listing      []observe.Control
+	box          browser.Box
+	picture      []byte
 	// unseen is true for a step of Rote's own, which gets no picture.
 	unseen  bool
 	outcome *checks
+	// confirmer is the button that the page asks for before it sends the step's write.
+	confirmer match.Guess
 	// begun is when it was first given input, and document to which.
 	begun    time.Time
 	document int
@@ -89,7 +96,7 @@ func (p *pass) step(ctx context.Context, at *place) error {
 		at.turn = p.turns[at.number]
 		p.turns[at.number]++
 	}
-	p.dismissed, p.choosing = nil, false
+	p.dismissed, p.choosing, p.obstacle = nil, false, nil
 	tabs, dialogs := p.page.Opened(), len(p.page.Dialogs())
 	err := p.perform(stepCtx, at)
 	p.policy.End()
@@ -97,11 +104,11 @@ func (p *pass) step(ctx context.Context, at *place) error {
 		_ = observe.ForgetTips(stepCtx, p.page) // the click may have changed them; a page that has gone has none
 	}
 
-	event := flow.Event{Type: flow.EventStep, Phase: at.phase, Step: at.number, Message: at.step.String(), Detail: at.control}
+	event := flow.Event{Type: flow.EventStep, Phase: at.phase, Step: at.number, Message: at.step.String(), Detail: at.control, Why: at.why}
 	if err != nil && !errors.Is(err, errHeld) {
 		return p.fail(ctx, event, at.String(), err)
 	}
-	if at.picture == nil && err == nil && p.attended() && at.turn == 0 && at.step.Verb != recipe.Else {
+	if at.picture == nil && err == nil && p.pictured() && at.turn == 0 && at.step.Verb != recipe.Else {
 		at.picture = p.picture(ctx, at.box)
 	}
 	event.Outcome = "done"
@@ -121,7 +128,7 @@ func (p *pass) step(ctx context.Context, at *place) error {
 // fail records a failed step with a picture of the page, and returns its error with the place in front.
 func (p *pass) fail(ctx context.Context, event flow.Event, where string, err error) error {
 	failure := *p.asFailure(ctx, err)
-	event.Outcome, event.Detail = "failed", failure.Message
+	event.Outcome, event.Detail, event.Why = "failed", failure.Message, ""
 	p.log.emit(event, p.snapshot(ctx, browser.Box{}))
 	failure.Message = where + ": " + failure.Message
 	return &failure
@@ -158,7 +165,7 @@ func (p *pass) act(ctx context.Context, at *place) error {
 	case at.writes() && p.kind == flow.KindReplay:
 		return p.awaitOutcome(ctx, at)
 	case at.writes():
-		return p.awaitHeld(ctx)
+		return p.awaitHeld(ctx, at)
 	}
 	if err := p.ready(ctx, stepQuiet); err != nil {
 		return err
@@ -203,12 +210,17 @@ func (p *pass) begin(ctx context.Context, at *place) (err error) {
 	if p.policy.Asking() {
 		return notYet{flow.Errorf(flow.CodeUndecided, "a request waits for a decision."), true}
 	}
-	if at.writes() {
+	if at.writes() || at.step.Echo != "" {
 		if err := p.checkEcho(ctx, at); err != nil {
 			return err
 		}
 	}
-	if at.picture == nil && !at.unseen && (at.writes() || at.step.Clicks() && p.attended() && at.turn == 0) {
+	if at.writes() || len(at.step.Writes) > 0 {
+		if err := p.useMends(ctx, true); err != nil {
+			return err
+		}
+	}
+	if at.picture == nil && !at.unseen && (at.writes() || at.step.Clicks() && p.pictured() && at.turn == 0) {
 		at.picture = p.picture(ctx, at.box)
 	}
 	if picture := at.picture; picture != nil {

@@ -22,8 +22,9 @@ const (
 	// With the network idle, a DOM that keeps changing or timers that keep coming are waited for this long.
 	domPatience   = time.Second
 	timerPatience = 4 * time.Second
-	// grace is how long a settled page gets to show what a step needs.
-	grace = 2 * time.Second
+	// grace is how long a settled page gets to show what a step needs. One that has no timer and has not stirred gets stillGrace.
+	grace      = 2 * time.Second
+	stillGrace = 900 * time.Millisecond
 )
 
 // stopped returns the reason, if there is one, why the pass cannot go on.
@@ -127,18 +128,18 @@ func (n notYet) Unwrap() error { return n.error }
 func (p *pass) await(ctx context.Context, try func() error) error {
 	var last error
 	for idleFor := time.Duration(0); ; {
+		turn := time.Now()
 		err := try()
 		wait, retry := errors.AsType[notYet](err)
 		switch {
 		case retry:
 			last = wait.error
-			if !wait.patient && idleFor > grace && (p.activity.Later == 0 || idleFor > 5*grace) {
+			if !wait.patient && (idleFor > stillGrace && p.still() || idleFor > grace && p.activity.Later == 0 || idleFor > 5*grace) {
 				return p.diagnose(ctx, last)
 			}
 		case !errors.Is(err, browser.ErrNavigated):
 			return p.lastWord(ctx, err, last)
 		}
-		turn := time.Now()
 		if err := pause(ctx, 4*pollEvery); err != nil {
 			return p.lastWord(ctx, err, last)
 		}
@@ -148,6 +149,12 @@ func (p *pass) await(ctx context.Context, try func() error) error {
 		// Time spent waiting for the page is not held against it.
 		idleFor += min(time.Since(turn), 10*pollEvery)
 	}
+}
+
+// still reports whether nothing says that the page has more to show.
+func (p *pass) still() bool {
+	a := p.activity
+	return a.Later == 0 && !a.Repeating && a.Quiet >= float64(stillGrace.Milliseconds())
 }
 
 // lastWord prefers what was being waited for to the bare news that time ran out.

@@ -45,6 +45,14 @@ type trail struct {
 	// dismissed are the texts of the notices that have been tried since the last step began. Choosing is true while a list of the step's own is open.
 	dismissed []string
 	choosing  bool
+	// obstacle is why the latest step's control could not be used, if it was found.
+	obstacle *act.Refusal
+	// textBefore is the page's text before the step that leads to a confirmation page.
+	textBefore string
+	// columns are the headers of the table that each extractor has read.
+	columns map[*recipe.Extractor][]string
+	// early are the steps that a repair has taken ahead of their turn.
+	early map[*recipe.Step]bool
 	// alerts are those that the latest action opened.
 	alerts []string
 	// scripted are the documents in which a script of the flow's has run.
@@ -66,6 +74,7 @@ func (p *pass) setOut() {
 	p.trail = trail{
 		entries: map[int]shape.Entry{}, options: map[int][]act.Option{}, records: map[int]shape.Record{}, otherKeys: map[int][]string{},
 		turns: map[int]int{}, withoutRecorded: map[int]bool{}, skip: p.skip, gathered: map[*recipe.Extractor]*collector{}, turned: map[string]string{},
+		early: map[*recipe.Step]bool{}, columns: map[*recipe.Extractor][]string{},
 	}
 	maps.Copy(p.values, p.recipe.Dates(p.in.AsOf.In(p.start.Location())))
 	if p.policy != nil {
@@ -76,8 +85,8 @@ func (p *pass) setOut() {
 // work does all that follows the sign-in.
 func (p *pass) work(ctx context.Context) error {
 	if p.recipe.AlreadyDone != nil {
-		// Learning goes on, since it sends nothing.
-		if err := p.checkDone(ctx); err != nil || p.kind == flow.KindCheck || *p.done && p.kind != flow.KindLearn {
+		// Learning and a canary go on, since they send nothing.
+		if err := p.checkDone(ctx); err != nil || p.kind == flow.KindCheck || *p.done && p.kind != flow.KindLearn && p.kind != flow.KindCanary {
 			return err
 		}
 	}
@@ -93,8 +102,11 @@ func (p *pass) work(ctx context.Context) error {
 	if err := p.extract(ctx); err != nil {
 		return err
 	}
-	if err := p.checkSession(ctx, lastPage); err != nil || !p.watched() {
+	if err := p.checkSession(ctx, lastPage); err != nil {
 		return err
+	}
+	if !p.watched() {
+		return p.useMends(ctx, false)
 	}
 	// A request that came with the last confirmation, and that nobody decided on, may be a part of the write.
 	return p.policy.Err()

@@ -77,11 +77,17 @@ func (p *pass) awaitOutcome(ctx context.Context, at *place) error {
 	w := at.outcome
 	// The site may take the step's whole time to answer. After that, its page gets half as long.
 	deadline := p.clock.now().Add(p.engine.opts.StepTimeout / 2)
-	for {
+	for looked := time.Now(); ; {
 		if err := p.update(ctx, w, false); err != nil {
 			return err
 		}
 		g := p.progress()
+		if g.own+g.open == 0 && time.Since(looked) > stillGrace {
+			if err := p.asksToConfirm(ctx, at); err != nil {
+				return err
+			}
+			looked = time.Now()
+		}
 		inFlight := g.open > 0
 		if inFlight {
 			deadline = p.clock.now().Add(p.engine.opts.StepTimeout / 2)
@@ -136,7 +142,7 @@ func (p *pass) decide(ctx context.Context, at *place, late bool) (decided bool, 
 		return true, flow.Errorf(flow.CodeWriteUnconfirmed, "the site answered the write with status %d.", g.faulty.Answer.Status)
 	case g.sent < g.expected || g.own == 0:
 		return late, flow.Errorf(flow.CodeWriteUnconfirmed, "only %d of the %d writes that the confirm stands for were sent.", g.sent, max(g.expected, g.sent+1))
-	case at.outcome.unmet() != "":
+	case at.outcome.unmet() != "" && (!late || !p.mendConfirm(ctx, at)):
 		return late, p.unconfirmed(at.outcome.unmet())
 	case at.outcome.retracted(g.answeredAt) != "":
 		return true, flow.Errorf(flow.CodeWriteUnconfirmed, "the page showed the confirmation before the site had answered, and then replaced it with %s.", p.quote(at.outcome.retracted(g.answeredAt)))

@@ -3,6 +3,8 @@ package recipe
 import (
 	"fmt"
 	"strings"
+
+	"github.com/rote/rote/internal/words"
 )
 
 // RowEvidence says where a record shows its key, so that the same text elsewhere in another record is not taken for it.
@@ -57,6 +59,16 @@ type Evidence struct {
 	Icon string `json:"icon,omitempty"`
 	// Layer is InDialog or OnPage. A control of the other layer is never taken for this one.
 	Layer string `json:"layer,omitempty"`
+	// Type is an input's or a button's, Value what a box or a named button sends, and Query what follows the path of a link.
+	Type  string `json:"type,omitempty"`
+	Value string `json:"value,omitempty"`
+	Query string `json:"query,omitempty"`
+	// Topic is the outermost section. Before and After are the labels of the controls on either side.
+	Topic  string `json:"topic,omitempty"`
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
+	// Peers are the other controls of its form, and those that resemble it. None of them is ever taken for it.
+	Peers []Evidence `json:"peers,omitempty"`
 }
 
 // The layers of a control.
@@ -77,6 +89,9 @@ func (e Evidence) String() string {
 		if p[1] != "" {
 			parts = append(parts, p[0]+" "+Quote(p[1]))
 		}
+	}
+	if len(e.Peers) > 0 {
+		parts = append(parts, "told from "+words.Count(len(e.Peers), "other"))
 	}
 	if e.Icon != "" {
 		parts = append(parts, "by its tooltip")

@@ -38,7 +38,7 @@ func (r *Recipe) unknownWord() string {
 	}
 	for _, s := range r.allSteps() {
 		found = append(found, unless(verbs, s.Verb), unless(append([]string{""}, Echoes...), s.Echo),
-			unless([]string{"", Detour, Confirmation}, s.Added), unless(subjects, s.Subject), unless(modes, s.Mode), unless(types, cmp.Or(s.Type, TypeString)))
+			unless([]string{"", Reveal, Notice, Confirmation}, s.Added), unless(subjects, s.Subject), unless(modes, s.Mode), unless(types, cmp.Or(s.Type, TypeString)))
 		for _, shape := range s.Writes {
 			for _, f := range slices.Concat(shape.Path, shape.Query, shape.Body) {
 				found = append(found, unless(sources, f.Source))

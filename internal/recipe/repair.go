@@ -53,6 +53,17 @@ func Exceeds(child, approved *Recipe) string {
 	return ""
 }
 
+// WithoutEvidence returns a copy that has only what the steps and extractors say.
+func (r *Recipe) WithoutEvidence() *Recipe {
+	bare := r.Clone()
+	for _, list := range bare.stepLists() {
+		for i := range *list {
+			(*list)[i].Evidence = nil
+		}
+	}
+	return bare
+}
+
 func (r *Recipe) stepLists() []*[]Step {
 	lists := []*[]Step{&r.Steps}
 	if r.Login != nil {

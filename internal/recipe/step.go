@@ -92,9 +92,10 @@ var (
 	modes    = []string{"", Gone, Enabled, Disabled, Checked, Unchecked, Holds, Not, KeyByKey, InNewTab, NewTab, FirstTab, OnThisPage, Down, Up, Top, Bottom}
 )
 
-// Why a repair added a step. A Detour is taken only if it is needed, since a notice comes and goes.
+// Why a repair added a step. The first two are detours, taken only if they are needed: a notice comes and goes.
 const (
-	Detour       = "detour"
+	Reveal       = "reveal"
+	Notice       = "notice"
 	Confirmation = "confirmation"
 )
 
@@ -121,7 +122,7 @@ type Step struct {
 	Seconds int    `json:"seconds,omitempty"`
 	Script  string `json:"script,omitempty"`
 
-	// Added is set for a step that a repair added: to Detour or Confirmation.
+	// Added is set for a step that a repair added, and says why.
 	Added string `json:"added,omitempty"`
 	// Unseen is true for a step of a branch or loop that no attended run has taken.
 	Unseen bool `json:"unseen,omitempty"`
@@ -156,6 +157,9 @@ type Point struct {
 
 // Acts reports whether the step gives the page input.
 func (s Step) Acts() bool { return slices.Contains(acting, s.Verb) }
+
+// IsDetour reports whether the step is taken only if it is needed.
+func (s Step) IsDetour() bool { return s.Added == Reveal || s.Added == Notice }
 
 // Answers reports whether the step answers a dialog of the step before it.
 func (s Step) Answers() bool { return s.Verb == Accept || s.Verb == Dismiss || s.Verb == Answer }

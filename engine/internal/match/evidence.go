@@ -3,6 +3,7 @@ package match
 import (
 	"cmp"
 	"net/url"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,7 +11,6 @@ import (
 
 	"github.com/rote/rote/engine/internal/observe"
 	"github.com/rote/rote/engine/internal/redact"
-	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/recipe"
 	"github.com/rote/rote/internal/words"
 )
@@ -29,12 +29,19 @@ func EvidenceOf(c observe.Control, redactor *redact.Redactor) recipe.Evidence {
 	e := recipe.Evidence{
 		Role: c.Role, Label: general(c.Name(), redactor), Field: lasting(c.Field), ID: lasting(c.ID), TestID: lasting(c.TestID),
 		Link: generalPath(c.Link, redactor), Form: generalPath(c.Form, redactor), Layer: LayerOf(c),
+		Type: c.Type, Query: generalQuery(c.Link, redactor),
+	}
+	if len(c.Value) <= 40 && !digits.MatchString(c.Value) {
+		e.Value = redactor.Field(c.Field, c.Value)
 	}
 	if c.Hovered {
 		e.Icon = c.Icon
 	}
 	if len(c.Sections) > 0 {
 		e.Section = general(c.Sections[0], redactor)
+	}
+	if len(c.Sections) > 1 {
+		e.Topic = general(c.Sections[len(c.Sections)-1], redactor)
 	}
 	return e
 }
@@ -65,6 +72,83 @@ func generalPath(address string, redactor *redact.Redactor) string {
 	return strings.Join(segments, "/")
 }
 
+var plainPart = regexp.MustCompile(`^[a-zA-Z_-]{0,20}$`)
+
+// generalQuery returns a link's query and fragment, with * for each part that is not a plain word.
+func generalQuery(address string, redactor *redact.Redactor) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	parts := strings.FieldsFunc(u.RawQuery+"/"+u.Fragment, func(r rune) bool { return strings.ContainsRune("&=/?", r) })
+	for i, part := range parts {
+		if !plainPart.MatchString(part) || redactor.Field(parts[max(0, i-1)], part) != part {
+			parts[i] = "*"
+		}
+	}
+	return words.Clip(strings.Join(parts, " "), 100)
+}
+
+// maxPeers bounds the peers of a control. Those that resemble it come first.
+const maxPeers = 40
+
+// Among returns the evidence of a control together with what the page's other controls add: its neighbours and its peers.
+func Among(c observe.Control, all []observe.Control, redactor *redact.Redactor) recipe.Evidence {
+	e := EvidenceOf(c, redactor)
+	e.Before, e.After = neighbours(c, all, redactor)
+	var alike, grouped []recipe.Evidence
+	for _, other := range all {
+		// Links to one address are one choice, and so are a control and the block around it.
+		if other.Ref == c.Ref || isField(other) != isField(c) || other.Link != "" && other.Link == c.Link ||
+			slices.Contains(c.Around, other.Ref) || slices.Contains(other.Around, c.Ref) {
+			continue
+		}
+		peer := EvidenceOf(other, redactor)
+		peer.Form, peer.Topic, peer.Icon = "", "", ""
+		list := &grouped
+		if sharesAnchor(e, peer) || peer.Label != "" && words.Compare(e.Label, peer.Label, "") > words.Unlike {
+			list = &alike
+		} else if other.Group != c.Group || c.Group == 0 && !isField(c) && len(all) > smallPage {
+			continue
+		}
+		if len(*list) < maxPeers && !slices.ContainsFunc(*list, func(p recipe.Evidence) bool { return reflect.DeepEqual(p, peer) }) {
+			*list = append(*list, peer)
+		}
+	}
+	e.Peers = append(alike, grouped...)[:min(maxPeers, len(alike)+len(grouped))]
+	return e
+}
+
+// OnePerName returns one control for each name and role, which is first if that has them. It makes a list's rows one row.
+func OnePerName(all []observe.Control, first ...observe.Control) []observe.Control {
+	seen := map[[2]string]bool{}
+	return where(slices.Concat(first, all), func(c observe.Control) bool {
+		key := [2]string{c.Role, words.Label(digits.ReplaceAllString(c.Name(), "#"))}
+		defer func() { seen[key] = true }()
+		return !seen[key]
+	})
+}
+
+// smallPage is the most controls that are all each other's peers without a form or bar to say so.
+const smallPage = 12
+
+func isField(c observe.Control) bool { return isFieldRole(c.Role) }
+
+func isFieldRole(role string) bool {
+	return slices.Contains([]string{"textbox", "select", "combobox", "listbox", "slider", "checkbox", "radio", "switch", "file"}, role)
+}
+
+func neighbours(c observe.Control, all []observe.Control, redactor *redact.Redactor) (before, after string) {
+	i := slices.IndexFunc(all, func(other observe.Control) bool { return other.Ref == c.Ref })
+	at := func(j int) string {
+		if i < 0 || j < 0 || j >= len(all) || all[j].Group != c.Group {
+			return ""
+		}
+		return general(all[j].Name(), redactor)
+	}
+	return at(i - 1), at(i + 1)
+}
+
 // Shared returns the evidence on which two sightings of a control agree.
 func Shared(a, b recipe.Evidence) recipe.Evidence {
 	both := func(x, y string) string {
@@ -76,55 +160,19 @@ func Shared(a, b recipe.Evidence) recipe.Evidence {
 	return recipe.Evidence{
 		Role: a.Role, Label: both(a.Label, b.Label), Field: both(a.Field, b.Field), ID: both(a.ID, b.ID), TestID: both(a.TestID, b.TestID),
 		Link: both(a.Link, b.Link), Form: both(a.Form, b.Form), Section: both(a.Section, b.Section), Layer: both(a.Layer, b.Layer), Icon: cmp.Or(a.Icon, b.Icon),
+		Type: both(a.Type, b.Type), Value: both(a.Value, b.Value), Query: both(a.Query, b.Query), Topic: both(a.Topic, b.Topic),
+		Before: both(a.Before, b.Before), After: both(a.After, b.After), Peers: sharedPeers(a.Peers, b.Peers),
 	}
 }
 
-// weigh keeps the candidates that agree best with the recorded evidence, and
-// none that it contradicts more than it supports.
-func weigh(q Query, candidates []observe.Control) ([]observe.Control, error) {
-	var best []observe.Control
-	top := 0
-	for _, c := range candidates {
-		switch s := score(q, c); {
-		case s > top:
-			best, top = []observe.Control{c}, s
-		case s == top:
-			best = append(best, c)
+func sharedPeers(a, b []recipe.Evidence) (peers []recipe.Evidence) {
+	b = slices.Clone(b)
+	for _, peer := range a {
+		if i := slices.IndexFunc(b, func(other recipe.Evidence) bool { return other.Label == peer.Label && other.Field == peer.Field }); i >= 0 {
+			peers, b = append(peers, Shared(peer, b[i])), slices.Delete(b, i, i+1)
 		}
 	}
-	if len(best) == 0 {
-		return nil, flow.Errorf(flow.CodeDrift, "the control that matches is not the one that was learned. Learned: %s. Now: %s.",
-			q.Evidence, EvidenceOf(candidates[0], q.Redactor))
-	}
-	return best, nil
-}
-
-func score(q Query, c observe.Control) int {
-	want, got := q.Evidence, EvidenceOf(c, q.Redactor)
-	if slices.ContainsFunc(c.Sections, func(s string) bool { return strings.EqualFold(general(s, q.Redactor), want.Section) }) {
-		got.Section = want.Section // a subheading may have been added
-	}
-	total := 0
-	for _, clue := range []struct {
-		want, got string
-		// against is what a difference costs. Ids change in any redesign, and the gate checks where a form goes.
-		against int
-	}{
-		{want.Label, got.Label, 1}, {want.Field, got.Field, 1}, {want.Link, got.Link, 1}, {want.Section, got.Section, 1},
-		{want.ID, got.ID, 0}, {want.TestID, got.TestID, 0}, {want.Form, got.Form, 0},
-	} {
-		switch {
-		case clue.want == "":
-		case strings.EqualFold(clue.want, clue.got):
-			total++
-		default:
-			total -= clue.against
-		}
-	}
-	if want.Role != got.Role {
-		total--
-	}
-	return total
+	return peers
 }
 
 // Mentions reports whether a piece of evidence was made from a text that held value.

@@ -1,5 +1,6 @@
 // Package match is the built-in planner: it picks the one control that a step
-// means, or abstains. A name must match exactly; nothing binds by position or likeness.
+// means, or abstains. Find needs the step's exact name. Reground, for a repair,
+// takes another name if the rest of the evidence agrees. Nothing binds by position or likeness alone.
 package match
 
 import (
@@ -22,23 +23,33 @@ type Query struct {
 	Section string
 	// ByValue is true if a value gave the name. "Acme (2)" may then be another record than "Acme".
 	ByValue bool
+	// InRow is true if the control is one that each record has.
+	InRow bool
 	// Evidence is what learning saw, or nil.
 	Evidence *recipe.Evidence
+	// Topic has words that a label may gain or lose without changing its meaning, such as the flow's name.
+	Topic    string
 	Redactor *redact.Redactor
+}
+
+// Choice is a control, and the evidence on which it was chosen.
+type Choice struct {
+	observe.Control
+	Why string
 }
 
 // Find returns the control that q means. Its error has code drift if there is
 // none, and ambiguous if there are several.
-func Find(q Query, controls []observe.Control) (observe.Control, error) {
+func Find(q Query, controls []observe.Control) (Choice, error) {
 	named := Named(q, controls)
 	if len(named) == 0 {
-		return observe.Control{}, missing(q, controls, where(controls, q.suits))
+		return Choice{}, missing(q, controls, where(controls, q.suits))
 	}
 	if e := q.Evidence; e != nil && e.Layer != "" {
 		// A button of the same name in a dialog that learning never saw may be the answer to "Are you sure?".
 		other := named[0]
 		if named = where(named, func(c observe.Control) bool { return LayerOf(c) == e.Layer }); len(named) == 0 {
-			return observe.Control{}, flow.Errorf(flow.CodeDrift, "the control was learned as a %s. The one that has its name now is a %s.", e, EvidenceOf(other, q.Redactor))
+			return Choice{}, flow.Errorf(flow.CodeDrift, "the control was learned as a %s. The one that has its name now is a %s.", e, EvidenceOf(other, q.Redactor))
 		}
 	}
 	named = prefer(named, func(c observe.Control) bool { return !c.BehindModal })
@@ -53,16 +64,18 @@ func Find(q Query, controls []observe.Control) (observe.Control, error) {
 		named = buttons
 	}
 	if q.Evidence != nil {
-		var err error
-		if named, err = weigh(q, named); err != nil {
-			return observe.Control{}, err
-		}
+		return weigh(q, named, controls)
 	}
-	// Links to one address are one choice.
-	if first := named[0]; len(named) > 1 && (first.Link == "" || slices.ContainsFunc(named, func(c observe.Control) bool { return c.Link != first.Link })) {
-		return observe.Control{}, ambiguous(named)
+	if !oneChoice(named) {
+		return Choice{}, ambiguous(named)
 	}
-	return named[0], nil
+	return Choice{named[0], "It is the only control that the step can mean."}, nil
+}
+
+// oneChoice reports whether the controls are one, or links to one address.
+func oneChoice(controls []observe.Control) bool {
+	first := controls[0]
+	return len(controls) == 1 || first.Link != "" && !slices.ContainsFunc(controls, func(c observe.Control) bool { return c.Link != first.Link })
 }
 
 // kinds lists the roles that a verb can mean, in groups. A group counts only if none before it has the name.

@@ -31,6 +31,9 @@ type sighting struct {
 // FindRow returns the index in keyed of the one record that has the key, and what is worth recording of it.
 func FindRow(row Row, keyed []observe.Keyed) (int, recipe.RowEvidence, error) {
 	all := sightings(row, keyed)
+	if section := RowSection(row, keyed); len(all) == 0 && section != "" {
+		return 0, recipe.RowEvidence{}, flow.Errorf(flow.CodeDrift, "the key is under %s, and no longer under %s.", recipe.Quote(section), recipe.Quote(row.Section))
+	}
 	fitting := slices.DeleteFunc(slices.Clone(all), func(s sighting) bool { return !s.fits(row.Evidence) || row.Exact && !s.whole })
 	// In one list, a record whose key is the text beats any that mention it, whether or not it has the control.
 	fitting = slices.DeleteFunc(slices.Clone(fitting), func(s sighting) bool {
@@ -54,6 +57,29 @@ func FindRow(row Row, keyed []observe.Keyed) (int, recipe.RowEvidence, error) {
 			len(records), recipe.Quote(row.Key))
 	}
 	return first.index, first.evidence(), nil
+}
+
+// RowSection returns the heading over the key that rewords the row's section, or "".
+func RowSection(row Row, keyed []observe.Keyed) string {
+	for _, s := range sightings(Row{Key: row.Key}, keyed) {
+		if section := SectionFor(row.Section, observe.Control{Sections: s.Sections}); section != row.Section && section != "" {
+			return section
+		}
+	}
+	return ""
+}
+
+// RowColumn returns the column that has the key, if the table has lost the learned one, and how alike their headers are.
+func RowColumn(row Row, keyed []observe.Keyed, topic string) (column string, likeness words.Likeness) {
+	for _, s := range sightings(row, keyed) {
+		if row.Evidence == nil || !s.whole || slices.ContainsFunc(s.Headers, func(h string) bool { return SameLabel(h, row.Evidence.Column) }) {
+			continue
+		}
+		if l := words.Compare(row.Evidence.Column, s.Column, topic+" "+strings.Join(s.Sections, " ")); l > likeness {
+			column, likeness = s.Column, l
+		}
+	}
+	return column, likeness
 }
 
 func sightings(row Row, keyed []observe.Keyed) []sighting {

@@ -27,6 +27,12 @@ type Control struct {
 	Around                                                 []int
 	Field, ID, TestID, Link, Form                          string
 	Password, InDialog, BehindModal, InActiveForm, Focused bool
+	// Type is an input's or a button's, and Value what a box or a named button sends.
+	Type, Value string
+	// Group is the same for the controls of one form, dialog or bar, and 0 for the rest.
+	Group int
+	// Disclosure is "open" or "shut" if it says that it opens something.
+	Disclosure string
 }
 
 // Name returns what to call the control in a message.
@@ -65,6 +71,25 @@ func Emptied(ctx context.Context, page *browser.Page, css string) (bool, error) 
 // Texts adds to the latest listing what has no role and may be called name. Their role is "text".
 func Texts(ctx context.Context, page *browser.Page, name string) ([]Control, error) {
 	return gather(ctx, page, placeControl, "texts", name)
+}
+
+// Opener is a listed control that keeps something out of sight.
+type Opener struct {
+	Ref int
+	// Declared is true if the markup says that it opens something.
+	Declared bool
+	// Hides are the texts and the controls' names, ids and links in that, as far as the page has them yet.
+	Hides []string
+}
+
+// Openers returns those of the latest listing.
+func Openers(ctx context.Context, page *browser.Page) ([]Opener, error) {
+	return gather(ctx, page, func(*browser.Frame, *Opener) {}, "openers")
+}
+
+// Phrases lists the short texts on show, any of which may be a label, a header or a heading.
+func Phrases(ctx context.Context, page *browser.Page) ([]string, error) {
+	return gather(ctx, page, func(*browser.Frame, *string) {}, "phrases")
 }
 
 // State is what a control holds.

@@ -28,6 +28,8 @@ type Config struct {
 	Journal func(flow.Write) error
 	// Ask, if set, makes a replay a watched one. It gives up when withdrawn is closed.
 	Ask func(q flow.Question, withdrawn <-chan struct{}) (flow.Decision, error)
+	// Trial is true for a pass that tries a repair, and so may have to learn a write's new shape.
+	Trial bool
 	// Note is told of each decision on a request that is not a plain read. It must not block.
 	Note func(flow.Event)
 }
@@ -159,6 +161,9 @@ func (p *Policy) judge(r request) ruling {
 
 	if p.dismissing && r.unsafe() && !p.reads(r, false) && !p.signsIn(r) && p.shapeOf(r).window == nil {
 		p.note(r, "blocked", "it came as a notice was dismissed")
+		if r.ours && r.Navigation() {
+			p.unsent = new(p.ruleOf(r))
+		}
 		return keepPage(r)
 	}
 	if at := p.shapeOf(r); at.window != nil {
@@ -173,6 +178,10 @@ func (p *Policy) judge(r request) ruling {
 	}
 	if p.signsIn(r) {
 		return ruling{Verdict: p.passSignIn(r)}
+	}
+	if writing && p.cfg.Trial && p.leadsToReview(r, w) && (!r.unsafe() || r.coveredBy(rec.Reads)) {
+		p.note(r, "passed", "it asks for a review page, which comes before the write")
+		return ruling{Verdict: p.passRead()}
 	}
 	if p.reads(r, writing) {
 		if writing && r.coveredBy(rec.Reads) {

@@ -21,6 +21,8 @@ type Passed struct {
 type traffic struct {
 	passed     []Passed
 	turnedAway Passed
+	// unsent is the latest form that a notice tried to send as it was dismissed.
+	unsent *recipe.Rule
 
 	dismissing, downloading bool
 }
@@ -54,6 +56,12 @@ func (p *Policy) TurnedAway(since time.Time) (origin string) {
 
 // SetDismissing marks the time in which a notice is being sent away. What that sends is blocked, and is no step's.
 func (p *Policy) SetDismissing(on bool) { p.locked(func() { p.dismissing = on }) }
+
+// Unsent returns the address of the form that a notice has tried to send since the last call, or nil.
+func (p *Policy) Unsent() (rule *recipe.Rule) {
+	p.locked(func() { rule, p.unsent = p.unsent, nil })
+	return rule
+}
 
 // SetDownloading marks the time in which a file that the browser would show is to be saved.
 func (p *Policy) SetDownloading(on bool) { p.locked(func() { p.downloading = on }) }

@@ -135,7 +135,7 @@ const keptBytes = 32 << 20
 
 // keeper returns the function that keeps a response for later writes to be checked against, or nil if none will be.
 func (p *Policy) keeper(r request, toWrite bool) func([]byte) {
-	needed := p.cfg.Recipe.HasWrites() && (p.cfg.Kind == flow.KindLearn || p.cfg.Ask != nil) || slices.ContainsFunc(p.shapes, func(s recipe.Shape) bool {
+	needed := p.cfg.Recipe.HasWrites() && (p.cfg.Kind == flow.KindLearn || p.cfg.Ask != nil || p.cfg.Trial) || slices.ContainsFunc(p.shapes, func(s recipe.Shape) bool {
 		for _, f := range s.Fields() {
 			if f.Source == recipe.Read && f.From.Matches(r.method, r.URL) {
 				return true

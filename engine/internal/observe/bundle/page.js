@@ -664,6 +664,62 @@
     return [...new Set(names.map((name) => name.trim().slice(0, 300)).filter(Boolean))];
   }
 
+  // script/openers.ts
+  function disclosure(el) {
+    if (is(el, "summary")) return el.parentElement.open ? "open" : "shut";
+    const state2 = el.getAttribute(el.matches("[role=tab]") ? "aria-selected" : "aria-expanded");
+    if (state2) return state2 === "true" ? "open" : "shut";
+    return el.matches("[aria-haspopup]:not([aria-haspopup=false], [aria-haspopup=dialog])") ? "shut" : "";
+  }
+  function openers() {
+    return [...listed].flatMap(([ref, { el }]) => {
+      if (el.matches("input, select, textarea, [role=combobox]") || disclosure(el) === "open") return [];
+      const [declared, region] = [disclosure(el) === "shut", regionOf(el)];
+      if (!declared && (!region || is(el, "button") && el.type === "submit" && el.form)) return [];
+      return { ref, declared, hides: region ? contents(region) : [] };
+    });
+  }
+  function regionOf(el) {
+    if (is(el, "summary")) return el.parentElement ?? void 0;
+    const hidden = (part) => !!part && !part.matches("script, style, input") && !(visible(part) && isShown(part));
+    const pointers = ["href", "data-target", "data-bs-target"].map((name) => el.getAttribute(name) ?? "");
+    const named = [
+      ...referenced(el, "aria-controls"),
+      ...referenced(el, "popovertarget"),
+      ...pointers.map((to) => /^#[\w-]+$/.test(to) ? el.ownerDocument.getElementById(to.slice(1)) : null)
+    ];
+    const alone = lineage(el, 3).filter((at) => at.textContent?.trim() === el.textContent?.trim());
+    const following = alone.map((at) => at.nextElementSibling).filter((at) => !at?.matches("dialog, [role=dialog], .modal"));
+    return [...named, ...following].find(hidden);
+  }
+  function contents(region) {
+    const attributes = ["name", "id", "data-testid", "aria-label", "placeholder", "title", "href"];
+    const all = [...region.querySelectorAll("*"), region].slice(0, 2e3).filter((el) => !el.matches("script, style, option, textarea *") && !(is(el, "summary") && visible(el))).flatMap((el) => [
+      hasOwnWords(el) && !is(el, "textarea") ? el.textContent ?? "" : "",
+      ...attributes.map((name) => el.getAttribute(name) ?? "")
+    ]);
+    return short(all);
+  }
+  function phrases() {
+    const holders2 = descendants(document).filter(
+      (el) => hasOwnWords(el) && !el.matches("script, style, option, textarea")
+    );
+    const seen = /* @__PURE__ */ new Set();
+    const all = holders2.flatMap((el) => {
+      const words = el.textContent ?? "";
+      if (words.length > 400 || !new RegExp("\\p{L}", "u").test(words) || seen.has(words) || seen.size > 3e3 || !isShown(el)) return [];
+      seen.add(words);
+      const own = [...el.childNodes].map((node) => node.nodeType === Node.TEXT_NODE ? node.nodeValue ?? "" : "");
+      return [line(el), ...own].map((part) => part.split(/:(\s|$)/)[0] ?? "");
+    });
+    return short(all);
+  }
+  function short(texts2) {
+    return [...new Set(texts2.map((text2) => text2.replace(/\s+/g, " ").trim()))].filter(
+      (text2) => text2 && text2.length <= 80
+    );
+  }
+
   // script/surface.ts
   function surface(el) {
     const editor = editorOf(el);
@@ -759,6 +815,7 @@
     `button link tab menuitem menuitemcheckbox menuitemradio option treeitem checkbox radio switch combobox
   textbox searchbox spinbutton slider listbox`.split(/\s+/)
   );
+  var groupers = "dialog, nav, header, [role=dialog], [role=form], [role=toolbar], [role=menu], [role=tablist]";
   var fieldRoles = /* @__PURE__ */ new Set(["textbox", "select", "combobox", "listbox", "slider"]);
   var listed = /* @__PURE__ */ new Map();
   var nextRef = 1;
@@ -812,6 +869,7 @@
     });
     const active = focused();
     const refs = /* @__PURE__ */ new Map();
+    const groups = /* @__PURE__ */ new Map();
     return found2.flatMap(({ el, shown: shown4, role, sections }) => {
       const behindModal2 = modalOver(shown4, modals) !== void 0;
       if (!behindModal2 && closest(el, "[inert]")) return [];
@@ -820,6 +878,8 @@
       const around = lineage(el).flatMap((at) => refs.get(at) ?? []);
       const [form, ref] = [formOf(el), nextRef++];
       const group = is(el, "input") && el.type === "radio" && el.name ? groupName(el) : "";
+      const holder = form ?? closest(el, groupers);
+      if (holder && !groups.has(holder)) groups.set(holder, ref);
       listed.set(ref, { el, identity: identity(el, role === roleOf(el) ? names : void 0) });
       if (!el.matches("[type=checkbox], [type=radio], [type=file]")) refs.set(shown4, ref);
       return {
@@ -839,6 +899,10 @@
         link: is(el, "a") && !/^(#?$|javascript:)/.test(el.getAttribute("href") ?? "") ? String(el.href) : "",
         // A form's own properties can be shadowed by its fields' names.
         form: form?.getAttribute("action") ?? "",
+        type: is(el, "input") || is(el, "button") && form ? el.type : is(el, "textarea") ? "textarea" : "",
+        value: el.matches("[type=checkbox], [type=radio], button[name]") ? el.getAttribute("value") ?? "" : "",
+        group: (holder && groups.get(holder)) ?? 0,
+        disclosure: disclosure(el),
         password: is(el, "input") && el.type === "password",
         inDialog: dialogOf(el) !== null,
         behindModal: behindModal2,
@@ -2380,7 +2444,7 @@
   var calls = {
     ...{ afterTip, beforeTip, forgetTips },
     ...{ activity, boxesOf, challenge, dialogHasKeys, frames, notice, pageText, pageValues, state },
-    ...{ choose, controls, emptied, keyed, startRefsAt, surroundings, texts },
+    ...{ choose, controls, emptied, keyed, openers, phrases, startRefsAt, surroundings, texts },
     ...{ listChanged, lists, nearList, pagerOf, places, scrollList, statedTotal },
     ...{ aim, answeredClick, arrangement, endGuard, guardAround, guardClick, through, ticket },
     ...{ assign, attach, blur, changedEntries, copy, focusField, forgetEntries, paste, readBack, take },

@@ -4,6 +4,7 @@ import { iconNames } from "./icons";
 import { dialogOf, isOpenModal, modalOver } from "./layers";
 import { hintsOf, namesOf, uncounted } from "./names";
 import { groupName } from "./nearby";
+import { disclosure } from "./openers";
 import { editorOf, surface } from "./surface";
 import { isShown, letters, line, text } from "./text";
 import { iconDigest, tipOf } from "./tips";
@@ -27,6 +28,13 @@ export interface Control {
   testId: string;
   link: string;
   form: string;
+  /** An input's or a button's type, and what a box or a named button sends. */
+  type: string;
+  value: string;
+  /** The same for the controls of one form, dialog or bar, and 0 for the rest. */
+  group: number;
+  /** It is "open" or "shut" if it says that it opens something. */
+  disclosure: string;
   password: boolean;
   inDialog: boolean;
   behindModal: boolean;
@@ -39,6 +47,7 @@ const ariaRoles = new Set(
   `button link tab menuitem menuitemcheckbox menuitemradio option treeitem checkbox radio switch combobox
   textbox searchbox spinbutton slider listbox`.split(/\s+/),
 );
+const groupers = "dialog, nav, header, [role=dialog], [role=form], [role=toolbar], [role=menu], [role=tablist]";
 const fieldRoles = new Set(["textbox", "select", "combobox", "listbox", "slider"]);
 
 /** The controls of the latest listing, by ref, each with what it was when listed. */
@@ -111,6 +120,7 @@ function list(kindOf: (el: HTMLElement) => string): Control[] {
   });
   const active = focused();
   const refs = new Map<HTMLElement, number>();
+  const groups = new Map<HTMLElement, number>();
   return found.flatMap(({ el, shown, role, sections }) => {
     const behindModal = modalOver(shown, modals) !== undefined;
     if (!behindModal && closest(el, "[inert]")) return [];
@@ -119,6 +129,8 @@ function list(kindOf: (el: HTMLElement) => string): Control[] {
     const around = lineage(el).flatMap((at) => refs.get(at) ?? []);
     const [form, ref] = [formOf(el), nextRef++];
     const group = is(el, "input") && el.type === "radio" && el.name ? groupName(el) : "";
+    const holder = form ?? closest(el, groupers);
+    if (holder && !groups.has(holder)) groups.set(holder, ref);
     listed.set(ref, { el, identity: identity(el, role === roleOf(el) ? names : undefined) });
     if (!el.matches("[type=checkbox], [type=radio], [type=file]")) refs.set(shown, ref);
     return {
@@ -141,6 +153,10 @@ function list(kindOf: (el: HTMLElement) => string): Control[] {
       link: is(el, "a") && !/^(#?$|javascript:)/.test(el.getAttribute("href") ?? "") ? String(el.href) : "",
       // A form's own properties can be shadowed by its fields' names.
       form: form?.getAttribute("action") ?? "",
+      type: is(el, "input") || (is(el, "button") && form) ? el.type : is(el, "textarea") ? "textarea" : "",
+      value: el.matches("[type=checkbox], [type=radio], button[name]") ? (el.getAttribute("value") ?? "") : "",
+      group: (holder && groups.get(holder)) ?? 0,
+      disclosure: disclosure(el),
       password: is(el, "input") && el.type === "password",
       inDialog: dialogOf(el) !== null,
       behindModal,

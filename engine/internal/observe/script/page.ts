@@ -9,6 +9,7 @@ import { frames, noteOwner, through } from "./frames";
 import { assign, attach, blur, copy, focusField, giveFile, paste, readBack, type State, stateOf, take } from "./input";
 import { lists } from "./lists";
 import { challenge, dialogHasKeys, notice } from "./notices";
+import { openers, phrases } from "./openers";
 import { afterChoice, beforeOpening, offers, relistOpener, scrollOffers, searchField } from "./options";
 import { nearList, pagerOf, statedTotal } from "./pagers";
 import { places } from "./places";
@@ -36,7 +37,7 @@ function afterTip(): boolean {
 const calls = {
   ...{ afterTip, beforeTip, forgetTips },
   ...{ activity, boxesOf, challenge, dialogHasKeys, frames, notice, pageText, pageValues, state },
-  ...{ choose, controls, emptied, keyed, startRefsAt, surroundings, texts },
+  ...{ choose, controls, emptied, keyed, openers, phrases, startRefsAt, surroundings, texts },
   ...{ listChanged, lists, nearList, pagerOf, places, scrollList, statedTotal },
   ...{ aim, answeredClick, arrangement, endGuard, guardAround, guardClick, through, ticket },
   ...{ assign, attach, blur, changedEntries, copy, focusField, forgetEntries, paste, readBack, take },

@@ -1,0 +1,177 @@
+package match
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rote/rote/engine/internal/observe"
+	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/words"
+)
+
+// Confidence says what a change needs before a run may rely on it.
+type Confidence int
+
+// The degrees of confidence. The zero value is none.
+const (
+	// Doubtful needs an approver.
+	Doubtful Confidence = iota + 1
+	// Probable needs an approver, unless it leads to a write of the approved shape.
+	Probable
+	Sure
+)
+
+// Guess is a control that may be the one which a step means, although Find did not take it.
+type Guess struct {
+	Choice
+	Confidence Confidence
+	// Anchored is true if more than words and place speak for it.
+	Anchored bool
+}
+
+// regroundMargin is how far a guess must be ahead of the next.
+const regroundMargin = 1.25
+
+// Reground looks for the learned control under another name, or in another place. If it finds none, Why says what came nearest.
+func Reground(q Query, controls []observe.Control) Guess {
+	ranked := q.rank(controls)
+	if len(ranked) == 0 {
+		return Guess{Choice: Choice{Why: "No control of its kind is new to the page."}}
+	}
+	top := ranked[0]
+	rest := slices.DeleteFunc(ranked[1:], func(a assessment) bool {
+		return oneChoice([]observe.Control{top.control, a.control}) || slices.Contains(top.control.Around, a.control.Ref) || slices.Contains(a.control.Around, top.control.Ref)
+	})
+	// Within a form, the one control that is not accounted for stands for the one that is missing.
+	sole := len(q.wanted().Peers) > 0 && q.peersRemain(controls) && !slices.ContainsFunc(rest, func(a assessment) bool {
+		return a.control.Group == top.control.Group && a.control.Role == top.control.Role && a.likeness >= words.Unlike
+	})
+	if sole {
+		top.pro = append(top.pro, "no other control of its kind there is unaccounted for")
+	}
+	guess := Guess{Choice{top.control, top.String()}, q.confidence(top, sole), top.anchor != ""}
+	if len(rest) > 0 && rest[0].score() > 0 {
+		// Being in the right form makes no rival of a control that nothing else speaks for.
+		if guess.Why += runnerUp(rest[0]); top.score()-rest[0].score() < regroundMargin && (rest[0].anchor != "" || rest[0].likeness > words.Overlapping) {
+			guess.Confidence = 0
+		}
+	}
+	if guess.Confidence == 0 {
+		guess.Why = fmt.Sprintf("The nearest is the %s, which is not enough. %s", Describe(top.control), guess.Why)
+	}
+	return guess
+}
+
+// Candidates returns the controls that a step could be given without a veto, the likeliest first.
+func Candidates(q Query, controls []observe.Control) (all []Choice) {
+	for _, a := range q.rank(controls) {
+		all = append(all, Choice{a.control, a.String()})
+	}
+	return all
+}
+
+func (q Query) rank(controls []observe.Control) (ranked []assessment) {
+	want := q.wanted()
+	for _, c := range controls {
+		if !q.mayReplace(want, c) {
+			continue
+		}
+		a := q.assess(want, c, controls)
+		if q.InRow {
+			a.placed, a.pro = true, append(a.pro, "it is in the record's row")
+		}
+		if a.likeness == words.Opposed || a.likeness == words.Different && a.anchor != "field name" && a.anchor != "link" {
+			continue
+		}
+		// The name of a peer on the field of the learned control is a contradiction, whichever is right.
+		swapped := a.likeness != words.Same && slices.ContainsFunc(want.Peers, func(peer recipe.Evidence) bool {
+			return peer.Label != "" && words.Label(peer.Label) == words.Label(general(c.Name(), q.Redactor))
+		})
+		if _, claimed := q.claim(a, controls, -margin/2); !claimed && !swapped && (a.anchor != "" || !q.inOtherSection(want, c)) {
+			ranked = append(ranked, a)
+		}
+	}
+	return best(ranked)
+}
+
+// mayReplace reports whether c is of a kind, and in a layer, that the learned control could have become.
+func (q Query) mayReplace(want recipe.Evidence, c observe.Control) bool {
+	switch {
+	case !q.suits(c), c.BehindModal:
+		return false
+	case want.Layer != "" && want.Layer != LayerOf(c):
+		return false
+	case want.Role != "" && isFieldRole(want.Role) != isField(c):
+		return false
+	}
+	// A password goes only into a field that hides it, and nothing else does.
+	return want.Type == "" || (want.Type == "password") == c.Password
+}
+
+// inOtherSection reports whether c is outside the section that the step names, or in one that excludes the learned one.
+func (q Query) inOtherSection(want recipe.Evidence, c observe.Control) bool {
+	if q.Section != "" {
+		return SectionFor(q.Section, c) == ""
+	}
+	return want.Section != "" && len(c.Sections) > 0 && words.Compare(want.Section, general(c.Sections[0], q.Redactor), "") == words.Opposed
+}
+
+// SectionFor returns the section around c that has the name or rewords it, or "".
+func SectionFor(name string, c observe.Control) string {
+	if InSection(c.Sections, name) {
+		return name
+	}
+	for _, section := range c.Sections {
+		if words.Compare(name, Uncounted(section), "") >= words.Reworded {
+			return Uncounted(section)
+		}
+	}
+	return ""
+}
+
+// peersRemain reports whether the page is still the one that was learned, by the controls that were beside the missing one.
+func (q Query) peersRemain(controls []observe.Control) bool {
+	return slices.ContainsFunc(q.wanted().Peers, func(peer recipe.Evidence) bool {
+		return slices.ContainsFunc(controls, func(c observe.Control) bool {
+			return !c.BehindModal && (mayBe(peer, c, q) || peer.Label != "" && c.Role == peer.Role && words.Compare(peer.Label, c.Name(), q.topic()) >= words.Reworded)
+		})
+	})
+}
+
+// anchorSaysName reports whether the learned control's identifiers say what its label did.
+func (q Query) anchorSaysName() bool {
+	want := q.wanted()
+	return slices.ContainsFunc([]string{want.Field, want.Value, want.TestID, want.ID}, func(id string) bool {
+		return words.Identifier(want.Label, id, q.topic()) >= words.Overlapping
+	})
+}
+
+// confidence needs two independent things to speak for a control, one of which is more than its place.
+func (q Query) confidence(a assessment, sole bool) Confidence {
+	switch {
+	case q.Evidence == nil && a.likeness >= words.Reworded:
+		return Doubtful // nobody has seen the step taken
+	case a.anchor != "" && a.likeness == words.Different:
+		return map[bool]Confidence{true: Probable, false: Doubtful}[isField(a.control)]
+	case a.anchor != "" && q.Section != "" && SectionFor(q.Section, a.control) == "":
+		return Probable
+	case a.anchor != "" && a.anchor != "link" && !isField(a.control) && a.likeness < words.Near && !q.anchorSaysName():
+		return Doubtful // a switch keeps its id when it turns into its opposite
+	case a.anchor != "" && (a.likeness >= words.Near || isField(a.control) && a.anchor != "id" && !a.renamed || a.anchor == "link"):
+		return Sure
+	case a.anchor != "" && !a.renamed && a.likeness == words.Unlike && a.anchor == "test id":
+		return Sure
+	case a.anchor != "" && !a.renamed:
+		return Probable
+	case !a.placed && !a.hinted && !sole:
+		return 0
+	case a.likeness >= words.Reworded && (a.renamed && a.control.Link != "" || a.displaced && !sole && !a.hinted):
+		return Probable
+	case a.likeness >= words.Reworded:
+		return Sure
+	case a.likeness == words.Related && (sole || a.hinted || a.placed && !a.displaced), a.likeness == words.Near && sole && !a.renamed,
+		a.hinted && a.likeness >= words.Unlike && a.placed:
+		return Probable
+	}
+	return 0
+}

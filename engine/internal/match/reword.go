@@ -1,0 +1,52 @@
+package match
+
+import (
+	"slices"
+
+	"github.com/rote/rote/internal/words"
+)
+
+// Rewording is a text that may have taken the place of a label, a header or a heading.
+type Rewording struct {
+	Text       string
+	Likeness   words.Likeness
+	Confidence Confidence
+	Why        string
+}
+
+// Reword picks among the texts that are new to a page the one that stands for was. Gone are the other texts that the
+// page has lost, which need a successor as well. Closed is true if the two are whole lists, as a table's headers are.
+// No shape checks what is read, so only words that say the same are sure.
+func Reword(was string, offered, gone []string, topic string, closed bool) (found Rewording, ok bool) {
+	open := slices.DeleteFunc(slices.Clone(offered), func(text string) bool {
+		own := words.Compare(was, text, topic)
+		return text == "" || own < words.Unlike || slices.ContainsFunc(gone, func(other string) bool {
+			theirs := words.Compare(other, text, topic)
+			return theirs >= own && theirs > words.Qualified
+		})
+	})
+	tied := false
+	for i, text := range open {
+		if l := words.Compare(was, text, topic); i == 0 || l > found.Likeness {
+			found, tied = Rewording{Text: text, Likeness: l, Confidence: Doubtful}, false
+		} else if l == found.Likeness && words.Label(text) != words.Label(found.Text) {
+			tied = true
+		}
+	}
+	sole := closed && len(open) == 1
+	switch {
+	case len(open) == 0 || tied:
+		return found, false
+	case found.Likeness >= words.Reworded:
+		found.Confidence, found.Why = Sure, "Nothing else that is new to the page comes as near."
+	case sole && found.Likeness == words.Related:
+		found.Confidence, found.Why = Sure, "It is the table's only header that is unaccounted for."
+	case sole:
+		found.Why = "It is the table's only header that is unaccounted for, but it may hold something else."
+	case found.Likeness >= words.Qualified:
+		found.Why = "It may be something else."
+	default:
+		return found, false
+	}
+	return found, true
+}

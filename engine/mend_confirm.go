@@ -1,0 +1,215 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rote/rote/engine/internal/browser"
+	"github.com/rote/rote/engine/internal/match"
+	"github.com/rote/rote/engine/internal/observe"
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/words"
+)
+
+// asksToConfirm fails a write step that has sent nothing, if its page has settled on asking for a confirmation.
+func (p *pass) asksToConfirm(ctx context.Context, at *place) error {
+	if p.attended() || len(p.policy.Held())+len(p.policy.Refused()) > 0 {
+		return nil
+	}
+	if err := p.unanswered(); err != nil {
+		return err
+	}
+	a, err := observe.ActivityOf(ctx, p.page)
+	if pending, _ := p.awaited(); err != nil || len(pending)+a.Soon+a.Later > 0 || a.ReadyState != "complete" || p.update(ctx, at.outcome, true) != nil || at.outcome.refusal() != "" {
+		return nil //nolint:nilerr // the step's own wait goes on, and meets the same fault
+	}
+	if at.outcome.unmet() == "" {
+		if p.onTrial() && at.document != p.page.Document() && !at.outcome.reliesOnAbsence() {
+			p.mender.alarm = flow.Errorf(flow.CodeWriteUnknown, "%s: in a trial, what seemed to ask for a review page was answered with the write's confirmation. "+
+				"The site may have stored the write. Check that, and learn the flow again before it next runs.", at)
+			return p.mender.alarm
+		}
+		return nil
+	}
+	listing, err := observe.Controls(ctx, p.page, "")
+	fresh := slices.DeleteFunc(slices.Clone(listing), func(c observe.Control) bool {
+		// The new page's button may have the name of the old one's.
+		again := at.document != p.page.Document() && match.Describe(c) == at.control
+		return c.BehindModal || !again && slices.ContainsFunc(at.listing, func(old observe.Control) bool {
+			return old.Role == c.Role && old.Name() == c.Name() && old.InDialog == c.InDialog && (c.Role == "textbox" || match.Describe(old) == match.Describe(c))
+		})
+	})
+	lines, pressed := newLines(at.outcome.first, at.outcome.last), "Save"
+	if t := at.step.Target; t != nil {
+		pressed = cmp.Or(t.Name.Expand(p.values), pressed)
+	}
+	guess := match.Confirmer(pressed, lines, fresh, slices.ContainsFunc(lines, p.repeatsValue))
+	if err != nil || guess.Confidence == 0 || p.progress().own+p.progress().open > 0 {
+		return nil //nolint:nilerr // as above
+	}
+	if warning := p.warningIn(lines); warning != "" {
+		return flow.Errorf(flow.CodeDrift, "the page sent no write. It warns %s and asks to confirm, which Rote did not.", p.quote(warning))
+	}
+	at.confirmer, at.listing = guess, listing
+	return flow.Errorf(flow.CodeDrift, "the page sent no write, and asks to confirm it with the %s.", match.Describe(guess.Control))
+}
+
+// mendAfterInput adds the step that a write step's page has asked for, and takes it if this pass still can.
+func (p *pass) mendAfterInput(ctx context.Context, at *place, cause error) error {
+	checks := &at.list[at.number+len(at.answers)]
+	if at.confirmer.Confidence == 0 {
+		dialogs := p.page.Dialogs()
+		asked := dialogs[slices.IndexFunc(dialogs, func(d browser.Dialog) bool { return d.Question && !d.Answered })].Message
+		if !p.onTrial() || p.warningIn([]string{asked}) != "" || p.redactor.Message(asked) != asked {
+			return cause
+		}
+		step := &recipe.Step{Verb: recipe.Accept, Depth: at.step.Depth, Value: p.patternOf(asked, ""), Added: recipe.Confirmation}
+		p.insert(flow.MendPass, at.phase, step, checks, match.Guess{Choice: match.Choice{Why: "The page asks this before it sends the write. It is a question, which Rote never answers unasked."}, Confidence: match.Doubtful})
+		p.mender.again = true
+		return cause
+	}
+	step := p.detour(recipe.Confirmation, recipe.Click, goal{}, at.confirmer.Control, at.listing)
+	if step == nil {
+		return cause
+	}
+	step.Depth, step.Writes = at.step.Depth, at.step.Writes
+	p.mender.demoted = append(p.mender.demoted, at.step)
+	p.insert(flow.MendPass, at.phase, step, checks, at.confirmer)
+	p.turns[at.number]--
+	return p.step(ctx, &place{phase: at.phase, number: at.number, step: step, list: at.list, checks: at.checks, looped: at.looped})
+}
+
+// withoutValues replaces the run's values in a text.
+func (p *pass) withoutValues(text, with string) string {
+	for _, v := range p.recipe.Variables() {
+		if value := p.values[v.Name]; len(value) > 2 {
+			text = strings.ReplaceAll(text, value, with)
+		}
+	}
+	return text
+}
+
+var (
+	figure    = regexp.MustCompile(`\S*\d\S*[\pL\pN]|\S*\d`)
+	wildcards = regexp.MustCompile(`\*(\s*\*)+`)
+	sentence  = regexp.MustCompile(`[.!]\s+|\s+[-–—·|]\s+|:\s+`)
+)
+
+// patternOf returns a text of the page as a step would name it: with the values that was names, and with * for all that may differ in another run.
+func (p *pass) patternOf(text string, was recipe.Text) recipe.Text {
+	refs := was.Refs()
+	for i, name := range refs {
+		if value := p.values[name]; value != "" {
+			text = strings.Replace(text, value, string(rune(0xE000+i)), 1)
+		}
+	}
+	pattern := string(recipe.Literal(strings.Trim(wildcards.ReplaceAllString(figure.ReplaceAllString(p.withoutValues(text, "*"), "*"), "*"), " *.!✓✔")))
+	for i, name := range refs {
+		pattern = strings.ReplaceAll(pattern, string(rune(0xE000+i)), string(recipe.Ref(name)))
+	}
+	return recipe.Text(pattern)
+}
+
+var placeholders = regexp.MustCompile(`\{\{[^}]*\}\}|\*`)
+
+// rewording returns the one sentence of the lines that is nearest to a text of a step's, as a pattern.
+func (p *pass) rewording(was recipe.Text, lines []string, fits func(sentence string) bool) (now recipe.Text, likeness words.Likeness) {
+	bare := func(t recipe.Text) string { return placeholders.ReplaceAllString(string(t), " ") }
+	tied := false
+	for _, line := range lines {
+		for _, part := range sentence.Split(line, -1) {
+			pattern := p.patternOf(part, was)
+			if l := words.Compare(bare(was), bare(pattern), p.recipe.Name); !fits(part) || p.redactor.Message(part) != part || l < likeness {
+				continue
+			} else if tied = l == likeness && pattern != now; l > likeness {
+				now, likeness = pattern, l
+			}
+		}
+	}
+	if tied {
+		return "", words.Unlike
+	}
+	return now, likeness
+}
+
+var (
+	// reportsDone matches a sentence that ends on what has been done. "Save invoice" and "Saved invoices" do not.
+	reportsDone = regexp.MustCompile(`(?i)\b(\pL{2,}ed|sent|kept|paid|made|done|complete|successful)( successfully)?\W*$|\b(has been|have been|was|were|successfully|we have|we've) (\pL{2,}ed|sent|paid)\b`)
+	notYetDone  = regexp.MustCompile(`(?i)\b(not|pending|processing|queued|awaiting|in progress|draft|please (wait|confirm|review|verify)|will be)\b|n't\b`)
+)
+
+// mendConfirm looks for the confirm of a write that the site has taken, under other words. It reports whether the write counts as confirmed.
+func (p *pass) mendConfirm(ctx context.Context, at *place) bool {
+	w := at.outcome
+	unmet := slices.DeleteFunc(slices.Clone(w.all), func(c *check) bool { return c.step.Verb != recipe.Confirm || c.seen != "" })
+	if p.mender == nil || len(unmet) != 1 || w.unmet() != "`"+unmet[0].step.String()+"`" || p.warningIn(w.fresh) != "" || p.signedOut(ctx) {
+		return false
+	}
+	step := &at.checks[slices.Index(w.all, unmet[0])]
+	now, likeness := p.rewording(step.Value, w.fresh, func(s string) bool { return reportsDone.MatchString(s) && !notYetDone.MatchString(s) })
+	if likeness < words.Overlapping || !p.mayMend(ctx, within(at.String()+": ", p.unconfirmed(w.unmet()))) {
+		return false
+	}
+	// On a page that is still at work, this may be the first of two messages.
+	confidence := match.Doubtful
+	if likeness >= words.Related && !p.activity.Repeating && p.activity.Later == 0 && !slices.ContainsFunc(w.fresh, func(line string) bool { return notYetDone.MatchString(p.withoutValues(line, "")) }) {
+		confidence = match.Sure
+	}
+	before, evidence := step.String(), fmt.Sprintf("The site accepted the write, and the page then said %s, which %s %s.", now.Quoted(), likeness, step.Value.Quoted())
+	step.Value = now
+	p.noteMend(flow.MendAnchor, at.phase, step, before, confidence, evidence)
+	if p.useMends(ctx, false) == nil {
+		return true
+	}
+	// The same review can cover the data, whose page no trial can reach.
+	if at.number+len(at.answers)+len(at.checks) == len(at.list) && p.extract(ctx) == nil {
+		_ = p.useMends(ctx, false) // it is refused as before, and filed
+	}
+	return false
+}
+
+// mendWords follows the text that a step waits for, or the label of the value that it reads.
+func (p *pass) mendWords(ctx context.Context, at *place) bool {
+	step, before := at.step, at.step.String()
+	phrases, err := observe.Phrases(ctx, p.page)
+	if err != nil || step.Verb == recipe.ReadValue && strings.Contains(string(step.Value), "*") {
+		return false
+	}
+	now, likeness := p.rewording(step.Value, phrases, func(string) bool { return true })
+	if likeness < words.Reworded || now == step.Value {
+		return false
+	}
+	evidence := fmt.Sprintf("The page has %s, which %s %s.", now.Quoted(), likeness, step.Value.Quoted())
+	// A value that is read goes into the write as whatever it is, so the shape proves nothing of it.
+	confidence := map[bool]match.Confidence{true: match.Doubtful, false: match.Probable}[step.Verb == recipe.ReadValue]
+	step.Value = now
+	p.noteMend(flow.MendAnchor, at.phase, step, before, confidence, evidence)
+	return true
+}
+
+// mendLoginCheck looks for the login's check under other words, after a sign-in that the site seems to have taken.
+func (p *pass) mendLoginCheck(ctx context.Context) (mended bool, drift error) {
+	login := p.recipe.Login
+	text, err := observe.AllText(ctx, p.page)
+	phrases, _ := observe.Phrases(ctx, p.page)
+	now, likeness := p.rewording(login.Check, append(phrases, strings.Split(text, "\n")...), func(string) bool { return true })
+	if err != nil || p.attended() || likeness != words.Reworded || p.asksForPassword(ctx) {
+		return false, nil //nolint:nilerr // the sign-in's own failure stands
+	}
+	drift = flow.Errorf(flow.CodeDrift, "the text did not appear. The page has %s.", now.Quoted())
+	if !p.mayMend(ctx, drift) {
+		return false, drift
+	}
+	number := len(login.Steps) + 1
+	p.addMend(mend{Mend: flow.Mend{
+		Kind: flow.MendAnchor, Phase: flow.PhaseLogin, Step: number, Was: number, Before: "check: " + login.Check.Quoted(), After: "check: " + now.Quoted(),
+		Evidence: "The site no longer asks for the password, and " + now.Quoted() + " rewords " + login.Check.Quoted() + ".",
+	}, confidence: match.Sure})
+	login.Check = now
+	return true, nil
+}

@@ -1,0 +1,296 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rote/rote/engine/internal/extract"
+	"github.com/rote/rote/engine/internal/match"
+	"github.com/rote/rote/engine/internal/observe"
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/words"
+)
+
+// readMending reads one of the flow's extractors, and finds its anchors anew if they have drifted and the pass may.
+func (p *pass) readMending(ctx context.Context, i int) (value any, err error) {
+	e := &p.recipe.Extract[i]
+	for tries := 0; ; tries++ {
+		input := p.lastInput
+		if value, err = p.read(ctx, e); err == nil && (p.kind == flow.KindLearn || p.watched() && e.Others == nil) {
+			e.Others = p.othersOf(ctx, e)
+		} else if err == nil {
+			err = p.checkOptional(ctx, e, value)
+		}
+		code := flow.CodeOf(err)
+		if code != flow.CodeDrift && (code != flow.CodeIncomplete || len(p.reanchor(ctx, e)) == 0) || tries == maxMends ||
+			!p.mayMend(ctx, within("extract "+e.Name+": ", err)) {
+			return value, err
+		}
+		// A list whose pages have been turned can be read again only by another pass.
+		if turned := p.lastInput != input; turned && !p.onTrial() || !p.mendData(ctx, i) || p.mender.unproved {
+			return nil, err
+		} else if turned {
+			p.mender.again = true
+			return nil, err
+		}
+		clear(p.gathered)
+	}
+}
+
+func (p *pass) mendData(ctx context.Context, i int) bool {
+	ctx, cancel := p.stepTime(ctx)
+	defer cancel()
+	e := &p.recipe.Extract[i]
+	g := goal{phase: flow.PhaseSteps}
+	phrases, _ := observe.Phrases(ctx, p.page)
+	for _, a := range anchorsOf(e) {
+		if label := a.text.Expand(p.values); !hasLabel(phrases, label) {
+			g.labels = append(g.labels, label)
+		}
+	}
+	g.reached = func(ctx context.Context) bool {
+		phrases, _ := observe.Phrases(ctx, p.page)
+		return g.hiddenIn(phrases) >= words.Reworded
+	}
+	detours := len(g.labels) > 0
+	if detours && p.reveal(ctx, g, words.Same) {
+		return true
+	}
+	mended := false
+	for j := range p.recipe.Extract {
+		if other := &p.recipe.Extract[j]; other == e || readTogether(e, other) {
+			mended = p.applyAnchors(j, p.reanchor(ctx, other)) || mended
+		}
+	}
+	p.mender.why = "extract " + e.Name + ": nothing on the page rewords " + recipe.QuoteAll(g.labels) + " clearly enough."
+	return mended || detours && (p.reveal(ctx, g, words.Reworded) || len(g.labels) == len(anchorsOf(e)) && p.passNotice(ctx, g))
+}
+
+func (p *pass) applyAnchors(i int, changes []reanchoring) bool {
+	if len(changes) == 0 {
+		return false
+	}
+	e := &p.recipe.Extract[i]
+	m := mend{Mend: flow.Mend{Kind: flow.MendAnchor, Phase: flow.PhaseExtract, Step: i + 1, Was: i + 1, Before: e.Describe(p.recipe.Origins[0])}, confidence: match.Sure}
+	for _, c := range changes {
+		if *c.text = recipe.Literal(c.to); c.text == &c.of.Label {
+			c.of.Relation = c.relation
+		}
+		m.confidence, m.Evidence = min(m.confidence, c.confidence), strings.TrimSpace(m.Evidence+" "+c.why)
+	}
+	m.After = e.Describe(p.recipe.Origins[0])
+	p.addMend(m)
+	return true
+}
+
+// anchor is a text by which an extractor, or a part of it, finds its place.
+type anchor struct {
+	of   *recipe.Extractor
+	text *recipe.Text
+	// list is the innermost list around it, or nil.
+	list *recipe.Extractor
+}
+
+// anchorsOf returns those on the extractor's own page, each before those within it.
+func anchorsOf(e *recipe.Extractor) (all []anchor) {
+	var add func(e, list *recipe.Extractor)
+	add = func(e, list *recipe.Extractor) {
+		if l := e.List; e.Response != nil || l != nil && l.Of == recipe.FromFile {
+			return
+		}
+		for _, text := range e.Anchors() {
+			if *text != "" && len(text.Refs()) == 0 && !strings.HasPrefix(string(*text), "css=") {
+				all = append(all, anchor{e, text, list})
+			}
+		}
+		for _, part := range e.Parts() {
+			switch l := e.List; {
+			case l == nil, part == l.Total:
+				add(part, list)
+			case l.Detail == nil || !slices.ContainsFunc(l.Detail.Fields, func(f recipe.Extractor) bool { return f.Name == part.Name }):
+				add(part, e)
+			}
+		}
+	}
+	add(e, nil)
+	return all
+}
+
+func hasLabel(texts []string, label string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool { return match.SameLabel(text, label) })
+}
+
+const maxOthers = 60
+
+// othersOf lists what stands on the page beside an extractor's anchors, and could later be taken for one of them.
+func (p *pass) othersOf(ctx context.Context, e *recipe.Extractor) []string {
+	anchors, others := anchorsOf(e), slices.Clone(p.columns[e])
+	phrases, _ := observe.Phrases(ctx, p.page) // with none, a repair is only more often left to an approver
+	for _, phrase := range phrases {
+		if slices.ContainsFunc(anchors, func(a anchor) bool {
+			return a.text != &a.of.Header && words.Compare(a.text.Expand(nil), phrase, p.topicOf(a)) >= words.Qualified
+		}) {
+			others = append(others, match.Uncounted(phrase))
+		}
+	}
+	others = slices.DeleteFunc(others, func(text string) bool { return text == "" || !p.isNewPhrase(text) })
+	slices.Sort(others)
+	others = slices.Compact(others)
+	return others[:min(maxOthers, len(others))]
+}
+
+func (p *pass) topicOf(a anchor) string {
+	topic := []string{p.recipe.Name}
+	if a.text != &a.of.Section {
+		topic = append(topic, string(a.of.Section))
+	}
+	if a.list != nil {
+		topic = append(topic, string(a.list.List.Title))
+	}
+	return strings.Join(topic, " ")
+}
+
+// checkOptional fails if an optional value is absent only because its label or header has been reworded.
+func (p *pass) checkOptional(ctx context.Context, e *recipe.Extractor, value any) error {
+	record, _ := value.(extract.Object)
+	absent := value == nil || slices.ContainsFunc(record, func(m extract.Member) bool { return m.Value == nil })
+	if !slices.ContainsFunc(anchorsOf(e), func(a anchor) bool {
+		return a.of.Optional && (absent || a.text == &a.of.Header && len(p.columns[e]) > 0 && !hasLabel(p.columns[e], a.text.Expand(nil)))
+	}) {
+		return nil
+	}
+	for _, c := range p.reanchor(ctx, e) {
+		if c.of.Optional && c.likeness == words.Reworded {
+			return flow.Errorf(flow.CodeDrift, "the page has no %s, which is optional, but it has %s, which may be the same.", c.text.Quoted(), p.quote(c.to))
+		}
+	}
+	return nil
+}
+
+// reanchoring is new words for an anchor.
+type reanchoring struct {
+	anchor
+	to, relation string
+	likeness     words.Likeness
+	confidence   match.Confidence
+	why          string
+}
+
+// reanchor finds new words for those of an extractor's anchors that the page has lost.
+func (p *pass) reanchor(ctx context.Context, e *recipe.Extractor) (changes []reanchoring) {
+	phrases, err := observe.Phrases(ctx, p.page)
+	if err != nil {
+		return nil
+	}
+	// Anchors correspond one to one, so what was there before or is another's is out of the question.
+	taken := slices.Clone(e.Others)
+	for i := range p.recipe.Extract {
+		for _, a := range anchorsOf(&p.recipe.Extract[i]) {
+			taken = append(taken, a.text.Expand(nil))
+		}
+	}
+	for _, a := range anchorsOf(e) {
+		offered, relations := p.offeredTo(ctx, a, phrases)
+		was := a.text.Expand(nil)
+		if hasLabel(offered, was) {
+			continue
+		}
+		if relation := p.relationOf(ctx, a, was, ""); relation != "" {
+			changes = append(changes, reanchoring{a, was, relation, words.Same, match.Doubtful, "The value stands by " + recipe.Quote(was) + " in another way than it did."})
+			continue
+		}
+		gone := slices.DeleteFunc(slices.Clone(taken), func(text string) bool {
+			return match.SameLabel(text, was) || hasLabel(phrases, text) || hasLabel(offered, text)
+		})
+		offered = slices.DeleteFunc(offered, func(text string) bool { return hasLabel(taken, text) || !p.isNewPhrase(text) })
+		if found, ok := match.Reword(was, offered, gone, p.topicOf(a), a.text == &a.of.Header && len(e.Others) > 0); ok {
+			why := fmt.Sprintf("%s %s %s. %s", recipe.Quote(found.Text), found.Likeness, recipe.Quote(was), found.Why)
+			changes = append(changes, reanchoring{a, found.Text, relations[found.Text], found.Likeness, found.Confidence, why})
+			// What lies within a section or a table is looked for once that has been found.
+			if taken = append(taken, found.Text); a.text == &a.of.Section || a.of.List != nil && a.text == &a.of.List.Title {
+				break
+			}
+		}
+	}
+	return changes
+}
+
+// offeredTo lists the texts of the page that are of the anchor's kind, and for labels how each one's value stands by it.
+func (p *pass) offeredTo(ctx context.Context, a anchor, phrases []string) (offered []string, relations map[string]string) {
+	e, was := a.of, a.text.Expand(nil)
+	switch l := e.List; {
+	case a.text == &e.Header && a.list != nil:
+		return p.tableFor(ctx, a.list, true).Headers, nil
+	case l != nil && a.text == &l.Title && l.Of == recipe.FromTable:
+		if table := p.tableFor(ctx, e, true); table.Frame != nil {
+			return []string{was}, nil
+		}
+		for _, section := range p.tableFor(ctx, e, false).Sections {
+			offered = append(offered, match.Uncounted(section))
+		}
+	case l != nil && (a.text == &l.Next || a.text == &l.More):
+		controls, _ := observe.Controls(ctx, p.page, "")
+		for _, c := range controls {
+			offered = append(offered, c.Name())
+		}
+	case a.text == &e.Label && a.list == nil:
+		relations = map[string]string{}
+		for _, phrase := range phrases {
+			if words.Compare(was, phrase, p.topicOf(a)) >= words.Qualified {
+				if relations[phrase] = p.relationOf(ctx, a, phrase, e.Relation); relations[phrase] != "" {
+					offered = append(offered, phrase)
+				}
+			}
+		}
+	default:
+		return slices.Clone(phrases), nil
+	}
+	return offered, relations
+}
+
+// relationOf returns how a value of the extractor's type stands by a label, or "" if none does.
+func (p *pass) relationOf(ctx context.Context, a anchor, label, learned string) string {
+	if a.text != &a.of.Label || a.list != nil {
+		return ""
+	}
+	trial := *a.of
+	trial.Label, trial.Relation, trial.Optional = recipe.Literal(label), learned, false
+	cell, relation, err := p.fromPage(ctx, &trial)
+	if err == nil {
+		_, err = p.reader().Typed(&trial, cell)
+	}
+	if err != nil {
+		return ""
+	}
+	return relation
+}
+
+// tableFor returns the one table, under the list's title or anywhere, that has the most headers like the list's. Its Frame is nil if there is none.
+func (p *pass) tableFor(ctx context.Context, e *recipe.Extractor, titled bool) (table observe.List) {
+	c := p.newCollector(e)
+	want := c.reader().Want(e, c.fields)
+	want.Section, want.Most = "", 1
+	lists, _ := observe.Lists(ctx, p.page, want)
+	most := 0
+	for _, t := range lists {
+		n := 0
+		for _, f := range c.fields {
+			closest := words.Unlike
+			for _, header := range t.Headers {
+				closest = max(closest, words.Compare(f.Header.Expand(p.values), header, ""))
+			}
+			n += max(0, int(closest-words.Qualified))
+		}
+		n += len(slices.DeleteFunc(slices.Clone(t.Headers), func(header string) bool { return !hasLabel(e.Others, header) }))
+		if titled && !match.InSection(t.Sections, e.List.Title.Expand(p.values)) || n < most {
+			continue
+		}
+		if table = (observe.List{}); n > most {
+			table, most = t, n
+		}
+	}
+	return table
+}
