@@ -67,7 +67,7 @@ func (s *Store) KeepRepair(ctx context.Context, r Run, parent string, repair flo
 		WHERE flow_id = $1 AND digest = $2 AND NOT open AND state <> 'rejected'`, r.FlowID, v.Digest())
 }
 
-// ForgetRepairData drops what a run's repairs read.
+// ForgetRepairData drops what a repair read, if the run made it.
 func (s *Store) ForgetRepairData(ctx context.Context, r Run, repair Repair) error {
 	repair.Case.Data = nil
 	return s.exec(ctx, `UPDATE repairs SET body = $4 WHERE flow_id = $1 AND digest = $2 AND run_id = $3`, r.FlowID, repair.Digest, r.ID, repair.Case)
