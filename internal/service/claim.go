@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/rote/rote/flow"
@@ -31,6 +32,10 @@ type Claim struct {
 
 	svc   *Service
 	fence int
+
+	mu sync.Mutex
+	// numbering is nil until the run uses a repair.
+	numbering numbering
 }
 
 // Consumer takes runs from the queue.

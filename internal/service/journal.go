@@ -39,15 +39,15 @@ func (c *Claim) Release(ctx context.Context, w flow.Write) error {
 }
 
 func (c *Claim) release(ctx context.Context, w flow.Write, waited time.Duration) error {
+	step, err := c.journalStep(w.Step)
+	if err != nil {
+		return err
+	}
 	return c.held(ctx, func(tx *store.Store, f store.Flow, r store.Run) error {
 		if r.Kind != flow.KindReplay || r.Watched && !slices.Contains(r.Released, w.ID) {
 			return flow.Errorf(flow.CodeNotApproved, "only a replay sends writes, and a watched one only those that an approver has released.")
 		}
 		v, err := stillRunnable(ctx, tx, f, r)
-		if err != nil {
-			return err
-		}
-		step, err := journalStep(ctx, tx, f, r, w.Step)
 		if err != nil {
 			return err
 		}

@@ -61,26 +61,25 @@ func (s *Service) fileRepair(ctx context.Context, tx *store.Store, f store.Flow,
 	if err != nil {
 		return err
 	}
-	var told string
+	var told, advice string
 	switch short := flow.ShortDigest(found.Digest); found.State {
-	case flow.RepairWaiting:
-		told = fmt.Sprintf("Repair %s waits for review: `rote inspect %s %s`.", short, f.Name, short)
-	case flow.RepairInUse:
-		told = fmt.Sprintf("Repair %s is in use, and waits for review: `rote inspect %s %s`.", short, f.Name, short)
-	case flow.RepairRejected:
-		told = rejected(found) + ", so it is not proposed again. Edit the flow and learn it, or approve that repair after all."
-	default:
-		return nil
-	}
-	if found.State != flow.RepairRejected {
+	case flow.RepairWaiting, flow.RepairInUse:
 		r.ProposedVersion = cmp.Or(r.ProposedVersion, &found.Digest)
+		told = fmt.Sprintf("Repair %s %swaits for review.", short, map[bool]string{true: "is in use, and "}[found.State == flow.RepairInUse])
+		advice = fmt.Sprintf("See the repair with `rote inspect %s %s`.", f.Name, short)
+	case flow.RepairRejected:
+		told = rejected(found) + ", so it is not proposed again."
+		advice = "Edit the flow and learn it, or approve that repair after all."
+		if r.Error != nil && !strings.Contains(r.Error.Message, rejected(found)) {
+			advice = "But " + told + " " + advice
+		}
 	}
-	if r.Adopted == nil {
+	if told == "" || r.Adopted == nil {
 		return nil
 	}
 	if r.Error != nil && r.Error.Code != flow.CodeNotApproved {
 		failure := *r.Error
-		failure.Message += " " + told
+		failure.Message += " " + advice
 		r.Error = &failure
 	}
 	return note(ctx, tx, *r, told)

@@ -91,16 +91,19 @@ func (s *Service) picturedMends(ctx context.Context, f store.Flow, repair store.
 	}
 	before, beforeErr := s.store.Events(ctx, learned.ID, 0)
 	after, err := s.store.Events(ctx, repair.Run, 0)
-	tried := slices.ContainsFunc(after, func(e flow.Event) bool { return e.Trial })
+	// A run that took steps after one had failed took those of a repair, in a trial or for good.
+	steps := slices.DeleteFunc(after, func(e flow.Event) bool { return e.Type != flow.EventStep })
+	failed := slices.IndexFunc(steps, func(e flow.Event) bool { return e.Outcome == "failed" })
+	startedOver := failed >= 0 && failed < len(steps)-1
 	mends := []flow.PicturedMend{}
 	for _, m := range repair.Case.Mends {
 		step := m.Step
-		if !tried {
+		if !startedOver {
 			step = cmp.Or(m.Was, m.Step) // it was made in place, so the run's events have the numbers that it began with
 		}
 		mends = append(mends, flow.PicturedMend{
 			Mend: m, Version: repair.Digest,
-			BeforePicture: pictureOf(learned.ID, before, m.Phase, m.Was), AfterPicture: pictureOf(repair.Run, after, m.Phase, step),
+			BeforePicture: pictureOf(learned.ID, before, m.Phase, m.Was), AfterPicture: pictureOf(repair.Run, steps, m.Phase, step),
 		})
 	}
 	return mends, cmp.Or(beforeErr, err)

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/rote/rote/flow"
-	"github.com/rote/rote/internal/recipe"
 	"github.com/rote/rote/internal/store"
 )
 
@@ -28,7 +27,9 @@ func (c *Claim) takeRepairs(ctx context.Context, tx *store.Store, f store.Flow, 
 	inUse, err := tx.RepairInUse(ctx, f.ID)
 	if err == nil {
 		changedBack, r.RepairedVersion = []flow.Repair{{Version: c.Version}}, &inUse.Digest
-		c.Version, err = version(ctx, tx, f, inUse.Digest)
+		if c.Version, err = version(ctx, tx, f, inUse.Digest); err == nil {
+			c.numbering = numberingOf(c.Version, changedBack[0].Version)
+		}
 	}
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err
@@ -49,7 +50,32 @@ func (c *Claim) takeRepairs(ctx context.Context, tx *store.Store, f store.Flow, 
 
 // Adopt lets a replay go on with a repair that no one has approved, if the approved version allows that.
 func (c *Claim) Adopt(ctx context.Context, repair flow.Repair) error {
-	return c.held(ctx, func(tx *store.Store, f store.Flow, r store.Run) error { return c.adopt(ctx, tx, f, &r, repair) })
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var next numbering
+	err := c.held(ctx, func(tx *store.Store, f store.Flow, r store.Run) error {
+		if err := c.adopt(ctx, tx, f, &r, repair); err != nil {
+			return err
+		}
+		approved, versionErr := version(ctx, tx, f, *r.Version)
+		writes, err := tx.Writes(ctx, r.ID)
+		if err = cmp.Or(versionErr, err); err != nil {
+			return err
+		}
+		if next = numberingOf(repair.Version, approved); !slices.ContainsFunc(writes, flow.Write.Left) {
+			return nil
+		}
+		earlier := c.numbering
+		if earlier == nil {
+			earlier = numberingOf(approved, approved)
+		}
+		next, err = earlier.with(next)
+		return err
+	})
+	if err == nil {
+		c.numbering = next
+	}
+	return err
 }
 
 func (c *Claim) adopt(ctx context.Context, tx *store.Store, f store.Flow, r *store.Run, repair flow.Repair) error {
@@ -157,33 +183,4 @@ func useEnded(ctx context.Context, tx *store.Store, f store.Flow, r store.Run) (
 // ran returns the version whose steps a run took.
 func ran(ctx context.Context, tx *store.Store, f store.Flow, r store.Run) (*flow.Version, error) {
 	return version(ctx, tx, f, *cmp.Or(r.RepairedVersion, r.Version))
-}
-
-// journalStep returns the number that a step which writes has in the run's own version. A repair
-// renumbers steps but keeps the order of writes, and the journal must know a write under either number.
-func journalStep(ctx context.Context, tx *store.Store, f store.Flow, r store.Run, step int) (int, error) {
-	if r.RepairedVersion == nil {
-		return step, nil
-	}
-	child, childErr := ran(ctx, tx, f, r)
-	own, err := version(ctx, tx, f, *r.Version)
-	if err = cmp.Or(childErr, err); err != nil {
-		return 0, err
-	}
-	if i := slices.Index(shapedSteps(recipeOf(child)), step); i >= 0 {
-		return shapedSteps(recipeOf(own))[i], nil // Exceeds found the same shapes in both
-	}
-	if !r.Watched {
-		return 0, flow.Errorf(flow.CodeNotApproved, "step %d of repair %s has no approved write.", step, flow.ShortDigest(child.Digest()))
-	}
-	return step, nil
-}
-
-func shapedSteps(r *recipe.Recipe) (numbers []int) {
-	for i, step := range r.Steps {
-		if len(step.Writes) > 0 {
-			numbers = append(numbers, i+1)
-		}
-	}
-	return numbers
 }

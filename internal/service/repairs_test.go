@@ -33,7 +33,7 @@ func renamed(v *flow.Version, name string) flow.Repair {
 // detoured puts a step in front of all others, which renumbers them.
 func detoured(v *flow.Version) flow.Repair {
 	repair := changed(v, func(r *recipe.Recipe) {
-		r.Steps = slices.Insert(r.Steps, 0, recipe.Step{Verb: recipe.Click, Target: &recipe.Target{Name: "Got it"}, Added: recipe.Detour})
+		r.Steps = slices.Insert(r.Steps, 0, recipe.Step{Verb: recipe.Click, Target: &recipe.Target{Name: "Got it"}, Added: recipe.Notice})
 	})
 	repair.Mends = []flow.Mend{{Kind: flow.MendPass, Phase: flow.PhaseSteps, Step: 1, After: "Got it"}}
 	return repair
@@ -287,15 +287,20 @@ func TestRenumberingCannotSendAWriteTwice(t *testing.T) {
 	at := func(step int) flow.Write { w := newWrite(); w.Step = step; return w }
 	c := f.claim(flow.KindReplay)
 	f.ok(c.Release(ctx, at(1)))
-	f.ok(c.Adopt(ctx, detoured(c.Version)))
+	// Two steps more would give the first write the number of the second.
+	repair := detoured(c.Version)
+	f.want(flow.CodeOf(c.Adopt(ctx, detoured(repair.Version))), "not_approved")
+	f.ok(c.Adopt(ctx, repair))
 	f.want(flow.CodeOf(c.Release(ctx, at(2))), "conflict")
-	f.want(flow.CodeOf(c.Release(ctx, at(3))), "not_approved")
-	f.ok(c.Release(ctx, at(4)))
+	f.want(flow.CodeOf(c.Release(ctx, at(5))), "not_approved")
+	// A run that mends in place keeps the numbers that it began with.
+	f.ok(c.Release(ctx, at(3)))
+	f.want(flow.CodeOf(c.Release(ctx, at(4))), "conflict")
 
 	// Its worker dies, and the repair with which it wrote is still filed.
 	f.killWorkers()
 	run := testkit.Must(f.Run(ctx, c.Run.ID))
-	f.want(fmt.Sprint(run.Writes[1].Step, run.Error.Code, f.states()), "4write_unknownwaiting")
+	f.want(fmt.Sprint(run.Writes[1].Step, run.Error.Code, f.states()), "3write_unknownwaiting")
 }
 
 func TestARepairThatGrowsIsFiledOnce(t *testing.T) {
