@@ -19,7 +19,11 @@ func (c *crossing) line() string {
 func (c *crossing) details() []string {
 	var lines []string
 	for _, m := range c.mends {
-		lines = append(lines, fmt.Sprintf("%s: %s → %s", m.Kind, cmp.Or(m.Before, "nothing"), m.After))
+		change := cmp.Or(m.Before, "nothing") + " → " + m.After
+		if m.Before == m.After { // the step's words do not show what changed
+			change = m.After + ": " + m.Evidence
+		}
+		lines = append(lines, fmt.Sprintf("%s: %s", m.Kind, change))
 	}
 	for _, f := range c.score.faults {
 		lines = append(lines, fmt.Sprintf("%.400s", strings.Join(strings.Fields(f.String()), " ")))
