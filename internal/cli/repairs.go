@@ -145,10 +145,14 @@ func (p *printer) repair(r flow.RepairReview) {
 	}
 	for i, m := range r.Mends {
 		p.line("\nMend %d (%s)", i+1, m.Kind)
-		if m.Before != "" {
-			p.line("  - %s", m.Before)
+		switch m.Before {
+		case m.After:
+			p.line("    %s", m.After)
+		case "":
+			p.line("  + %s", m.After)
+		default:
+			p.line("  - %s\n  + %s", m.Before, m.After)
 		}
-		p.line("  + %s", m.After)
 		if m.Evidence != "" {
 			p.line("    %s", m.Evidence)
 		}
