@@ -167,14 +167,14 @@ func (c *cli) follow(ctx context.Context, id string, patient bool, each func(flo
 }
 
 func eventLine(e flow.Event) string {
+	if e.Trial {
+		e.Message = "(trial) " + e.Message
+	}
 	switch e.Type {
 	case flow.EventStep:
 		place := string(e.Phase)
 		if e.Phase == flow.PhaseSteps {
 			place = fmt.Sprint("step ", e.Step)
-		}
-		if e.Trial {
-			place = "trial, " + place
 		}
 		return fmt.Sprintf("%-9s %s%s", place, e.Message, map[string]string{"failed": "  FAILED", flow.OutcomeUnverified: "  (unverified)"}[e.Outcome])
 	case flow.EventRequest:
