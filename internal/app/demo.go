@@ -29,7 +29,8 @@ func (a *app) seedDemo(ctx context.Context) error {
 	if err := demo.Seed(ctx, a.svc, a.portalURL); err != nil {
 		return fmt.Errorf("set up the demo: %w", err)
 	}
-	_, err := fmt.Fprintf(a.out, "\nThe sample portal is at %s (sign in as %s, with the password %s).\nIts three flows are learned. Review and approve them in Rote.\n",
+	_, err := fmt.Fprintf(a.out, "\nThe sample portal is at %s (sign in as %s, with the password %s).\nIts three flows are learned. Review and approve them in Rote.\n"+
+		"To see a repair, then press \"Redesign it\" in the portal's footer, run a flow, and approve the repair that the failed run proposes.\n",
 		a.portalURL, demo.User, demo.Password)
 	return err
 }

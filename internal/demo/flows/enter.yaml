@@ -20,3 +20,6 @@ steps:
   - fail on "was not saved"
 extract:
   reference: {label: Reference}
+# What follows a write cannot be seen while it is held, so a run may mend that part itself.
+# A change to the write always waits for approval.
+on_drift: repair
