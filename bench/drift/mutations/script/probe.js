@@ -27,7 +27,7 @@
     const control = around(target, "control");
     const other = target.closest(CONTROL);
     if (control) report(type, identity(control), type === "input" && target.type !== "checkbox" ? target.value : "");
-    else if (other) report(other.matches(OPENER) && type === "click" ? "open" : type, `<${other.localName}> ${(other.innerText || other.name || "").trim().slice(0, 40)}`);
+    else if (other) report(other.matches(OPENER) && type === "click" ? "open" : type, `<${other.localName}> ${(other.innerText?.trim() || other.ariaLabel || other.title || other.id || (other.getAttribute("class") ?? "")).slice(0, 40)}`);
   };
   for (const type of ["click", "input"]) addEventListener(type, touched, true);
 
