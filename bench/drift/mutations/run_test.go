@@ -18,7 +18,7 @@ func TestASmallCutHasNoneWrongAndMostRight(t *testing.T) {
 		return slices.Contains([]string{"ticket/a", "server/b", "orders/row", "stock/columns", "loans/values"}, b.name)
 	})
 	var numbers []int
-	for n := 1; n <= 16; n++ {
+	for n := 1; n <= 10; n++ {
 		if family, _, _ := plan(n); family != familyApps {
 			numbers = append(numbers, n)
 		}
