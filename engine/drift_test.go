@@ -114,9 +114,9 @@ func TestCosmeticChangeNeedsNoRepair(t *testing.T) {
 
 func TestARenamedFieldIsToldFromALookAlike(t *testing.T) {
 	r := orderRig(t, "repair")
-	for n, coupon := range []string{"Coupon code", "Code"} {
-		r.orderForm(`<label>`+coupon+` <input data-is=coupon></label><label>Article <input name=code></label>`, qtyField, saveOrder)
-		r.wantMends(r.replay(anOrder), `control: type {{code}} into "Article"`)
+	for n, labels := range [][2]string{{"Coupon code", "Article"}, {"Code", "Product code"}} {
+		r.orderForm(`<label>`+labels[0]+` <input data-is=coupon></label><label>`+labels[1]+` <input name=code></label>`, qtyField, saveOrder)
+		r.wantMends(r.replay(anOrder), `control: type {{code}} into "`+labels[1]+`"`)
 		r.wantOrders(n + 1)
 	}
 	r.orderForm(`<label>Coupon code <input name=coupon data-is=coupon></label>`, qtyField, saveOrder)

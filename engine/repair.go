@@ -218,15 +218,16 @@ func (r *repairer) giveUp(why string) {
 // conclude makes r.found of a draft and its last trial. With no other proof given, that trial went as recorded.
 func (r *repairer) conclude(d draft, t *trial, proof string) {
 	held := len(t.policy.Held()) > 0
+	for i, m := range d.mends {
+		// A sign-in is proved by its check, and the flow's own steps only by their write.
+		if m.confidence == match.Probable && proof == "" && (m.Phase == flow.PhaseLogin || m.Phase == flow.PhaseSteps && held) {
+			d.mends[i].confidence = match.Sure
+		}
+	}
 	switch {
 	case proof != "":
 	case held:
 		proof = "In a fresh browser, with writes held, it took each step up to the write, and that had the approved shape."
-		for i, m := range d.mends {
-			if m.confidence == match.Probable && m.Phase == flow.PhaseSteps {
-				d.mends[i].confidence = match.Sure
-			}
-		}
 	default:
 		proof = "In a fresh browser it took each step, and read data that passes the contracts."
 	}

@@ -193,7 +193,7 @@ func (q Query) assessPlace(a *assessment, want, got recipe.Evidence, all []obser
 func (q Query) claim(a assessment, all []observe.Control, lead float64) (recipe.Evidence, bool) {
 	for _, peer := range q.wanted().Peers {
 		peer.Peers = []recipe.Evidence{q.wanted()} // what they share tells nothing
-		if q.wanted().Section == "" {
+		if peer.Form = q.wanted().Form; q.wanted().Section == "" {
 			peer.Section = ""
 		}
 		as := q.assess(peer, a.control, nil)

@@ -62,6 +62,9 @@ func (q Query) veto(a assessment, all []observe.Control) error {
 	if support < 0 || a.likeness == words.Opposed && q.Name == "" && support < byField {
 		return flow.Errorf(flow.CodeDrift, "the control that matches is not the one that was learned. Learned: %s. Now: %s.", q.Evidence, now)
 	}
+	if q.InRow {
+		return nil // the other controls on the page are other records'
+	}
 	if peer, claimed := q.claim(a, all, margin); claimed {
 		return flow.Errorf(flow.CodeDrift, "the control that matches was there beside the one that was learned, as the %s. Learned: %s.", peer, q.Evidence)
 	}

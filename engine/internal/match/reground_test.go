@@ -1,0 +1,80 @@
+package match
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rote/rote/engine/internal/observe"
+	"github.com/rote/rote/engine/internal/redact"
+	"github.com/rote/rote/internal/recipe"
+)
+
+// form lists controls that are each given as "Label name=… id=… test=… in=…". One whose label starts with a bracket is a button.
+func form(spec string) (controls []observe.Control) {
+	for i, part := range strings.Split(spec, "; ") {
+		c := observe.Control{Ref: i + 1, Role: "textbox", Group: 1, Form: "/orders", Sections: []string{"Order"}}
+		var label []string
+		for word := range strings.FieldsSeq(part) {
+			key, value, _ := strings.Cut(word, "=")
+			if clue := map[string]*string{"name": &c.Field, "id": &c.ID, "test": &c.TestID, "in": &c.Sections[0]}[key]; clue != nil {
+				*clue = value
+			} else {
+				label = append(label, word)
+			}
+		}
+		name := strings.Join(label, " ")
+		if strings.HasPrefix(name, "[") {
+			c.Role = "button"
+		}
+		c.Names = []string{strings.Trim(name, "[]")}
+		controls = append(controls, c)
+	}
+	return controls
+}
+
+// In each case the first control is learned. Want is the number of the one that is then found, as it is or by a repair.
+func TestMatchingAfterARedesign(t *testing.T) {
+	for _, c := range []struct {
+		before, after string
+		direct        int
+		repair        int
+		confidence    Confidence
+	}{
+		{"Code name=c id=a test=b; City", "City; Code name=c id=x", 2, 0, 0},
+		{"Code name=c; City", "Coupon code name=k; Article name=c; City", 0, 2, Probable},
+		{"Code name=c; City", "Code name=k; Product code name=c; City", 0, 2, Sure},
+		{"Code name=c; City", "Coupon code name=k; City", 0, 0, 0},
+		{"Vendor; City", "Town; Supplier", 0, 2, Sure},
+		{"Amount; City", "Total; City", 0, 1, Probable},
+		{"Amount; Total; City", "Sum; City", 0, 0, 0},
+		{"Vendor; Supplier; City", "Supplier; City", 0, 0, 0},
+		{"Vendor; City", "Supplier; Seller; City", 0, 0, 0},
+		{"Vendor; City", "Flavour; City", 0, 0, 0},
+		{"Net name=n; City", "Gross name=n; City", 0, 0, 0},
+		{"[Save] in=Billing; [Save] in=Shipping", "[Save] in=Shipping; [Save] in=Billing", 2, 0, 0},
+		{"[Save] in=Billing; [Save] in=Shipping", "[Save] in=Shipping", 0, 0, 0},
+		{"[Save] test=save; [Cancel]", "[Speichern] test=save; [Cancel]", 0, 1, Sure},
+		{"[Freeze] test=toggle; [Cancel]", "[Thaw] test=toggle; [Cancel]", 0, 1, Doubtful},
+		{"[Close issue] id=state; [Cancel]", "[Reopen issue] id=state; [Cancel]", 0, 0, 0},
+	} {
+		before, after, redactor := form(c.before), form(c.after), redact.New(nil)
+		q := Query{Verb: recipe.Type, Name: before[0].Name(), Evidence: new(Among(before[0], before, redactor)), Redactor: redactor}
+		if before[0].Role == "button" {
+			q.Verb = recipe.Click
+		}
+		// The order of the controls may add to the evidence, but never changes which one is taken.
+		for _, controls := range [][]observe.Control{after, slices.Concat(after[1:], after[:1])} {
+			found, err := Find(q, controls)
+			var guess Guess
+			if err != nil {
+				if guess = Reground(q, controls); guess.Confidence == 0 {
+					guess.Ref = 0
+				}
+			}
+			if found.Ref != c.direct || guess.Ref != c.repair || guess.Confidence != c.confidence {
+				t.Errorf("%s > %s: found %d (%v), guessed %d with confidence %d: %s", c.before, c.after, found.Ref, err, guess.Ref, guess.Confidence, guess.Why)
+			}
+		}
+	}
+}
