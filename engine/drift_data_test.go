@@ -49,6 +49,8 @@ extract: {n: {label: Quantity, type: integer}, phone: {label: Phone, optional: t
 	}
 	r.Page("/", `<dl><dt>Minimum quantity<dd>1<dt>Phone<dd>556</dl>`)
 	r.refused(nil, flow.CodeDrift)
+	r.Page("/", `<details><summary>2023</summary><dl><dt>Quantity<dd>9</dl></details>`)
+	r.proposes(nil, flow.CodeDrift, `reveal: click "2023"`)
 }
 
 func TestARowsControlIsFoundAnewInThatRowAlone(t *testing.T) {
@@ -111,4 +113,22 @@ func TestAReadThatHasMovedWaitsForApproval(t *testing.T) {
 	r.version = r.proposes(nil, flow.CodeDrift, "rule: reads: POST /api/runs/search").Version
 	r.wantReceived("/api/runs/search", 0)
 	r.wantData(r.replay(nil), `{"runs":7}`)
+}
+
+func TestWhatTheShapeCannotProveWaits(t *testing.T) {
+	r := newRig(t)
+	r.secrets["user"] = engine.Secret{Value: "clerk-one", Origins: []string{r.URL}}
+	design := func(heading, button string) {
+		r.Page("/", `<h1>`+heading+`</h1><form method=post action=/pay><button type=button onclick="out.hidden=false">`+button+`</button><dl id=out hidden><dt>Amount<dd>12</dl>
+			<label>User <input name=user></label><label>Sum <input name=sum></label><button>Pay</button></form>`)
+	}
+	design("Payment", "Price")
+	r.learn(`on_drift: repair
+steps: ['click "Price"', 'read "Amount" as amount', 'type {{secret.user}} into "User" in "Payment"', 'type {{amount}} into "Sum"', 'click "Pay"', 'confirm "Paid"']`)
+	design("Payment", "Rate")
+	r.proposes(nil, flow.CodeDrift, `control: click "Rate"`)
+	// The mend would put a secret into the version.
+	design("Basket of clerk-one", "Price")
+	r.refused(nil, flow.CodeDrift)
+	r.wantReceived("/pay", 0)
 }

@@ -114,7 +114,7 @@ func TestCosmeticChangeNeedsNoRepair(t *testing.T) {
 
 func TestARenamedFieldIsToldFromALookAlike(t *testing.T) {
 	r := orderRig(t, "repair")
-	for n, labels := range [][2]string{{"Coupon code", "Article"}, {"Code", "Product code"}} {
+	for n, labels := range [][2]string{{"Coupon code", "Reference"}, {"Code", "Product code"}} {
 		r.orderForm(`<label>`+labels[0]+` <input data-is=coupon></label><label>`+labels[1]+` <input name=code></label>`, qtyField, saveOrder)
 		r.wantMends(r.replay(anOrder), `control: type {{code}} into "`+labels[1]+`"`)
 		r.wantOrders(n + 1)
@@ -245,6 +245,9 @@ func TestAReviewPageByPostWaitsForApproval(t *testing.T) {
 	r.Page("/", `<h1>New order</h1><form action=/orders/store>`+codeField+qtyField+saveOrder+`</form>`)
 	r.refused(anOrder, flow.CodeUnapprovedWrite)
 	r.wantReceived("/orders/store", 0)
+	r.Page("/", `<h1>New order</h1><form action=/orders/confirm>`+codeField+qtyField+saveOrder+`</form>`)
+	r.proposes(anOrder, flow.CodeUnapprovedWrite, `rule: reads: GET /orders/confirm`)
+	r.wantReceived("/orders/confirm", 0)
 }
 
 func TestAQuestionIsAnsweredOnlyWithAnApproval(t *testing.T) {
@@ -293,6 +296,10 @@ func TestANoticeIsPassedWhenItIsThere(t *testing.T) {
 	r.wantMends(r.replay(anOrder), `pass: click "Continue"`)
 	r.Page("/", touches+`<h1>Discard the open order?</h1><p>Are you sure?</p><a href=/form data-is=other>Continue</a>`)
 	r.refused(anOrder, flow.CodeDrift)
+	r.Page("/", touches+`<h1>Customer not found</h1><a href=/form data-is=other>Go to the start page</a>`)
+	r.refused(anOrder, flow.CodeDrift)
+	r.Page("/", touches+form+`<dialog id=d>Replace the record <button data-is=other>Continue</button></dialog><script>d.showModal()</script>`)
+	r.refused(anOrder, flow.CodeDrift)
 	r.wantUntouched("other")
 	r.wantOrders(3)
 }
@@ -331,7 +338,7 @@ func TestWhatFollowsAWriteIsMendedWithoutSendingItAgain(t *testing.T) {
 	r.wantMends(result, `anchor: confirm "Your order * has been recorded"`, `anchor: reference: the string labelled "Ref. no." (definition)`)
 	r.wantJournal("sent confirmed")
 
-	r.Page("/orders", `<h1>Saved orders</h1><p>Your order will be recorded.</p><button>Save order</button>`)
+	r.Page("/orders", `<h1>Saved orders</h1><p>Your order will be recorded.</p><p>0 orders stored.</p><button>Save order</button>`)
 	r.refused(anOrder, flow.CodeWriteUnconfirmed)
 	r.wantOrders(2)
 }

@@ -93,6 +93,11 @@ func (p *pass) awaitHeld(ctx context.Context, at *place) error {
 	if err := p.settle(ctx, stepQuiet); err != nil {
 		return err
 	}
+	if p.policy.Reviewed() {
+		p.mender.alarm = flow.Errorf(flow.CodeWriteUnknown, "%s: a trial let the step ask for what seemed a review page, and that offered nothing to confirm. "+
+			"The site may have taken the request as the write. Check that, and learn the flow again before it next runs.", at)
+		return p.mender.alarm
+	}
 	if err := p.challenged(ctx, true); err != nil {
 		return err
 	}

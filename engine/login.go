@@ -171,7 +171,7 @@ func (p *pass) judgeSignIn(ctx context.Context, err error) (weight int, _ error)
 	switch down := p.missingData(false); {
 	case answered && p.session.asked && code == flow.CodeAuthFailed:
 		return 0, flow.Errorf(flow.CodeAuthFailed, "%v The code that was supplied may have been mistyped or too old.", err) // nothing is repeated without a person
-	case p.session.asked:
+	case p.session.asked, p.session.drifted && code == flow.CodeDrift:
 		return 0, err
 	case answered && (attempt.Denied || !blocked && p.asksForPassword(ctx)):
 		if code != flow.CodeAuthFailed {

@@ -29,11 +29,6 @@ func (p *pass) asksToConfirm(ctx context.Context, at *place) error {
 		return nil //nolint:nilerr // the step's own wait goes on, and meets the same fault
 	}
 	if at.outcome.unmet() == "" {
-		if p.onTrial() && at.document != p.page.Document() && !at.outcome.reliesOnAbsence() {
-			p.mender.alarm = flow.Errorf(flow.CodeWriteUnknown, "%s: in a trial, what seemed to ask for a review page was answered with the write's confirmation. "+
-				"The site may have stored the write. Check that, and learn the flow again before it next runs.", at)
-			return p.mender.alarm
-		}
 		return nil
 	}
 	listing, err := observe.Controls(ctx, p.page, "")
@@ -140,6 +135,7 @@ func (p *pass) rewording(was recipe.Text, lines []string, fits func(sentence str
 var (
 	// reportsDone matches a sentence that ends on what has been done. "Save invoice" and "Saved invoices" do not.
 	reportsDone = regexp.MustCompile(`(?i)\b(\pL{2,}ed|sent|kept|paid|made|done|complete|successful)( successfully)?\W*$|\b(has been|have been|was|were|successfully|we have|we've) (\pL{2,}ed|sent|paid)\b`)
+	noneDone    = regexp.MustCompile(`(?i)(^|\s)(0|no|none|zero|nothing)\s`)
 	notYetDone  = regexp.MustCompile(`(?i)\b(not|pending|processing|queued|awaiting|in progress|draft|please (wait|confirm|review|verify)|will be)\b|n't\b`)
 )
 
@@ -151,7 +147,9 @@ func (p *pass) mendConfirm(ctx context.Context, at *place) bool {
 		return false
 	}
 	step := &at.checks[slices.Index(w.all, unmet[0])]
-	now, likeness := p.rewording(step.Value, w.fresh, func(s string) bool { return reportsDone.MatchString(s) && !notYetDone.MatchString(s) })
+	now, likeness := p.rewording(step.Value, w.fresh, func(s string) bool {
+		return reportsDone.MatchString(s) && !notYetDone.MatchString(s) && !noneDone.MatchString(s)
+	})
 	if likeness < words.Overlapping || !p.mayMend(ctx, within(at.String()+": ", p.unconfirmed(w.unmet()))) {
 		return false
 	}
@@ -190,26 +188,4 @@ func (p *pass) mendWords(ctx context.Context, at *place) bool {
 	step.Value = now
 	p.noteMend(flow.MendAnchor, at.phase, step, before, confidence, evidence)
 	return true
-}
-
-// mendLoginCheck looks for the login's check under other words, after a sign-in that the site seems to have taken.
-func (p *pass) mendLoginCheck(ctx context.Context) (mended bool, drift error) {
-	login := p.recipe.Login
-	text, err := observe.AllText(ctx, p.page)
-	phrases, _ := observe.Phrases(ctx, p.page)
-	now, likeness := p.rewording(login.Check, append(phrases, strings.Split(text, "\n")...), func(string) bool { return true })
-	if err != nil || p.attended() || likeness != words.Reworded || p.asksForPassword(ctx) {
-		return false, nil //nolint:nilerr // the sign-in's own failure stands
-	}
-	drift = flow.Errorf(flow.CodeDrift, "the text did not appear. The page has %s.", now.Quoted())
-	if !p.mayMend(ctx, drift) {
-		return false, drift
-	}
-	number := len(login.Steps) + 1
-	p.addMend(mend{Mend: flow.Mend{
-		Kind: flow.MendAnchor, Phase: flow.PhaseLogin, Step: number, Was: number, Before: "check: " + login.Check.Quoted(), After: "check: " + now.Quoted(),
-		Evidence: "The site no longer asks for the password, and " + now.Quoted() + " rewords " + login.Check.Quoted() + ".",
-	}, confidence: match.Sure})
-	login.Check = now
-	return true, nil
 }

@@ -36,6 +36,7 @@ func (p *pass) readMending(ctx context.Context, i int) (value any, err error) {
 			p.mender.again = true
 			return nil, err
 		}
+		p.mender.why = ""
 		clear(p.gathered)
 	}
 }
@@ -52,8 +53,8 @@ func (p *pass) mendData(ctx context.Context, i int) bool {
 		}
 	}
 	g.reached = func(ctx context.Context) bool {
-		phrases, _ := observe.Phrases(ctx, p.page)
-		return g.hiddenIn(phrases) >= words.Reworded
+		now, _ := observe.Phrases(ctx, p.page)
+		return g.hiddenIn(slices.DeleteFunc(now, func(text string) bool { return slices.Contains(phrases, text) })) >= words.Near
 	}
 	detours := len(g.labels) > 0
 	if detours && p.reveal(ctx, g, words.Same) {
@@ -65,7 +66,7 @@ func (p *pass) mendData(ctx context.Context, i int) bool {
 			mended = p.applyAnchors(j, p.reanchor(ctx, other)) || mended
 		}
 	}
-	p.mender.why = "extract " + e.Name + ": nothing on the page rewords " + recipe.QuoteAll(g.labels) + " clearly enough."
+	p.mender.why = "Nothing that is new to the page is near enough to take its place."
 	return mended || detours && (p.reveal(ctx, g, words.Reworded) || len(g.labels) == len(anchorsOf(e)) && p.passNotice(ctx, g))
 }
 
@@ -131,7 +132,7 @@ func (p *pass) othersOf(ctx context.Context, e *recipe.Extractor) []string {
 	phrases, _ := observe.Phrases(ctx, p.page) // with none, a repair is only more often left to an approver
 	for _, phrase := range phrases {
 		if slices.ContainsFunc(anchors, func(a anchor) bool {
-			return a.text != &a.of.Header && words.Compare(a.text.Expand(nil), phrase, p.topicOf(a)) >= words.Qualified
+			return a.text != &a.of.Header && words.Compare(a.text.Expand(nil), phrase, p.topicOf(a)) >= words.Overlapping
 		}) {
 			others = append(others, match.Uncounted(phrase))
 		}
@@ -199,16 +200,17 @@ func (p *pass) reanchor(ctx context.Context, e *recipe.Extractor) (changes []rea
 			continue
 		}
 		if relation := p.relationOf(ctx, a, was, ""); relation != "" {
-			changes = append(changes, reanchoring{a, was, relation, words.Same, match.Doubtful, "The value stands by " + recipe.Quote(was) + " in another way than it did."})
+			changes = append(changes, reanchoring{a, was, relation, words.Same, relationConfidence(a, relation), "The value stands by " + recipe.Quote(was) + " in another way than it did."})
 			continue
 		}
 		gone := slices.DeleteFunc(slices.Clone(taken), func(text string) bool {
 			return match.SameLabel(text, was) || hasLabel(phrases, text) || hasLabel(offered, text)
 		})
 		offered = slices.DeleteFunc(offered, func(text string) bool { return hasLabel(taken, text) || !p.isNewPhrase(text) })
-		if found, ok := match.Reword(was, offered, gone, p.topicOf(a), a.text == &a.of.Header && len(e.Others) > 0); ok {
-			why := fmt.Sprintf("%s %s %s. %s", recipe.Quote(found.Text), found.Likeness, recipe.Quote(was), found.Why)
-			changes = append(changes, reanchoring{a, found.Text, relations[found.Text], found.Likeness, found.Confidence, why})
+		closed := a.text == &a.of.Header && len(e.Others) > 0 || a.of.List != nil && a.text == &a.of.List.Title && a.of.List.Of == recipe.FromTable
+		if found, ok := match.Reword(was, offered, gone, p.topicOf(a), closed); ok {
+			why, relation := fmt.Sprintf("%s %s %s. %s", recipe.Quote(found.Text), found.Likeness, recipe.Quote(was), found.Why), relations[found.Text]
+			changes = append(changes, reanchoring{a, found.Text, relation, found.Likeness, min(found.Confidence, relationConfidence(a, relation)), why})
 			// What lies within a section or a table is looked for once that has been found.
 			if taken = append(taken, found.Text); a.text == &a.of.Section || a.of.List != nil && a.text == &a.of.List.Title {
 				break
@@ -218,18 +220,34 @@ func (p *pass) reanchor(ctx context.Context, e *recipe.Extractor) (changes []rea
 	return changes
 }
 
+// relationConfidence is sure of a value that stands by its label as learned, or follows it. One that comes first may be the neighbour's.
+func relationConfidence(a anchor, relation string) match.Confidence {
+	if slices.Contains([]string{"", a.of.Relation, "definition", "cell", "inline", "after"}, relation) {
+		return match.Sure
+	}
+	return match.Doubtful
+}
+
 // offeredTo lists the texts of the page that are of the anchor's kind, and for labels how each one's value stands by it.
 func (p *pass) offeredTo(ctx context.Context, a anchor, phrases []string) (offered []string, relations map[string]string) {
 	e, was := a.of, a.text.Expand(nil)
 	switch l := e.List; {
 	case a.text == &e.Header && a.list != nil:
-		return p.tableFor(ctx, a.list, true).Headers, nil
-	case l != nil && a.text == &l.Title && l.Of == recipe.FromTable:
-		if table := p.tableFor(ctx, e, true); table.Frame != nil {
-			return []string{was}, nil
+		title := a.list.List.Title.Expand(p.values)
+		if tables := slices.DeleteFunc(p.tablesLike(ctx, a.list), func(t observe.List) bool { return !match.InSection(t.Sections, title) }); len(tables) == 1 {
+			return tables[0].Headers, nil
 		}
-		for _, section := range p.tableFor(ctx, e, false).Sections {
-			offered = append(offered, match.Uncounted(section))
+	case l != nil && a.text == &l.Title && l.Of == recipe.FromTable:
+		for _, table := range p.tablesLike(ctx, e) {
+			if match.InSection(table.Sections, was) {
+				return []string{was}, nil
+			}
+			// Its own heading comes first. One further out counts only for what it says.
+			for i, section := range table.Sections {
+				if section = match.Uncounted(section); i == 0 || words.Compare(was, section, p.topicOf(a)) >= words.Near {
+					offered = append(offered, section)
+				}
+			}
 		}
 	case l != nil && (a.text == &l.Next || a.text == &l.More):
 		controls, _ := observe.Controls(ctx, p.page, "")
@@ -239,8 +257,11 @@ func (p *pass) offeredTo(ctx context.Context, a anchor, phrases []string) (offer
 	case a.text == &e.Label && a.list == nil:
 		relations = map[string]string{}
 		for _, phrase := range phrases {
-			if words.Compare(was, phrase, p.topicOf(a)) >= words.Qualified {
-				if relations[phrase] = p.relationOf(ctx, a, phrase, e.Relation); relations[phrase] != "" {
+			if words.Compare(was, phrase, p.topicOf(a)) >= words.Overlapping && len(relations) < maxOthers {
+				if relations[phrase] = p.relationOf(ctx, a, phrase, e.Relation); relations[phrase] == "" && !match.SameLabel(phrase, was) {
+					relations[phrase] = p.relationOf(ctx, a, phrase, "")
+				}
+				if relations[phrase] != "" {
 					offered = append(offered, phrase)
 				}
 			}
@@ -268,29 +289,17 @@ func (p *pass) relationOf(ctx context.Context, a anchor, label, learned string) 
 	return relation
 }
 
-// tableFor returns the one table, under the list's title or anywhere, that has the most headers like the list's. Its Frame is nil if there is none.
-func (p *pass) tableFor(ctx context.Context, e *recipe.Extractor, titled bool) (table observe.List) {
+// tablesLike returns the tables that have at least half of the headers which the list's had, under these or other words.
+func (p *pass) tablesLike(ctx context.Context, e *recipe.Extractor) []observe.List {
 	c := p.newCollector(e)
 	want := c.reader().Want(e, c.fields)
 	want.Section, want.Most = "", 1
-	lists, _ := observe.Lists(ctx, p.page, want)
-	most := 0
-	for _, t := range lists {
-		n := 0
-		for _, f := range c.fields {
-			closest := words.Unlike
-			for _, header := range t.Headers {
-				closest = max(closest, words.Compare(f.Header.Expand(p.values), header, ""))
-			}
-			n += max(0, int(closest-words.Qualified))
-		}
-		n += len(slices.DeleteFunc(slices.Clone(t.Headers), func(header string) bool { return !hasLabel(e.Others, header) }))
-		if titled && !match.InSection(t.Sections, e.List.Title.Expand(p.values)) || n < most {
-			continue
-		}
-		if table = (observe.List{}); n > most {
-			table, most = t, n
-		}
-	}
-	return table
+	lists, _ := observe.Lists(ctx, p.page, want) // with none, nothing is mended
+	return slices.DeleteFunc(lists, func(t observe.List) bool {
+		kept := slices.DeleteFunc(slices.Clone(c.fields), func(f recipe.Extractor) bool {
+			return !slices.ContainsFunc(t.Headers, func(h string) bool { return words.Compare(f.Header.Expand(p.values), h, "") >= words.Near })
+		})
+		known := slices.DeleteFunc(slices.Clone(t.Headers), func(header string) bool { return !hasLabel(e.Others, header) })
+		return 2*len(kept) < len(c.fields) && 2*len(known) < len(t.Headers)
+	})
 }

@@ -58,7 +58,7 @@ func (g goal) hiddenIn(texts []string) (closest words.Likeness) {
 const maxOpeners = 6
 
 // namesNothing matches what opens more of the same, and not another view of it.
-var namesNothing = regexp.MustCompile(`(?i)^\PL*$|\b(more|menu|advanced|details?|options?|actions?|additional|show|expand|other|navigation|overview|general)\b`)
+var namesNothing = regexp.MustCompile(`(?i)^[^\pL\pN]*((more|menu|advanced|details?|options?|settings|fields|info(rmation)?|actions?|additional|show|expand|open|main|navigation|overview|general)[^\pL\pN]*)*$`)
 
 // reveal opens the menu, tab or section that hides the goal. It tries those that hide something at least so like it,
 // or with words.Unlike those that say that they open something and have not drawn it yet.
@@ -76,8 +76,14 @@ func (p *pass) reveal(ctx context.Context, g goal, least words.Likeness) bool {
 		}
 		var found []observe.Control
 		for _, o := range openers {
-			c := listing[slices.IndexFunc(listing, func(c observe.Control) bool { return c.Ref == o.Ref })]
-			if !c.BehindModal && !tried[match.Describe(c)] && (blind && o.Declared && len(o.Hides) < 3 || !blind && g.hiddenIn(o.Hides) >= least) {
+			i := slices.IndexFunc(listing, func(c observe.Control) bool { return c.Ref == o.Ref })
+			if i < 0 {
+				continue // its frame has come since the listing
+			}
+			c := listing[i]
+			// What does not say that it opens something may do anything, so it must at least have words, and hide the very thing.
+			plausible := o.Declared || len(c.Names) > 0 && g.hiddenIn(o.Hides) >= words.Reworded
+			if plausible && !c.BehindModal && !tried[match.Describe(c)] && (blind && o.Declared && len(o.Hides) < 3 || !blind && g.hiddenIn(o.Hides) >= least) {
 				found = append(found, c)
 			}
 		}
@@ -97,7 +103,7 @@ func (p *pass) reveal(ctx context.Context, g goal, least words.Likeness) bool {
 func (p *pass) openWith(ctx context.Context, g goal, opener observe.Control, listing []observe.Control, blind bool) bool {
 	guess := match.Guess{Choice: match.Choice{Why: "The " + match.Describe(opener) + " hides " + recipe.Quote(g.labels[0]) + "."}, Confidence: match.Sure}
 	// A tab may as well be another account's or another year's.
-	if related := g.hiddenIn([]string{opener.Name()}) > words.Unlike; !namesNothing.MatchString(opener.Name()) && !related &&
+	if related := g.hiddenIn([]string{opener.Name()}) >= words.Near; !namesNothing.MatchString(opener.Name()) && !related &&
 		(g.step == nil || !slices.ContainsFunc(g.marks, func(mark string) bool { return mark != "" })) {
 		guess.Confidence = match.Probable
 	}
@@ -167,7 +173,7 @@ func (p *pass) passCover(ctx context.Context, g goal, frame *browser.Frame) bool
 	if err != nil || notice == nil || notice.Fields {
 		return false
 	}
-	return p.passWith(ctx, g, match.PastNotice(notice.Text, notice.Controls), notice.Controls)
+	return p.passWith(ctx, g, match.PastNotice(notice.Text, notice.Controls, true), notice.Controls)
 }
 
 // maxNotice is the most characters that a page of notice has.
@@ -180,7 +186,7 @@ func (p *pass) passNotice(ctx context.Context, g goal) bool {
 	if err != nil || listErr != nil || len(text) > maxNotice || g.step != nil && g.step.Evidence != nil && match.IsLearnedPage(*g.step.Evidence, listing) {
 		return false
 	}
-	guess := match.PastNotice(text, listing)
+	guess := match.PastNotice(text, listing, false)
 	// The flow's own next button is no way around the field before it.
 	if slices.ContainsFunc(*stepsOf(p.recipe, g.phase), func(s recipe.Step) bool {
 		return s.Added == "" && s.Target != nil && s.Evidence != nil && match.SameLabel(guess.Name(), s.Target.Name.Expand(p.values)) && match.IsLearnedPage(*s.Evidence, listing)
@@ -191,10 +197,13 @@ func (p *pass) passNotice(ctx context.Context, g goal) bool {
 }
 
 func (p *pass) passWith(ctx context.Context, g goal, guess match.Guess, listing []observe.Control) bool {
-	if guess.Confidence == 0 || !p.onTrial() && guess.Confidence < match.Sure {
+	// What comes up in answer to typing is about what was typed.
+	answers := len(p.typed) > 0 && p.inputDocument == p.page.Document()
+	if guess.Confidence == 0 || !p.onTrial() && guess.Confidence < match.Sure || answers || guess.InDialog && g.hiddenIn([]string{guess.Name()}) == words.Same {
 		return false
 	}
 	step := p.detour(recipe.Notice, recipe.Click, g, guess.Control, listing)
+	document := p.page.Document()
 	before, err := observe.Text(ctx, p.page)
 	if p.policy.Unsent(); step == nil || err != nil || p.sidestep(ctx, step) != nil {
 		return false
@@ -203,6 +212,10 @@ func (p *pass) passWith(ctx context.Context, g goal, guess match.Guess, listing 
 	unsent := p.policy.Unsent()
 	if after == before && (unsent == nil || !p.onTrial()) {
 		return false
+	}
+	// The way on may lead to a start page, whose data is not that of the record which the flow asked for.
+	if g.phase == flow.PhaseSteps && document != p.page.Document() && len(p.entries)+len(p.recipe.SteeredBy(p.reached)) > 0 {
+		guess.Confidence = match.Doubtful
 	}
 	guess.Why = "A notice has come in the way, which says " + p.quote(words.Fold(cmp.Or(newLines(after, before)...))) + ". " + guess.Why
 	if p.insert(flow.MendPass, g.phase, step, g.step, guess); after == before {

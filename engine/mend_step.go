@@ -40,7 +40,7 @@ func (p *pass) take(ctx context.Context, at *place) error {
 		if !p.climb(ctx, at, err) || p.mender.again || p.mender.unproved {
 			break
 		}
-		if at.phase == flow.PhaseSteps {
+		if p.mender.why = ""; at.phase == flow.PhaseSteps {
 			p.turns[at.number]--
 		}
 		*at = *placeOf(at.phase, at.list, at.number-1)
@@ -87,17 +87,20 @@ func (p *pass) climb(ctx context.Context, at *place, cause error) bool {
 		return true
 	}
 	guess, listing := p.guess(ctx, at)
-	p.mender.why = at.String() + ": " + guess.Why
+	p.mender.why = guess.Why
 	// A likely name on show counts for less than the very name out of sight.
-	if !guess.Anchored && p.reveal(ctx, goal, words.Same) {
+	exact := goal
+	exact.reached = func(ctx context.Context) bool {
+		_, usable := p.usable(ctx, at)
+		return usable
+	}
+	if guess.Confidence > 0 && !guess.Anchored && p.reveal(ctx, exact, words.Same) {
 		return true
 	}
-	if guess.Confidence > 0 {
-		if guess, listing = p.guess(ctx, at); guess.Confidence > 0 && p.retarget(at, guess, listing) {
-			return true
-		}
+	if guess.Confidence > 0 && p.retarget(at, guess, listing) {
+		return true
 	}
-	return p.reveal(ctx, goal, words.Related) || p.passNotice(ctx, goal) || p.reorder(ctx, at) || p.reveal(ctx, goal, words.Unlike) || p.consult(ctx, at, cause)
+	return p.reveal(ctx, goal, words.Same) || p.reveal(ctx, goal, words.Near) || p.passNotice(ctx, goal) || p.reorder(ctx, at) || p.reveal(ctx, goal, words.Unlike) || p.consult(ctx, at, cause)
 }
 
 // regrounding returns the query for a step's control under another name, and the controls to ask it of. A name that a value gives stays as it is.
@@ -113,15 +116,12 @@ func (p *pass) regrounding(ctx context.Context, at *place) (q match.Query, listi
 	if t.Row != "" {
 		listing, q.Section = match.OnePerName(listing), ""
 	}
-	if choosesRadio(step) {
-		q.Verb, q.Name, q.Section = recipe.Check, step.Value.Expand(p.values), q.Name
-		listing = slices.DeleteFunc(listing, func(c observe.Control) bool { return !match.SameLabel(c.Name(), q.Name) })
+	if step.Verb == recipe.Select {
+		if listing = match.AsLists(listing); step.Evidence != nil && step.Evidence.Role == "radio" {
+			q.Evidence = &recipe.Evidence{Role: "select", Layer: step.Evidence.Layer, Field: step.Evidence.Field, Form: step.Evidence.Form, Topic: step.Evidence.Topic}
+		}
 	}
 	return q, listing, err == nil
-}
-
-func choosesRadio(step *recipe.Step) bool {
-	return step.Verb == recipe.Select && step.Evidence != nil && step.Evidence.Role == "radio"
 }
 
 func (p *pass) guess(ctx context.Context, at *place) (match.Guess, []observe.Control) {
@@ -140,9 +140,7 @@ func (p *pass) guess(ctx context.Context, at *place) (match.Guess, []observe.Con
 // retarget makes the step name the guessed control.
 func (p *pass) retarget(at *place, guess match.Guess, listing []observe.Control) bool {
 	step, t := at.step, *at.step.Target
-	if choosesRadio(step) {
-		t.Name = recipe.Literal(match.Uncounted(cmp.Or(guess.Sections...)))
-	} else if len(match.Named(match.Query{Verb: step.Verb, Name: t.Name.Expand(nil)}, []observe.Control{guess.Control})) == 0 || t.Name == "" {
+	if len(match.Named(match.Query{Verb: step.Verb, Name: t.Name.Expand(nil)}, []observe.Control{guess.Control})) == 0 || t.Name == "" {
 		named := p.targetFor(guess.Control)
 		t.Name, t.CSS = named.Name, named.CSS
 	}
@@ -151,6 +149,9 @@ func (p *pass) retarget(at *place, guess match.Guess, listing []observe.Control)
 	}
 	if t.Section != "" && t.Row == "" && len(t.Section.Refs()) == 0 {
 		t.Section = recipe.Literal(cmp.Or(match.SectionFor(t.Section.Expand(nil), guess.Control), match.Uncounted(cmp.Or(guess.Sections...))))
+	}
+	if text := t.Section.Expand(nil); t.Section != step.Target.Section && !p.isNewPhrase(text) {
+		return false
 	}
 	before := step.String()
 	if was := step.Evidence; was != nil {
@@ -161,7 +162,8 @@ func (p *pass) retarget(at *place, guess match.Guess, listing []observe.Control)
 				*clue[1] = ""
 			}
 		}
-		if step.Evidence = now; guess.Role == "radio" && step.Verb == recipe.Select {
+		if step.Evidence = now; guess.Type == "radio" && step.Verb == recipe.Select {
+			now.Role = "radio"
 			step.Evidence = groupEvidence(now)
 		}
 	}

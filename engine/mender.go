@@ -173,6 +173,8 @@ func (d draft) with(p *pass) draft {
 		for i, m := range fresh {
 			if at := slices.Index(order, m.step); at >= 0 {
 				fresh[i].Step, fresh[i].Was, fresh[i].step = at+1, was[at], nil
+			} else if m.step == nil && m.Phase == phase && m.Step > len(old) {
+				fresh[i].Step = now(m.Step)
 			}
 		}
 	}

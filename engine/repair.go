@@ -73,7 +73,7 @@ func (r *repairer) adopt(ctx context.Context) error {
 	failure := *r.first.asFailure(ctx, r.cause)
 	switch {
 	case r.first.kind == flow.KindCanary || r.base.OnDrift() != flow.DriftRepair:
-		failure.Message += " A repair was found, for an approver to review."
+		failure.Message += " A repair was found."
 	case r.found.Waits != "":
 		failure.Message += " A repair was found. It needs an approval, since " + r.found.Waits + "."
 	default:
@@ -97,7 +97,7 @@ func (r *repairer) useInPlace(ctx context.Context, p *pass, beforeWrite bool) er
 		return p.mender.cause
 	}
 	for i, m := range p.mender.mends {
-		if beforeWrite && m.confidence == match.Probable {
+		if beforeWrite && shapeProves(p.recipe) && m.confidence == match.Probable {
 			p.mender.mends[i].confidence = match.Sure
 		}
 	}
@@ -115,6 +115,14 @@ func (r *repairer) useInPlace(ctx context.Context, p *pass, beforeWrite bool) er
 	defer func() { r.cause = whole }()
 	r.cause = p.mender.cause
 	return r.adopt(ctx)
+}
+
+// shapeProves reports whether a write of the approved shape shows the steps before it to be right. It does
+// not if they read or decide something, since the shape takes whatever they found.
+func shapeProves(r *recipe.Recipe) bool {
+	return !slices.ContainsFunc(r.Steps, func(s recipe.Step) bool {
+		return slices.Contains([]recipe.Verb{recipe.ReadValue, recipe.If, recipe.ForEach, recipe.RunScript}, s.Verb) && s.Subject != recipe.OfValue
+	})
 }
 
 func passesContracts(v *flow.Version, p *pass) bool {
@@ -137,6 +145,12 @@ type trial struct {
 	*pass
 	err    error
 	events []func()
+}
+
+func (t *trial) show() {
+	for _, deliver := range t.events {
+		deliver()
+	}
 }
 
 func (r *repairer) try(ctx context.Context, rec *recipe.Recipe, params flow.Params, mends bool) *trial {
@@ -185,7 +199,8 @@ func (r *repairer) search(ctx context.Context) (steady bool, alarm error) {
 		case m.alarm != nil:
 			return false, m.alarm
 		case t.err != nil && !m.again && !m.unproved && (t.policy == nil || !t.moveRules()):
-			r.giveUp(cmp.Or(m.why, "A trial failed: "+t.err.Error()))
+			t.show()
+			r.giveUp("The trial failed at " + t.err.Error() + " " + m.why)
 			return false, nil
 		case t.err == nil && len(m.mends) == 0 && t.misfit() == nil:
 			if len(d.mends) > 0 {
@@ -220,7 +235,7 @@ func (r *repairer) conclude(d draft, t *trial, proof string) {
 	held := len(t.policy.Held()) > 0
 	for i, m := range d.mends {
 		// A sign-in is proved by its check, and the flow's own steps only by their write.
-		if m.confidence == match.Probable && proof == "" && (m.Phase == flow.PhaseLogin || m.Phase == flow.PhaseSteps && held) {
+		if m.confidence == match.Probable && proof == "" && (m.Phase == flow.PhaseLogin || m.Phase == flow.PhaseSteps && held && shapeProves(d.recipe)) {
 			d.mends[i].confidence = match.Sure
 		}
 	}
@@ -243,9 +258,7 @@ func (r *repairer) conclude(d draft, t *trial, proof string) {
 		return
 	}
 	r.found = repair
-	for _, deliver := range t.events {
-		deliver()
-	}
+	t.show()
 }
 
 func (r *repairer) repairOf(d draft, proof string) (*flow.Repair, error) {

@@ -27,6 +27,8 @@ type session struct {
 	refreshes []recipe.Rule
 	// ended is true once it is known to have.
 	ended bool
+	// drifted is true if the site took the sign-in and then showed something else than was learned. PassedNotice is true once a mend has gone past that.
+	drifted, passedNotice bool
 	// used is true once the browser context has loaded a page.
 	used bool
 	// loginFloor and firstFloor are how the sign-in page and the flow's first page have the check for a user who is signed out.

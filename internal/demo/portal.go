@@ -58,7 +58,7 @@ func NewPortal() *Portal {
 	})
 	p.mux.HandleFunc("POST /redesign", func(w http.ResponseWriter, r *http.Request) {
 		if p.design == Unchanged {
-			p.deploy(Confirmed)
+			p.deploy(Reordered)
 		} else {
 			p.deploy(Unchanged)
 		}

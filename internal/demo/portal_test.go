@@ -137,7 +137,7 @@ func TestTheSwitchRedesignsThePortalAndGoesBack(t *testing.T) {
 	before := v.open("/invoices", nil)
 	v.sees(before, "Redesign it")
 	v.sees(v.open("/redesign", url.Values{}), "User ID", "Go back to the old design")
-	v.sees(v.signIn(), "What’s new")
+	v.sees(v.signIn(), "Outstanding balance")
 	v.open("/redesign", url.Values{})
 	v.signIn()
 	if after := v.open("/invoices", nil); after != before {

@@ -19,9 +19,9 @@ const (
 	Unlike
 	// Overlapping ones share a word, and each has one of its own.
 	Overlapping
-	// Qualified is the old label and more: "Code" and "Coupon code". It is as often another thing as the same.
+	// Qualified ones differ by a word that tells: "Code" and "Coupon code". They are as often two things as one.
 	Qualified
-	// Near ones differ by a word that says little, or the new one leaves a word out: "Customer" and "Customer number".
+	// Near ones differ by a word that says little: "Customer" and "Customer number".
 	Near
 	// Related ones have words whose meanings are close: "Amount" and "Total".
 	Related
@@ -31,7 +31,7 @@ const (
 )
 
 func (l Likeness) String() string {
-	return [...]string{"contradicts", "means something other than", "is unlike", "shares a word with", "adds to", "nearly is", "is close to", "rewords", "is"}[l-Opposed]
+	return [...]string{"contradicts", "means something other than", "is unlike", "shares a word with", "has a word more or less than", "nearly is", "is close to", "rewords", "is"}[l-Opposed]
 }
 
 // maxLabel is the most words that are compared. A longer text is no label.
@@ -46,7 +46,21 @@ func Compare(was, now, topic string) Likeness {
 	if len(a) == 0 || len(b) == 0 || len(a) > maxLabel || len(b) > maxLabel {
 		return Unlike
 	}
-	c := comparison{topic: split(topic), words: [2][]word{a, b}, paired: [2][]bool{make([]bool, len(a)), make([]bool, len(b))}}
+	// A term of several words may hide that its words pair one by one: "Place order" and "Submit order".
+	byTerms, byWords := compare(a, b, split(topic), longestTerm+1), compare(a, b, split(topic), 1)
+	if byTerms == Opposed || byTerms == Different || converts(a, b) {
+		return min(byTerms, max(byWords, Different), Overlapping)
+	}
+	return max(byTerms, byWords)
+}
+
+// converts reports whether both go from one thing to another, and start at the other's end: "EUR to USD".
+func converts(a, b []word) bool {
+	return len(a) == 3 && len(b) == 3 && a[1].text == "to" && a[0].stem == b[2].stem
+}
+
+func compare(a, b, topic []word, longest int) Likeness {
+	c := comparison{topic: topic, longest: longest, words: [2][]word{a, b}, paired: [2][]bool{make([]bool, len(a)), make([]bool, len(b))}}
 	// The closest terms pair first, so that a loose pair cannot take a word from a close one.
 	weakest := Unlike
 	for _, level := range []Likeness{Same, Reworded, Related} {
@@ -58,16 +72,18 @@ func Compare(was, now, topic string) Likeness {
 }
 
 type comparison struct {
-	topic  []word
-	words  [2][]word
-	paired [2][]bool
+	topic []word
+	// longest is the most words that count as one term.
+	longest int
+	words   [2][]word
+	paired  [2][]bool
 	// telling is true once a pair says more than "name" or "date" does.
 	telling bool
 }
 
 // runs yields the start and end of each run of words that is not yet paired, the longest first.
 func (c *comparison) runs(side int) (runs [][2]int) {
-	for n := longestTerm + 1; n > 0; n-- {
+	for n := c.longest; n > 0; n-- {
 		for i := 0; i+n <= len(c.words[side]); i++ {
 			if !slices.Contains(c.paired[side][i:i+n], true) {
 				runs = append(runs, [2]int{i, i + n})
@@ -158,7 +174,7 @@ func (c *comparison) rest(side int) (r rest) {
 }
 
 func isUnit(w word) bool {
-	return slices.Contains(strings.Fields("eur usd gbp chf jpy kg lb km cm mm percent"), w.text)
+	return slices.Contains(strings.Fields("eur usd gbp chf jpy kg lb km cm mm percent seconds minutes days ms"), w.text)
 }
 
 // opposed reports whether a term that one label has alone excludes a term of the other.
@@ -187,9 +203,9 @@ func (c *comparison) judge(weakest Likeness) Likeness {
 		return Overlapping
 	case now.own+was.own > 0 && weakest == Related, was.own > 0 && !c.telling:
 		return Overlapping
-	case now.own > 0:
+	case was.own+now.own > 0:
 		return Qualified
-	case was.own+was.light+now.light > 0:
+	case was.light+now.light > 0:
 		return Near
 	}
 	return weakest

@@ -124,7 +124,7 @@ func (q Query) assess(want recipe.Evidence, c observe.Control, all []observe.Con
 	if want.Value != "" && want.Value == got.Value && want.Value != "on" {
 		a.add(byValue, "the same value")
 	}
-	if want.Role != "" && want.Role != got.Role {
+	if want.Role != "" && want.Role != got.Role && (!q.InRow || isField(c)) {
 		a.add(against, "it is a %s, not a %s", got.Role, want.Role)
 	}
 	q.assessPlace(&a, want, got, all)
@@ -178,6 +178,11 @@ func (q Query) assessPlace(a *assessment, want, got recipe.Evidence, all []obser
 	}
 	if want.Form != "" && want.Form == got.Form {
 		a.add(byForm, "the same form")
+		a.placed = true
+	}
+	if a.control.Group != 0 && slices.ContainsFunc(all, func(c observe.Control) bool {
+		return c.Group == a.control.Group && c.Ref != a.control.Ref && slices.ContainsFunc(want.Peers, func(peer recipe.Evidence) bool { return mayBe(peer, c, q) })
+	}) {
 		a.placed = true
 	}
 	before, after := neighbours(a.control, all, q.Redactor)

@@ -17,8 +17,9 @@ var (
 	confirms = names(`(yes|confirm)\b.*|ok(ay)?|continue|proceed|finish|done|complete( \S+)?|(submit|send|save|place|book|post)( \S+){0,2}|looks good|bestätigen|confirmer|confirmar`)
 	reviews  = regexp.MustCompile(`\b(confirm(ation)?|review|summary|check|correct|verify|about to|preview|are you sure)\b`)
 	// warns matches what a site says of this one record, which no approval of a step could cover.
-	warns     = regexp.MustCompile(`\b(duplicate|already|anyway|overwrite|overwritten|replace|exceeds?|warning|insufficient|surcharge|(a|extra|additional) (fee|charge)|is required|must be)\b`)
-	overrides = regexp.MustCompile(`duplicate|anyway|overwrit`)
+	warns     = regexp.MustCompile(`\b(duplicate|already|anyway|overwrite|overwritten|replace|exceeds?|warning|insufficient|surcharge|(a|extra|additional) (fee|charge)|is required|must be|rejected|declined|refused|cancell?ed|on hold)\b`)
+	overrides = regexp.MustCompile(`duplicate|anyway|overwrit|not found|no results|no such|no longer|does not exist|doesn't exist|unavailable|no access`)
+	decides   = regexp.MustCompile(`\?|\b(replace|remove|delete|discard|cancel|lose|lost|charged?|sign(ed)? out)\b`)
 	doubts    = regexp.MustCompile(`are you sure|really|cannot be undone|can't be undone|irreversible|permanent|sind sie sicher|wirklich|êtes-vous sûr|está seguro`)
 )
 
@@ -45,7 +46,8 @@ func IsLearnedPage(e recipe.Evidence, controls []observe.Control) bool {
 }
 
 // PastNotice returns the control that leads on from a notice, which has the text and the controls. A notice asks for nothing and reports no fault.
-func PastNotice(text string, controls []observe.Control) Guess {
+// Covers is true if it lies over a page.
+func PastNotice(text string, controls []observe.Control, covers bool) Guess {
 	text = words.Fold(text)
 	if asksToConfirm.MatchString(text) || reportsFault.MatchString(text) || overrides.MatchString(text) {
 		return Guess{}
@@ -57,7 +59,7 @@ func PastNotice(text string, controls []observe.Control) Guess {
 			continue
 		}
 		// What sends a form, or turns the page of a list, is not the way past a notice.
-		if c := found[0]; !oneChoice(found) || words.Label(c.Name()) == "next" && !c.InDialog ||
+		if c := found[0]; !oneChoice(found) || words.Label(c.Name()) == "next" && !c.InDialog || (c.InDialog || covers) && decides.MatchString(text) ||
 			slices.ContainsFunc(controls, func(f observe.Control) bool { return isField(f) && f.Role != "checkbox" && f.Group == c.Group }) {
 			return Guess{}
 		}

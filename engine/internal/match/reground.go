@@ -2,6 +2,8 @@ package match
 
 import (
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
 
 	"github.com/rote/rote/engine/internal/observe"
@@ -34,6 +36,9 @@ const regroundMargin = 1.25
 
 // Reground looks for the learned control under another name, or in another place. If it finds none, Why says what came nearest.
 func Reground(q Query, controls []observe.Control) Guess {
+	if guess := q.toReview(controls); guess.Confidence > 0 {
+		return guess
+	}
 	ranked := q.rank(controls)
 	if len(ranked) == 0 {
 		return Guess{Choice: Choice{Why: "No control of its kind is new to the page."}}
@@ -52,7 +57,8 @@ func Reground(q Query, controls []observe.Control) Guess {
 	guess := Guess{Choice{top.control, top.String()}, q.confidence(top, sole), top.anchor != ""}
 	if len(rest) > 0 && rest[0].score() > 0 {
 		// Being in the right form makes no rival of a control that nothing else speaks for.
-		if guess.Why += runnerUp(rest[0]); top.score()-rest[0].score() < regroundMargin && (rest[0].anchor != "" || rest[0].likeness > words.Overlapping) {
+		if guess.Why += runnerUp(rest[0]); top.score()-rest[0].score() < regroundMargin && (rest[0].anchor != "" || rest[0].likeness > words.Qualified) &&
+			(top.likeness != words.Same || rest[0].likeness == words.Same || rest[0].anchor != "") {
 			guess.Confidence = 0
 		}
 	}
@@ -60,6 +66,41 @@ func Reground(q Query, controls []observe.Control) Guess {
 		guess.Why = fmt.Sprintf("The nearest is the %s, which is not enough. %s", Describe(top.control), guess.Why)
 	}
 	return guess
+}
+
+var (
+	asksForReview = names(`(review|check|continue|proceed|next)( .*)?`)
+	reviewAddress = regexp.MustCompile(`(?i)review|confirm|summary|verify`)
+)
+
+// toReview finds the button of a form that now leads to a review, where it used to send the write.
+func (q Query) toReview(controls []observe.Control) Guess {
+	want := q.wanted()
+	submits := where(controls, func(c observe.Control) bool { return c.Type == "submit" && c.InActiveForm && !c.BehindModal })
+	if want.Type != "submit" || q.InRow || len(submits) != 1 || reviewAddress.MatchString(want.Form) {
+		return Guess{}
+	}
+	c := submits[0]
+	if _, claimed := q.claim(q.assess(want, c, controls), controls, 0); claimed || !called(c, asksForReview) || !reviewAddress.MatchString(path.Base(c.Form)+" "+c.Name()) {
+		return Guess{}
+	}
+	return Guess{Choice: Choice{c, "It is now the only button that sends the form which was filled in, and it leads to a review."}, Confidence: Probable}
+}
+
+// AsLists puts a list in the place of each group of radio buttons, with the group's name.
+func AsLists(controls []observe.Control) (all []observe.Control) {
+	for _, c := range controls {
+		if c.Role == "radio" {
+			if len(c.Sections) == 0 || slices.ContainsFunc(all, func(list observe.Control) bool {
+				return list.Type == "radio" && list.Field == c.Field && list.Name() == c.Sections[0]
+			}) {
+				continue
+			}
+			c.Role, c.Type, c.Value, c.ID, c.TestID, c.Names, c.Sections = "select", "radio", "", "", "", c.Sections[:1], c.Sections[1:]
+		}
+		all = append(all, c)
+	}
+	return all
 }
 
 // Candidates returns the controls that a step could be given without a veto, the likeliest first.
@@ -122,7 +163,7 @@ func SectionFor(name string, c observe.Control) string {
 		return name
 	}
 	for _, section := range c.Sections {
-		if words.Compare(name, Uncounted(section), "") >= words.Reworded {
+		if words.Compare(name, Uncounted(section), "") >= words.Near {
 			return Uncounted(section)
 		}
 	}
@@ -146,13 +187,16 @@ func (q Query) anchorSaysName() bool {
 	})
 }
 
+// measures matches what changes the size of a field's unit.
+var measures = regexp.MustCompile(`(?i)[\d%]|\b(cents?|pence|percent|thousands?|millions?|dozens?|boxes|packs|pallets|per)\b`)
+
 // confidence needs two independent things to speak for a control, one of which is more than its place.
 func (q Query) confidence(a assessment, sole bool) Confidence {
 	switch {
 	case q.Evidence == nil && a.likeness >= words.Reworded:
 		return Doubtful // nobody has seen the step taken
-	case a.anchor != "" && a.likeness == words.Different:
-		return map[bool]Confidence{true: Probable, false: Doubtful}[isField(a.control)]
+	case a.anchor != "" && (a.likeness == words.Different || isField(a.control) && measures.MatchString(a.control.Name()) && !measures.MatchString(q.wanted().Label)):
+		return Doubtful // the shape would only repeat the field's name
 	case a.anchor != "" && q.Section != "" && SectionFor(q.Section, a.control) == "":
 		return Probable
 	case a.anchor != "" && a.anchor != "link" && !isField(a.control) && a.likeness < words.Near && !q.anchorSaysName():
@@ -164,6 +208,8 @@ func (q Query) confidence(a assessment, sole bool) Confidence {
 	case a.anchor != "" && !a.renamed:
 		return Probable
 	case !a.placed && !a.hinted && !sole:
+		return 0
+	case a.likeness < words.Reworded && a.renamed && a.control.Link != "":
 		return 0
 	case a.likeness >= words.Reworded && (a.renamed && a.control.Link != "" || a.displaced && !sole && !a.hinted):
 		return Probable

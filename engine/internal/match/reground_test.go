@@ -42,7 +42,8 @@ func TestMatchingAfterARedesign(t *testing.T) {
 		confidence    Confidence
 	}{
 		{"Code name=c id=a test=b; City", "City; Code name=c id=x", 2, 0, 0},
-		{"Code name=c; City", "Coupon code name=k; Article name=c; City", 0, 2, Probable},
+		{"Code name=c; City", "Coupon code name=k; Article name=c; City", 0, 2, Doubtful},
+		{"Quantity name=q; City", "Quantity (boxes of 12) name=q; City", 0, 1, Doubtful},
 		{"Code name=c; City", "Code name=k; Product code name=c; City", 0, 2, Sure},
 		{"Code name=c; City", "Coupon code name=k; City", 0, 0, 0},
 		{"Vendor; City", "Town; Supplier", 0, 2, Sure},

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/rote/rote/internal/words"
@@ -14,9 +15,17 @@ type Rewording struct {
 	Why        string
 }
 
+// scope matches the words that say little of a field, but make a figure another one.
+var scope = regexp.MustCompile(`\b(new|additional|extra|primary|preferred|work|contact|rate|period|time|date|id|code|type|status|notes|total (price|cost|weight|quantity))\b`)
+
+// narrows reports whether a label has gained such a word.
+func narrows(was, now string) bool {
+	return words.Compare(was, now, "") == words.Near && len(scope.FindAllString(words.Fold(now), -1)) != len(scope.FindAllString(words.Fold(was), -1))
+}
+
 // Reword picks among the texts that are new to a page the one that stands for was. Gone are the other texts that the
 // page has lost, which need a successor as well. Closed is true if the two are whole lists, as a table's headers are.
-// No shape checks what is read, so only words that say the same are sure.
+// No shape checks what is read, so a word more or less that tells anything leaves it to an approver.
 func Reword(was string, offered, gone []string, topic string, closed bool) (found Rewording, ok bool) {
 	open := slices.DeleteFunc(slices.Clone(offered), func(text string) bool {
 		own := words.Compare(was, text, topic)
@@ -39,11 +48,11 @@ func Reword(was string, offered, gone []string, topic string, closed bool) (foun
 		return found, false
 	case found.Likeness >= words.Reworded:
 		found.Confidence, found.Why = Sure, "Nothing else that is new to the page comes as near."
-	case sole && found.Likeness == words.Related:
-		found.Confidence, found.Why = Sure, "It is the table's only header that is unaccounted for."
+	case found.Likeness >= words.Near && (closed || found.Likeness == words.Near) && !narrows(was, found.Text):
+		found.Confidence, found.Why = Sure, "Nothing else that is new to the page comes as near."
 	case sole:
-		found.Why = "It is the table's only header that is unaccounted for, but it may hold something else."
-	case found.Likeness >= words.Qualified:
+		found.Why = "It is the only one of its kind that is unaccounted for, but it may be something else."
+	case found.Likeness >= words.Overlapping:
 		found.Why = "It may be something else."
 	default:
 		return found, false

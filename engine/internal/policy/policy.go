@@ -47,6 +47,7 @@ type Policy struct {
 	windows   []*Window
 	idle      bool
 	unloading bool
+	reviewed  bool
 	shut      bool
 	violation error
 	signIn    signIn
@@ -179,7 +180,7 @@ func (p *Policy) judge(r request) ruling {
 	if p.signsIn(r) {
 		return ruling{Verdict: p.passSignIn(r)}
 	}
-	if writing && p.cfg.Trial && p.leadsToReview(r, w) && (!r.unsafe() || r.coveredBy(rec.Reads)) {
+	if writing && p.cfg.Trial && p.passesAsReview(r, w) {
 		p.note(r, "passed", "it asks for a review page, which comes before the write")
 		return ruling{Verdict: p.passRead()}
 	}

@@ -188,7 +188,7 @@ func (p *Policy) hold(r request, at slot) ruling {
 	if len(p.held) < maxWrites {
 		p.held = append(p.held, Held{
 			Write: p.describe(r, at, flow.WriteHeld), Sample: shape.Sample{Message: r.parsed(), Facts: p.facts(at.window), Step: at.window.Step},
-			URL: r.URL, Incidental: at.index < 0 && safe(r.method) && r.Navigation(), Planned: at.index >= 0, Review: p.leadsToReview(r, at.window), unloading: p.unloading,
+			URL: r.URL, Incidental: at.index < 0 && safe(r.method) && r.Navigation(), Planned: at.index >= 0, Review: p.reviewWord(r, at.window) != "", unloading: p.unloading,
 		})
 	}
 	return ruling{Verdict: gate.Verdict{Action: gate.Hold}}

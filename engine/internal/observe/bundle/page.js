@@ -707,7 +707,8 @@
     const seen = /* @__PURE__ */ new Set();
     const all = holders2.flatMap((el) => {
       const words = el.textContent ?? "";
-      if (words.length > 400 || !new RegExp("\\p{L}", "u").test(words) || seen.has(words) || seen.size > 3e3 || !isShown(el)) return [];
+      if (words.length > 400 || el.closest("details:not([open]) > :not(summary)") || !new RegExp("\\p{L}", "u").test(words) || seen.has(words) || seen.size > 3e3 || !isShown(el))
+        return [];
       seen.add(words);
       const own = [...el.childNodes].map((node) => node.nodeType === Node.TEXT_NODE ? node.nodeValue ?? "" : "");
       return [line(el), ...own].map((part) => part.split(/:(\s|$)/)[0] ?? "");
@@ -782,10 +783,13 @@
       const title = el.querySelector(":scope > :is(legend, caption, summary, figcaption)");
       if (title) return line(title);
     }
+    const caption = el.matches("[role=table], [role=grid]") && el.querySelector(":scope > [role=caption]");
+    if (caption) return line(caption);
     if (el.hasAttribute("aria-labelledby")) return line(referenced(el, "aria-labelledby"));
     return el.getAttribute("aria-label") ?? panelTitle(el);
   }
   var isAction = (part) => part.matches("button, [role=button], .button, .btn");
+  var isLinkOrAction = (part) => isAction(part) || part.matches("a[href]");
   function panelTitle(el) {
     const bar = el.firstElementChild;
     if (!bar?.nextElementSibling || !/(header|heading|title)(\s|$)/i.test(classOf(bar))) return "";
@@ -807,7 +811,9 @@
     }
     const level = Number(heading.getAttribute("aria-level") ?? heading.localName.slice(1)) || 2;
     const bare = /\d/.test(name) ? line(heading, { skip: (part) => isAction(part) || part !== heading && isBadge(part) }) : name;
-    return name ? { names: [.../* @__PURE__ */ new Set([name, bare || name])], level } : null;
+    const own = hasOwnWords(heading) && heading.querySelector("a[href]") && line(heading, { skip: isLinkOrAction });
+    const leads = own && name.startsWith(own) && !hasOwnWords(heading.querySelector("a[href]")?.parentElement ?? heading);
+    return name ? { names: [.../* @__PURE__ */ new Set([name, bare || name, leads ? own : name])], level } : null;
   }
 
   // script/controls.ts

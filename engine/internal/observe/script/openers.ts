@@ -68,7 +68,15 @@ export function phrases(): string[] {
   const seen = new Set<string>();
   const all = holders.flatMap((el) => {
     const words = el.textContent ?? "";
-    if (words.length > 400 || !/\p{L}/u.test(words) || seen.has(words) || seen.size > 3000 || !isShown(el)) return [];
+    if (
+      words.length > 400 ||
+      el.closest("details:not([open]) > :not(summary)") ||
+      !/\p{L}/u.test(words) ||
+      seen.has(words) ||
+      seen.size > 3000 ||
+      !isShown(el)
+    )
+      return [];
     seen.add(words);
     const own = [...el.childNodes].map((node) => (node.nodeType === Node.TEXT_NODE ? (node.nodeValue ?? "") : ""));
     return [line(el), ...own].map((part) => part.split(/:(\s|$)/)[0] ?? "");

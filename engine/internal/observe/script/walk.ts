@@ -1,4 +1,4 @@
-import { children, classOf, is, isElement, referenced } from "./dom";
+import { children, classOf, hasOwnWords, is, isElement, referenced } from "./dom";
 import { isBadge, line } from "./text";
 
 interface Section {
@@ -46,11 +46,15 @@ function containerName(el: HTMLElement): string {
     const title = el.querySelector(":scope > :is(legend, caption, summary, figcaption)");
     if (title) return line(title);
   }
+  const caption = el.matches("[role=table], [role=grid]") && el.querySelector(":scope > [role=caption]");
+  if (caption) return line(caption);
   if (el.hasAttribute("aria-labelledby")) return line(referenced(el, "aria-labelledby"));
   return el.getAttribute("aria-label") ?? panelTitle(el);
 }
 
 const isAction = (part: HTMLElement): boolean => part.matches("button, [role=button], .button, .btn");
+
+const isLinkOrAction = (part: HTMLElement): boolean => isAction(part) || part.matches("a[href]");
 
 /** The words of a panel's title bar, where that is bold and is no heading. */
 function panelTitle(el: HTMLElement): string {
@@ -83,5 +87,8 @@ function headingOf(el: HTMLElement): Section | null {
   const bare = /\d/.test(name)
     ? line(heading, { skip: (part) => isAction(part) || (part !== heading && isBadge(part)) })
     : name;
-  return name ? { names: [...new Set([name, bare || name])], level } : null;
+  // A link beside a title's own words is an action too, although nothing but its look may say so.
+  const own = hasOwnWords(heading) && heading.querySelector("a[href]") && line(heading, { skip: isLinkOrAction });
+  const leads = own && name.startsWith(own) && !hasOwnWords(heading.querySelector("a[href]")?.parentElement ?? heading);
+  return name ? { names: [...new Set([name, bare || name, leads ? own : name])], level } : null;
 }
