@@ -209,7 +209,11 @@ func TestAChangedWriteWaitsForApproval(t *testing.T) {
 func (r *rig) reviewPage(text string) {
 	r.Handle("/review", func(w http.ResponseWriter, req *http.Request) {
 		code, qty := req.FormValue("code"), req.FormValue("qty")
-		testkit.HTML(w, `<h1>Your order</h1><p>`+text+`</p><p>`+code+`</p><form method=post action=/orders><input type=hidden name=code value=`+code+`>
+		gift := ""
+		if req.Form.Has("gift") {
+			gift = `<input type=hidden name=gift value=no>`
+		}
+		testkit.HTML(w, `<h1>Your order</h1><p>`+text+`</p><p>`+code+`</p><form method=post action=/orders>`+gift+`<input type=hidden name=code value=`+code+`>
 			<input type=hidden name=qty value=`+qty+`><a href=/>Back</a><button>Confirm</button></form>`)
 	})
 }
@@ -248,6 +252,15 @@ func TestAReviewPageByPostWaitsForApproval(t *testing.T) {
 	r.Page("/", `<h1>New order</h1><form action=/orders/confirm>`+codeField+qtyField+saveOrder+`</form>`)
 	r.proposes(anOrder, flow.CodeUnapprovedWrite, `rule: reads: GET /orders/confirm`)
 	r.wantReceived("/orders/confirm", 0)
+}
+
+func TestOneApprovalCoversAReviewPageAndItsNewField(t *testing.T) {
+	r := orderRig(t, "repair")
+	r.reviewPage("Please check it.")
+	r.Page("/", `<h1>New order</h1><form method=post action=/review>`+codeField+qtyField+`<input type=hidden name=gift value=no><button>Review order</button></form>`)
+	r.version = r.proposes(anOrder, flow.CodeDrift, `control: click "Review order"`, `rule: reads: POST /review`, `write: click "Review order"`).Version
+	r.wantMends(r.replay(anOrder), `pass: click "Confirm"`)
+	r.wantOrders(1)
 }
 
 func TestAQuestionIsAnsweredOnlyWithAnApproval(t *testing.T) {

@@ -204,7 +204,7 @@ func (p *pass) reanchor(ctx context.Context, e *recipe.Extractor) (changes []rea
 			continue
 		}
 		gone := slices.DeleteFunc(slices.Clone(taken), func(text string) bool {
-			return match.SameLabel(text, was) || hasLabel(phrases, text) || hasLabel(offered, text)
+			return match.SameLabel(text, was) || hasLabel(phrases, text) || hasLabel(offered, text) || hasSuccessor(e, a, text)
 		})
 		offered = slices.DeleteFunc(offered, func(text string) bool { return hasLabel(taken, text) || !p.isNewPhrase(text) })
 		closed := a.text == &a.of.Header && len(e.Others) > 0 || a.of.List != nil && a.text == &a.of.List.Title && a.of.List.Of == recipe.FromTable
@@ -218,6 +218,13 @@ func (p *pass) reanchor(ctx context.Context, e *recipe.Extractor) (changes []rea
 		}
 	}
 	return changes
+}
+
+// hasSuccessor reports whether a text that the page has lost lives on in another of the extractor's anchors than a.
+func hasSuccessor(e *recipe.Extractor, a anchor, text string) bool {
+	return slices.ContainsFunc(anchorsOf(e), func(other anchor) bool {
+		return other.text != a.text && words.Compare(text, other.text.Expand(nil), "") == words.Reworded
+	})
 }
 
 // relationConfidence is sure of a value that stands by its label as learned, or follows it. One that comes first may be the neighbour's.
@@ -242,11 +249,10 @@ func (p *pass) offeredTo(ctx context.Context, a anchor, phrases []string) (offer
 			if match.InSection(table.Sections, was) {
 				return []string{was}, nil
 			}
-			// Its own heading comes first. One further out counts only for what it says.
-			for i, section := range table.Sections {
-				if section = match.Uncounted(section); i == 0 || words.Compare(was, section, p.topicOf(a)) >= words.Near {
-					offered = append(offered, section)
-				}
+			// Its own heading counts, unless that says nothing of the title and one further out does.
+			near := slices.IndexFunc(table.Sections, func(s string) bool { return words.Compare(was, match.Uncounted(s), p.topicOf(a)) >= words.Near })
+			if len(table.Sections) > 0 {
+				offered = append(offered, match.Uncounted(table.Sections[max(0, near)]))
 			}
 		}
 	case l != nil && (a.text == &l.Next || a.text == &l.More):

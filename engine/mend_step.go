@@ -212,14 +212,14 @@ func (p *pass) mendRow(ctx context.Context, at *place) bool {
 		return true
 	}
 	column, likeness := match.RowColumn(row, keyed, p.recipe.Name)
-	if likeness < words.Near {
+	if likeness < words.Qualified {
 		return false
 	}
 	evidence := fmt.Sprintf("The key is now in the column %s, which %s %s.", recipe.Quote(column), likeness, recipe.Quote(step.Row.Column))
 	step.Row = new(*step.Row)
 	step.Row.Column = p.redactor.Text(column)
 	// The shape cannot show that a key in another column is of the same record.
-	p.noteMend(flow.MendAnchor, at.phase, step, before, map[bool]match.Confidence{true: match.Sure, false: match.Doubtful}[likeness >= words.Related], evidence)
+	p.noteMend(flow.MendAnchor, at.phase, step, before, map[bool]match.Confidence{true: match.Sure, false: match.Doubtful}[likeness >= words.Near], evidence)
 	return true
 }
 

@@ -23,17 +23,32 @@ func (r *repairer) reshape(ctx context.Context, t *trial) error {
 	case len(held) == 1 && held[0].Review:
 		t.proposeRead(t.generalRule(policy.Passed{Method: held[0].Write.Method, URL: held[0].URL}),
 			"`"+step.String()+"` sends this in the place of its write, and its address speaks of a review. Approve it only if the site stores nothing when it gets it.")
+		// A review page hands on the form's fields. If those have changed, the same approval can cover them.
+		if approved := step.Writes; len(approved) == 1 && approved[0].Method == held[0].Write.Method && len(held[0].Write.Differences) > 1 {
+			if r.learnAnew(ctx, t, step, "The form's fields have changed, and the review page is expected to hand them on to the approved address.") != nil {
+				step.Writes = approved
+			} else {
+				step.Writes[0].Origin, step.Writes[0].Path, step.Writes[0].Query = approved[0].Origin, approved[0].Path, approved[0].Query
+			}
+		}
 		return nil
 	case slices.ContainsFunc(held, func(h policy.Held) bool { return !t.ours(h.URL) }):
 		return errors.New("it goes to another site")
 	case slices.ContainsFunc(held, func(h policy.Held) bool { return h.Incidental || h.Write.Step != held[0].Write.Step }):
 		return errors.New("the step no longer sends it")
 	}
+	return r.learnAnew(ctx, t, step, "The write differs from the approved one.")
+}
+
+// learnAnew learns a step's shapes from a trial and a second one, which has other parameters if it can.
+func (r *repairer) learnAnew(ctx context.Context, t *trial, step *recipe.Step, why string) error {
+	held, unchanged := t.policy.Held(), t.recipe.Clone()
+	unchanged.Reads = r.first.recipe.Reads // a rule that is only proposed lets nothing pass
 	var second *trial
 	for _, params := range []flow.Params{t.variedParams(), t.in.Params} {
 		if second == nil || second.err != nil {
 			if params != nil {
-				second = r.try(ctx, t.recipe, params, true)
+				second = r.try(ctx, unchanged, params, true)
 			}
 		}
 	}
@@ -51,10 +66,12 @@ func (r *repairer) reshape(ctx context.Context, t *trial) error {
 	var changes []string
 	for _, h := range held {
 		for _, d := range h.Write.Differences[:min(8, len(h.Write.Differences))] {
-			changes = append(changes, d.String())
+			if !h.Review || d.Field != "path" {
+				changes = append(changes, d.String())
+			}
 		}
 	}
-	t.noteMend(flow.MendWrite, flow.PhaseSteps, step, step.String(), match.Doubtful, "The write differs from the approved one. "+strings.Join(changes, "; ")+".")
+	t.noteMend(flow.MendWrite, flow.PhaseSteps, step, step.String(), match.Doubtful, why+" "+strings.Join(changes, "; ")+".")
 	return nil
 }
 

@@ -251,9 +251,7 @@ func (r *repairer) conclude(d draft, t *trial, proof string) {
 		r.giveUp(err.Error())
 		return
 	}
-	if !t.mender.unproved {
-		repair.Writes, repair.Data = append(repair.Writes, t.writes...), t.data
-	}
+	repair.Writes, repair.Data = append(repair.Writes, t.writes...), t.data
 	if r.draft, r.found = d, r.knownLike(d.recipe); r.found != nil && t.mender.unproved {
 		return
 	}

@@ -1,6 +1,7 @@
 package words
 
 import (
+	"cmp"
 	_ "embed" // for the lexicon
 	"slices"
 	"strings"
@@ -16,6 +17,8 @@ type entry struct {
 	senses, families    []int
 	sides               [][2]int
 	empty, light, turns bool
+	// acts is true for a term among the actions.
+	acts bool
 }
 
 func (e entry) known() bool { return len(e.senses)+len(e.sides) > 0 }
@@ -36,9 +39,10 @@ const longestTerm = 3
 
 // lexicon has the entries by their words' stems, joined without spaces.
 var lexicon = sync.OnceValue(func() map[string]entry {
-	entries, sense := map[string]entry{}, 0
+	entries, sense, heading := map[string]entry{}, 0, ""
 	for family, line := range strings.Split(lexiconText, "\n") {
 		if line == "" || line[0] == '#' {
+			heading = cmp.Or(line, heading)
 			continue
 		}
 		for group := range strings.SplitSeq(strings.TrimLeft(line, "~?^!"), "|") {
@@ -57,6 +61,7 @@ var lexicon = sync.OnceValue(func() map[string]entry {
 					e.sides = append(e.sides, [2]int{family, sense})
 				default:
 					e.senses, e.families = append(e.senses, sense), append(e.families, family)
+					e.acts = e.acts || heading == "# Actions"
 				}
 				entries[key] = e
 			}

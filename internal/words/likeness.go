@@ -157,8 +157,10 @@ func (c *comparison) rest(side int) (r rest) {
 	for i, w := range c.words[side] {
 		e := lexicon()[w.stem]
 		ofTopic := slices.ContainsFunc(c.topic, func(t word) bool { return alike([]word{t}, []word{w}) >= Reworded })
+		// The heading may have a button's verb, which the button cannot do without.
+		ofTopic = ofTopic && (i > 0 || side > 0 || !e.acts)
 		switch {
-		case c.paired[side][i]:
+		case c.paired[side][i], c.repeats(side, i):
 		case e.turns && !ofTopic:
 			r.turns = true
 		case e.empty && !e.known() || w.text == "to":
@@ -171,6 +173,18 @@ func (c *comparison) rest(side int) (r rest) {
 		}
 	}
 	return r
+}
+
+// repeats reports whether a word says again what a paired one does, as in "ZIP / postcode" and "Country or region".
+func (c *comparison) repeats(side, i int) bool {
+	all := c.words[side]
+	for j, w := range all {
+		either := i > 0 && all[i-1].text == "or"
+		if l := alike(all[i:i+1], []word{w}); c.paired[side][j] && (l >= Reworded || either && l == Related) {
+			return true
+		}
+	}
+	return false
 }
 
 func isUnit(w word) bool {

@@ -11,7 +11,7 @@ func TestCompare(t *testing.T) {
 		Reworded: `Vendor > Supplier; Vendor > Supplier name; Quantity > Qty; Department > Dept.; Description > Desc.; Amount > Amt
 			Date of birth > DOB; Purchase order number > PO no.; E-mail > Email address; Username > User name; Sign in > Log in
 			Date of delivery > Delivery date; Due date > Date due; Place order > Submit order; Amount > Invoice amount; Save > Save changes; New invoice > Add an invoice; Invoice number > Invoice #
-			Zip code > Postcode; Last name > Surname; Comments > Your remarks; Phone number > Telephone; Colour > Choose a colour; Reference > Ref. no.`,
+			Zip code > Postcode; Postcode > ZIP / postcode; Last name > Surname; Comments > Your remarks; Phone number > Telephone; Colour > Choose a colour; Reference > Ref. no.`,
 		Related:     `Amount > Total; Save > Submit; Location > Loc`,
 		Near:        `Timeout > Timeout in seconds; Customer > Customer number; Weight > Weight (kg)`,
 		Qualified:   `Unit price > Price; Code > Coupon code; Amount > Tax amount; Price > Unit price; Save > Save and close`,

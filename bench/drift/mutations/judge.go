@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rote/rote/flow"
 )
@@ -24,6 +25,8 @@ const (
 
 // outcome is a judged case.
 type outcome struct {
+	// noticed is how long after the step before it the first failed step was reported, or 0.
+	noticed time.Duration
 	trial
 	verdict verdict
 	// why is the judge's reason for wrong or fault, and err the run's own error.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/rote/rote/flow"
 )
@@ -84,7 +85,21 @@ func report(out io.Writer, outcomes []outcome) error {
 		row("with "+m.kind, func(o outcome) bool { return slices.Contains(o.kinds, m.kind) })
 	}
 	row("all", func(outcome) bool { return true })
-	return w.Flush()
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	var times []time.Duration
+	for _, o := range outcomes {
+		if o.noticed > 0 {
+			times = append(times, o.noticed.Round(10*time.Millisecond))
+		}
+	}
+	if slices.Sort(times); len(times) == 0 {
+		return nil
+	}
+	_, err := fmt.Fprintf(out, "\nFrom the end of the step before to the report of a failed step, in %d cases: median %s, 95th percentile %s, longest %s.\n",
+		len(times), times[len(times)/2], times[len(times)*95/100], times[len(times)-1])
+	return err
 }
 
 // shortfall says why the outcomes fail the benchmark, or is nil.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/rote/rote/engine"
 	"github.com/rote/rote/flow"
@@ -105,16 +106,25 @@ func (b bench) learn(ctx context.Context, base *base, s *site) (*flow.Version, e
 func (b bench) replay(ctx context.Context, v *flow.Version, s *site, c trial) outcome {
 	b.say("page:\n%s\nparameters: %v", c.page, c.task.params)
 	s.show(c.page)
+	var settled time.Time
+	var noticed time.Duration
 	result, err := b.engine.Replay(ctx, v, engine.Input{
 		Params: c.task.params, Journal: &journal{released: map[[2]int]bool{}},
 		Adopt: func(context.Context, flow.Repair) error { return nil },
 		Observe: func(e flow.Event, _ []byte) {
+			if e.Type == flow.EventStep && noticed == 0 {
+				if e.Outcome == "failed" {
+					noticed = e.Time.Sub(settled)
+				}
+				settled = e.Time
+			}
 			b.say("%s trial=%t %s %d %s: %s [%s] [%s]", e.Time.Format("04:05.000"), e.Trial, e.Phase, e.Step, e.Outcome, e.Message, e.Detail, e.Why)
 		},
 	})
 	saw := s.saw()
 	b.say("touched: %v\nstored: %v\nreturned: %s", saw.touches, saw.stored, result.Data)
 	o := judge(c, saw, result.Data, err)
+	o.noticed = noticed
 	if o.repaired = result.Repair != nil; o.repaired {
 		b.say("repair: %+v, waits: %q", result.Repair.Mends, result.Repair.Waits)
 	}

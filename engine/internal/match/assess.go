@@ -111,7 +111,8 @@ func (q Query) assess(want recipe.Evidence, c observe.Control, all []observe.Con
 			a.add(clue.points, "the same %s, %s", own.kind, recipe.Quote(clue.want))
 			a.anchor = cmp.Or(a.anchor, own.kind)
 		default:
-			if clue.against < 0 {
+			// A list that a script draws has no field name of its own.
+			if clue.against < 0 && (clue.got != "" || !isList(got.Role) || got.Role == want.Role) {
 				a.add(clue.against, "its %s is %s, not %s", own.kind, recipe.Quote(clue.got), recipe.Quote(clue.want))
 				a.renamed = true
 			}
@@ -124,7 +125,7 @@ func (q Query) assess(want recipe.Evidence, c observe.Control, all []observe.Con
 	if want.Value != "" && want.Value == got.Value && want.Value != "on" {
 		a.add(byValue, "the same value")
 	}
-	if want.Role != "" && want.Role != got.Role && (!q.InRow || isField(c)) {
+	if want.Role != "" && want.Role != got.Role && (!q.InRow || isField(c)) && (!isList(want.Role) || !isList(got.Role)) {
 		a.add(against, "it is a %s, not a %s", got.Role, want.Role)
 	}
 	q.assessPlace(&a, want, got, all)
@@ -169,18 +170,18 @@ func (q Query) assessPlace(a *assessment, want, got recipe.Evidence, all []obser
 	case closest == words.Same:
 		a.add(bySection, "the same section")
 		a.placed = true
-	case closest >= words.Reworded:
+	case closest >= words.Near:
 		a.add(bySection/2, "a section that rewords %s", recipe.Quote(want.Section))
 		a.placed = true
 	default:
 		a.add(against, "it is not in %s", recipe.Quote(want.Section))
-		a.displaced = closest < words.Near
+		a.displaced = true
 	}
 	if want.Form != "" && want.Form == got.Form {
 		a.add(byForm, "the same form")
 		a.placed = true
 	}
-	if a.control.Group != 0 && slices.ContainsFunc(all, func(c observe.Control) bool {
+	if (a.control.Group != 0 || isField(a.control)) && slices.ContainsFunc(all, func(c observe.Control) bool {
 		return c.Group == a.control.Group && c.Ref != a.control.Ref && slices.ContainsFunc(want.Peers, func(peer recipe.Evidence) bool { return mayBe(peer, c, q) })
 	}) {
 		a.placed = true
@@ -219,6 +220,8 @@ func mayBe(e recipe.Evidence, c observe.Control, q Query) bool {
 	return e.Field != "" && e.Field == c.Field || e.TestID != "" && e.TestID == c.TestID || e.ID != "" && e.ID == c.ID ||
 		e.Link != "" && c.Link != "" && e.Link == generalPath(c.Link, q.Redactor) || e.Label != "" && words.Label(e.Label) == words.Label(digits.ReplaceAllString(c.Name(), "#"))
 }
+
+func isList(role string) bool { return slices.Contains(kinds[recipe.Select][0], role) }
 
 func best(all []assessment) []assessment {
 	slices.SortStableFunc(all, func(a, b assessment) int { return cmp.Compare(b.score(), a.score()) })

@@ -214,11 +214,10 @@ func byName(name string, controls []observe.Control) []observe.Control {
 
 // AsRadio turns a query for a list into one for a radio button with the label, if what has the list's name is a group of those.
 func AsRadio(q Query, label string, controls []observe.Control) Query {
-	isList := func(c observe.Control) bool { return slices.Contains(kinds[recipe.Select][0], c.Role) }
 	inGroup := func(c observe.Control) bool {
 		return c.Role == "radio" && InSection(c.Sections, q.Name) && InSection(c.Sections, q.Section)
 	}
-	if !slices.ContainsFunc(Named(q, controls), isList) && slices.ContainsFunc(controls, inGroup) {
+	if !slices.ContainsFunc(Named(q, controls), func(c observe.Control) bool { return isList(c.Role) }) && slices.ContainsFunc(controls, inGroup) {
 		q.Verb, q.Name, q.Section = recipe.Check, label, q.Name
 	}
 	return q

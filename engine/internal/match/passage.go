@@ -45,6 +45,9 @@ func IsLearnedPage(e recipe.Evidence, controls []observe.Control) bool {
 	})
 }
 
+// maxOnNotice is the most controls that a notice has, with the site's menu.
+const maxOnNotice = 30
+
 // PastNotice returns the control that leads on from a notice, which has the text and the controls. A notice asks for nothing and reports no fault.
 // Covers is true if it lies over a page.
 func PastNotice(text string, controls []observe.Control, covers bool) Guess {
@@ -53,8 +56,13 @@ func PastNotice(text string, controls []observe.Control, covers bool) Guess {
 		return Guess{}
 	}
 	controls = where(controls, func(c observe.Control) bool { return !c.BehindModal })
+	if len(controls) > maxOnNotice {
+		return Guess{}
+	}
 	for _, way := range []*regexp.Regexp{goesOn, putsOff, closes, consents} {
-		found := where(controls, func(c observe.Control) bool { return slices.Contains(openers, c.Role) && called(c, way) })
+		found := where(controls, func(c observe.Control) bool {
+			return slices.Contains(openers, c.Role) && called(c, way) && (covers || way != closes && len(c.Names) > 0)
+		})
 		if len(found) == 0 {
 			continue
 		}

@@ -57,7 +57,7 @@ func Reground(q Query, controls []observe.Control) Guess {
 	guess := Guess{Choice{top.control, top.String()}, q.confidence(top, sole), top.anchor != ""}
 	if len(rest) > 0 && rest[0].score() > 0 {
 		// Being in the right form makes no rival of a control that nothing else speaks for.
-		if guess.Why += runnerUp(rest[0]); top.score()-rest[0].score() < regroundMargin && (rest[0].anchor != "" || rest[0].likeness > words.Qualified) &&
+		if guess.Why += runnerUp(rest[0]); top.score()-rest[0].score() < regroundMargin && (rest[0].anchor != "" || rest[0].likeness > words.Qualified || top.anchor == "" && top.likeness < words.Reworded && rest[0].likeness == words.Qualified) &&
 			(top.likeness != words.Same || rest[0].likeness == words.Same || rest[0].anchor != "") {
 			guess.Confidence = 0
 		}
@@ -215,7 +215,7 @@ func (q Query) confidence(a assessment, sole bool) Confidence {
 		return Probable
 	case a.likeness >= words.Reworded:
 		return Sure
-	case a.likeness == words.Related && (sole || a.hinted || a.placed && !a.displaced), a.likeness == words.Near && sole && !a.renamed,
+	case a.likeness == words.Related && (sole || a.hinted || a.placed && !a.displaced && !isField(a.control)), a.likeness == words.Near && sole && !a.renamed,
 		a.hinted && a.likeness >= words.Unlike && a.placed:
 		return Probable
 	}

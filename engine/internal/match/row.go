@@ -72,7 +72,7 @@ func RowSection(row Row, keyed []observe.Keyed) string {
 // RowColumn returns the column that has the key, if the table has lost the learned one, and how alike their headers are.
 func RowColumn(row Row, keyed []observe.Keyed, topic string) (column string, likeness words.Likeness) {
 	for _, s := range sightings(row, keyed) {
-		if row.Evidence == nil || !s.whole || slices.ContainsFunc(s.Headers, func(h string) bool { return SameLabel(h, row.Evidence.Column) }) {
+		if row.Evidence == nil || row.Evidence.Column == "" || !s.whole || slices.ContainsFunc(s.Headers, func(h string) bool { return SameLabel(h, row.Evidence.Column) }) {
 			continue
 		}
 		if l := words.Compare(row.Evidence.Column, s.Column, topic+" "+strings.Join(s.Sections, " ")); l > likeness {

@@ -812,7 +812,7 @@
     const level = Number(heading.getAttribute("aria-level") ?? heading.localName.slice(1)) || 2;
     const bare = /\d/.test(name) ? line(heading, { skip: (part) => isAction(part) || part !== heading && isBadge(part) }) : name;
     const own = hasOwnWords(heading) && heading.querySelector("a[href]") && line(heading, { skip: isLinkOrAction });
-    const leads = own && name.startsWith(own) && !hasOwnWords(heading.querySelector("a[href]")?.parentElement ?? heading);
+    const leads = own && name.startsWith(own) && heading.querySelector("a[href]")?.parentElement !== heading;
     return name ? { names: [.../* @__PURE__ */ new Set([name, bare || name, leads ? own : name])], level } : null;
   }
 

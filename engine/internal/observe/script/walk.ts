@@ -89,6 +89,6 @@ function headingOf(el: HTMLElement): Section | null {
     : name;
   // A link beside a title's own words is an action too, although nothing but its look may say so.
   const own = hasOwnWords(heading) && heading.querySelector("a[href]") && line(heading, { skip: isLinkOrAction });
-  const leads = own && name.startsWith(own) && !hasOwnWords(heading.querySelector("a[href]")?.parentElement ?? heading);
+  const leads = own && name.startsWith(own) && heading.querySelector("a[href]")?.parentElement !== heading;
   return name ? { names: [...new Set([name, bare || name, leads ? own : name])], level } : null;
 }
