@@ -210,7 +210,7 @@ func (r *repairer) search(ctx context.Context) (steady bool, alarm error) {
 		case t.err == nil && len(m.mends) == 0:
 			if err := r.reshape(ctx, t); err != nil {
 				r.giveUp("The write has changed in a way that must be learned again: " + err.Error() + ".")
-				return false, nil
+				return false, nil //nolint:nilerr // the run's own failure stands
 			}
 			if !m.unproved {
 				r.conclude(d.with(t.pass), t, "The write's new shape is what two trials, with writes held, agreed on.")
