@@ -55,9 +55,7 @@ bench-apps: setup ## Learn, approve and replay flows on real applications
 	go run ./bench/apps
 
 bench-drift: setup ## Replay flows on a redesigned portal, on mutated pages and on upgraded applications
-	go run ./bench/drift/levels
-	go run ./bench/drift/mutations
-	go run ./bench/apps -upgrades
+	failed=0; for bench in drift/levels drift/mutations 'apps -upgrades'; do go run ./bench/$$bench || failed=1; done; exit $$failed
 
 bench-faults: setup ## Send 500 writes while killing workers and browsers and resetting connections
 	go run ./bench/faults

@@ -91,14 +91,19 @@ func (r *rig) input(params flow.Params) engine.Input {
 	}}
 }
 
-// tryLearn learns a flow that starts on the site's first page. Body is the rest of its file. It makes no repairs
-// unless it says so, or ROTE_TEST_ON_DRIFT does: with `repair`, each test of a refusal also tests that no repair gets around it.
+// withPolicy keeps a flow from making repairs unless it says so, or ROTE_TEST_ON_DRIFT does.
+// With `repair`, a test of a refusal fails where a repair gets around it, which shows what to look at.
+func withPolicy(body string) string {
+	if strings.Contains(body, "on_drift:") {
+		return body
+	}
+	return "on_drift: " + cmp.Or(os.Getenv("ROTE_TEST_ON_DRIFT"), "refuse") + "\n" + body
+}
+
+// tryLearn learns a flow that starts on the site's first page. Body is the rest of its file.
 func (r *rig) tryLearn(body string) (engine.Result, error) {
 	r.t.Helper()
-	if !strings.Contains(body, "on_drift:") {
-		body = "on_drift: " + cmp.Or(os.Getenv("ROTE_TEST_ON_DRIFT"), "refuse") + "\n" + body
-	}
-	f, err := flow.Parse([]byte("name: test\nurl: " + r.URL + "/\n" + body))
+	f, err := flow.Parse([]byte("name: test\nurl: " + r.URL + "/\n" + withPolicy(body)))
 	if err != nil {
 		r.t.Fatal(err)
 	}

@@ -140,7 +140,7 @@ func (p *portal) learn(body string) engine.Result {
 	if !strings.HasPrefix(body, "url:") {
 		body = "url: " + p.URL + "/\n" + body
 	}
-	result, err := p.tryLearnFile("name: test\n" + body)
+	result, err := p.tryLearnFile("name: test\n" + withPolicy(body))
 	if err != nil {
 		p.t.Fatalf("learn: %s: %v", flow.CodeOf(err), err)
 	}

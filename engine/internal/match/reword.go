@@ -31,7 +31,10 @@ func Reword(was string, offered, gone []string, topic string, closed bool) (foun
 		own := words.Compare(was, text, topic)
 		return text == "" || own < words.Unlike || slices.ContainsFunc(gone, func(other string) bool {
 			theirs := words.Compare(other, text, topic)
-			return theirs >= own && theirs > words.Qualified
+			if theirs == own { // the topic may have made the two equal
+				return theirs > words.Qualified && words.Compare(other, text, "") >= words.Compare(was, text, "")
+			}
+			return theirs > max(own, words.Qualified)
 		})
 	})
 	tied := false
