@@ -11,6 +11,8 @@ RACING := $(RACING)|FollowsTheConfirmation|KeptAsItRotates|AskedForACode|AddsCre
 BROWSING := ./engine ./internal/app
 # These start no goroutines, and the detector makes the coding of pictures many times slower.
 SERIAL := ./engine/internal/shape ./engine/internal/extract ./internal/sheet
+# Their cuts take the engine's paths again, with a browser.
+CUTS := ./bench/drift/...
 RACE := $(TEST) -race '-gcflags=image/...=-race=false'
 
 .PHONY: demo run build setup test race lint lint-scripts generate verify fuzz bench-apps bench-drift bench-faults bench-rows
@@ -32,7 +34,7 @@ test: setup ## Run all tests, with a real browser and a real Postgres
 	$(TEST) -parallel 8 ./...
 
 race: setup ## Run the tests under the race detector, which needs a C compiler
-	$(RACE) $(filter-out $(shell go list $(BROWSING) $(SERIAL)),$(shell go list ./...))
+	$(RACE) $(filter-out $(shell go list $(BROWSING) $(SERIAL) $(CUTS)),$(shell go list ./...))
 	$(RACE) -parallel 6 -run '$(RACING)' $(BROWSING)
 
 lint: $(GOLANGCI) ## Lint the Go code
