@@ -79,10 +79,10 @@ func (p *pass) guardConfirmation(ctx context.Context, at *place) error {
 	return nil
 }
 
-// warningIn is match.Warning, apart from the words that the run has entered itself.
+// warningIn returns the first line that warns in other words than those which the run has entered itself, or "".
 func (p *pass) warningIn(lines []string) string {
 	for _, line := range lines {
-		if match.Warning([]string{p.withoutValues(line, "")}) != "" {
+		if match.Warns(p.withoutValues(line, "")) {
 			return line
 		}
 	}

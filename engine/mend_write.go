@@ -46,10 +46,8 @@ func (r *repairer) learnAnew(ctx context.Context, t *trial, step *recipe.Step, w
 	unchanged.Reads = r.first.recipe.Reads // a rule that is only proposed lets nothing pass
 	var second *trial
 	for _, params := range []flow.Params{t.variedParams(), t.in.Params} {
-		if second == nil || second.err != nil {
-			if params != nil {
-				second = r.try(ctx, unchanged, params, true)
-			}
+		if params != nil && (second == nil || second.err != nil) {
+			second = r.try(ctx, unchanged, params, true)
 		}
 	}
 	if second.err != nil || len(second.mender.mends) > 0 {

@@ -47,7 +47,7 @@ func (r *repairer) run(ctx context.Context) (Result, error) {
 	case r.found == nil:
 		return result, err
 	default:
-		if refusal := r.adopt(ctx); refusal != nil {
+		if refusal := r.adopt(ctx, err); refusal != nil {
 			result.Repair = r.found
 			return result, refusal
 		}
@@ -68,9 +68,9 @@ func (r *repairer) attempt(ctx context.Context, p *pass) (Result, error) {
 	return result, err
 }
 
-// adopt returns nil if the run may go on with the repair that it has found, and else its failure.
-func (r *repairer) adopt(ctx context.Context) error {
-	failure := *r.first.asFailure(ctx, r.cause)
+// adopt returns nil if the run may go on with the repair that it has found, and else cause, with the reason.
+func (r *repairer) adopt(ctx context.Context, cause error) error {
+	failure := *r.first.asFailure(ctx, cause)
 	switch {
 	case r.first.kind == flow.KindCanary || r.base.OnDrift() != flow.DriftRepair:
 		failure.Message += " A repair was found."
@@ -111,10 +111,7 @@ func (r *repairer) useInPlace(ctx context.Context, p *pass, beforeWrite bool) er
 	}
 	repair.Data = p.data
 	r.found = cmp.Or(r.knownLike(d.recipe), repair)
-	whole := r.cause
-	defer func() { r.cause = whole }()
-	r.cause = p.mender.cause
-	return r.adopt(ctx)
+	return r.adopt(ctx, p.mender.cause)
 }
 
 // shapeProves reports whether a write of the approved shape shows the steps before it to be right. It does

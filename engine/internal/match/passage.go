@@ -27,14 +27,10 @@ func called(c observe.Control, way *regexp.Regexp) bool {
 	return way.MatchString(words.Label(c.Name()))
 }
 
-// Warning returns the first of the lines that reports a fault or warns of something, or "".
-func Warning(lines []string) string {
-	for _, line := range lines {
-		if folded := words.Fold(line); warns.MatchString(folded) || reportsFault.MatchString(folded) {
-			return line
-		}
-	}
-	return ""
+// Warns reports whether a line reports a fault or warns of something.
+func Warns(line string) bool {
+	folded := words.Fold(line)
+	return warns.MatchString(folded) || reportsFault.MatchString(folded)
 }
 
 // IsLearnedPage reports whether the controls are those of the form or section in which e was learned.
