@@ -102,7 +102,9 @@ type Input struct {
 	// Adopt, if set, is asked before a replay goes on with a repair, which only the policy `repair` allows. An error
 	// refuses that. It is asked again if the run adds to the repair after a write.
 	Adopt func(ctx context.Context, repair flow.Repair) error
-	// Planner, if set, is asked for a step that nothing else could mend.
+	// Models must be set to learn from a goal or a question.
+	Models Models
+	// Planner, if set, is asked in the place of Models for a step that nothing else could mend.
 	Planner Planner
 	// Observe, if set, is called with each event in order. Picture is a JPEG or nil.
 	Observe func(event flow.Event, picture []byte)
@@ -139,6 +141,9 @@ type Approver interface {
 type Result struct {
 	// Version is what Learn made, or what Watch proposes if it learned anything.
 	Version *flow.Version
+	// Written is the flow file with what a model wrote for it: steps for its goal, and extractors for its questions.
+	// It is empty unless Learn asked a model. Learning it needs none.
+	Written string
 	// Data is a JSON object with a member for each extractor. It is nil if the run
 	// stopped at a held write, or found its work already done.
 	Data json.RawMessage

@@ -203,6 +203,6 @@ func pause(ctx context.Context, d time.Duration) error {
 func (p *pass) proofInput(params flow.Params, observe func(flow.Event, []byte)) Input {
 	return Input{
 		Params: params, Secrets: p.in.Secrets, AsOf: p.in.AsOf, Observe: observe, Logger: p.in.Logger,
-		Account: p.in.Account, AskCode: p.in.AskCode, proves: p,
+		Account: p.in.Account, AskCode: p.in.AskCode, Models: p.in.Models, proves: p,
 	}
 }

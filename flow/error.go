@@ -54,6 +54,9 @@ const (
 	CodeMissed              Code = "missed"
 	CodeInterrupted         Code = "interrupted"
 	CodeBrowserFailed       Code = "browser_failed"
+	CodeModelFailed         Code = "model_failed"
+	CodeModelBudget         Code = "model_budget"
+	CodeGoalNotReached      Code = "goal_not_reached"
 	CodeInternal            Code = "internal"
 )
 

@@ -18,6 +18,8 @@ const (
 	EventRequest EventType = "request"
 	// EventWrite records each change of a write's state.
 	EventWrite EventType = "write"
+	// EventModel records what a model picked, with its reason in Why.
+	EventModel EventType = "model"
 	// EventNote records anything else that a person should know.
 	EventNote EventType = "note"
 )
@@ -25,8 +27,10 @@ const (
 // Phase is the part of a run that an event belongs to.
 type Phase string
 
-// The phases of a run. PhaseProof is a learn run's second pass.
+// The phases of a run. In PhaseExplore a model looks for the steps, which are then learned
+// like any others. PhaseProof is a learn run's second pass.
 const (
+	PhaseExplore Phase = "explore"
 	PhaseLogin   Phase = "login"
 	PhaseCheck   Phase = "already_done"
 	PhaseSteps   Phase = "steps"
@@ -36,6 +40,9 @@ const (
 
 // OutcomeWarning marks an event that a person should read although the run may have succeeded.
 const OutcomeWarning = "warning"
+
+// OutcomeRefused marks a reply of a model that was not used.
+const OutcomeRefused = "refused"
 
 // OutcomeUnverified marks a step that comes after a held write, and so was not taken.
 const OutcomeUnverified = "unverified"

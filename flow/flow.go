@@ -85,8 +85,15 @@ func (f *Flow) Fingerprint() string {
 	return fmt.Sprintf("%x", sha256.Sum256(data))
 }
 
-// Secrets lists the names of the secrets that the flow types.
-func (f *Flow) Secrets() []string { return f.file.Recipe.Secrets() }
+// Secrets lists the names of the secrets that the flow types, or that its goal gives a model to sign in with.
+func (f *Flow) Secrets() []string {
+	names := f.file.Recipe.Secrets()
+	if f.NeedsSteps() {
+		names = append(names, f.file.Recipe.Goal.Secrets()...)
+		slices.Sort(names)
+	}
+	return slices.Compact(names)
+}
 
 // FileParams lists the names of the parameters that are files.
 func (f *Flow) FileParams() []string {
@@ -152,4 +159,19 @@ func bind(r *recipe.Recipe, given Params, examples bool) (Params, error) {
 		}
 	}
 	return typed, nil
+}
+
+// Goal returns what the flow is to do in its author's words, or "".
+func (f *Flow) Goal() string { return string(f.file.Recipe.Goal) }
+
+// NeedsSteps reports whether a model must write the flow's steps from its goal.
+func (f *Flow) NeedsSteps() bool { return f.file.Explore != nil }
+
+// SignsInTo returns the origin whose secrets a model may sign in with, if the goal
+// says to sign in and names no secrets itself. Otherwise it returns "".
+func (f *Flow) SignsInTo() string {
+	if e := f.file.Explore; e == nil || !e.SignsIn || len(f.file.Recipe.Goal.Secrets()) > 0 {
+		return ""
+	}
+	return f.file.Recipe.Origins[0]
 }

@@ -48,6 +48,8 @@ type File struct {
 	Schedules   []Schedule
 	// Gauges are the paths of the data that a server exposes as metrics.
 	Gauges []string
+	// Explore is nil unless a model must write the steps.
+	Explore *Explore
 }
 
 // Parse reads YAML or JSON. It returns either a file or its problems, in line order.
@@ -81,7 +83,7 @@ func Parse(data []byte) (*File, []Problem) {
 }
 
 func (r *reader) file(root *node) *File {
-	f := r.fields(root, "the flow", "name", "description", "url", "params", "login", "credentials", "steps", "goal", "extract", "contracts", "gauges",
+	f := r.fields(root, "the flow", "name", "description", "url", "params", "login", "credentials", "steps", "goal", "explore", "extract", "contracts", "gauges",
 		"allow", "reads", "ignore", "writes", "varies", "pins", "watch", "already_done", "max_writes_per_day",
 		"locale", "timezone", "viewport", "on_drift", "schedules")
 	misspelt := len(r.problems) > 0
@@ -94,6 +96,7 @@ func (r *reader) file(root *node) *File {
 	}
 	rec.Login = r.login(f["login"])
 	rec.Credentials = r.credentials(f["credentials"])
+	explore := r.goal(f)
 	rec.Steps = r.steps(f["steps"], "")
 	before := len(r.problems)
 	rec.Extract = r.extractors(f["extract"])
@@ -110,16 +113,15 @@ func (r *reader) file(root *node) *File {
 	rec.Browser = r.browser(f)
 
 	switch {
-	case f["goal"] != nil:
-		r.fail(f["goal"], "list what to do under `steps:`", "a goal needs a model, and this Rote learns from plain steps only")
+	case explore != nil:
 	case !misspelt && f["extract"] == nil && len(rec.Steps) == 0 && len(r.problems) == 0:
-		r.fail(root, "add `steps:` or `extract:`", "the flow does nothing")
+		r.fail(root, "add `steps:`, `goal:` or `extract:`", "the flow does nothing")
 	case len(rec.Writes) > 0 && !rec.HasWrites():
 		r.fail(f["writes"], "add `confirm \"…\"` after the step that writes", "the flow has writes rules but no confirm")
 	}
 	return &File{
 		Description: strings.TrimSpace(r.scalar(f["description"], "description")), Recipe: rec,
-		Schedules: r.schedules(f["schedules"]), Gauges: r.gauges(f["gauges"]),
+		Schedules: r.schedules(f["schedules"]), Gauges: r.gauges(f["gauges"]), Explore: explore,
 	}
 }
 

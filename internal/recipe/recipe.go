@@ -20,8 +20,10 @@ const Format = 1
 // Recipe is everything that an approval covers. A flow file gives a recipe
 // whose steps are not grounded; learning fills in the rest.
 type Recipe struct {
-	Format  int         `json:"format"`
-	Name    string      `json:"name"`
+	Format int    `json:"format"`
+	Name   string `json:"name"`
+	// Goal says what the steps are for. Only a model that writes or repairs them reads it.
+	Goal    Text        `json:"goal,omitempty"`
 	URL     Text        `json:"url"`
 	Origins []string    `json:"origins"`
 	Browser Browser     `json:"browser"`
