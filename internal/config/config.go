@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/rote/rote/internal/flowfile"
+	"github.com/rote/rote/internal/model"
 )
 
 //go:generate go run ./gendoc ../../docs/settings.md
@@ -39,6 +40,13 @@ type Config struct {
 	LogLevel                   slog.Level
 	Demo                       bool
 	DemoListen                 string
+
+	Models                                  model.Settings
+	ModelPictures, ModelRepairs, ModelAudit bool
+	ModelPromptTokens                       int
+	ModelRunBudget, ModelDayBudget          model.Budget
+	prices                                  map[string]model.Price
+	providers                               providerVariables
 }
 
 // The roles that a server process can have.
@@ -62,8 +70,13 @@ type Setting struct {
 // Env returns the name of the setting's environment variable.
 func (s Setting) Env() string { return envName(s.Flag) }
 
+// envName leaves the model providers' variables their usual names.
 func envName(flag string) string {
-	return "ROTE_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+	name := strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+	if owner, _, _ := strings.Cut(flag, "-"); slices.Contains([]string{"anthropic", "openai", "gemini", "google"}, owner) {
+		return name
+	}
+	return "ROTE_" + name
 }
 
 func into[T any](field func(*Config) *T, parse func(string) (T, error)) func(*Config, string) error {
@@ -109,6 +122,54 @@ var Settings = []Setting{
 		into(func(c *Config) **url.URL { return &c.Proxy }, proxy)},
 	{"no-proxy", "", "Hosts, domains and address ranges that are reached directly, separated by commas. Loopback always is.", false,
 		into(func(c *Config) *string { return &c.NoProxy }, text)},
+	{"model", "", "The model that learns from goals, as `provider/name`. The providers are anthropic, openai, gemini and vertex.", false,
+		func(c *Config, value string) error { return setModel(&c.Models.Fast, value) }},
+	{"model-base-url", "", "Where that model is served, if not by its provider: `http://127.0.0.1:11434/v1` for Ollama.", false,
+		into(func(c *Config) *string { return &c.Models.Fast.BaseURL }, baseURL)},
+	{"model-key", "", "The key for that model alone. Unset: its provider's usual variable.", true,
+		into(func(c *Config) *string { return &c.Models.Fast.Key }, text)},
+	{"model-strong", "", "A second model, which takes over when the first abstains or stalls.", false,
+		func(c *Config, value string) error { return setModel(&c.Models.Strong, value) }},
+	{"model-strong-base-url", "", "Where the strong model is served, if not by its provider.", false,
+		into(func(c *Config) *string { return &c.Models.Strong.BaseURL }, baseURL)},
+	{"model-strong-key", "", "The key for the strong model alone. Unset: its provider's usual variable.", true,
+		into(func(c *Config) *string { return &c.Models.Strong.Key }, text)},
+	{"model-timeout", "2m", "Time limit of one call to a model.", false,
+		into(func(c *Config) *time.Duration { return &c.Models.Timeout }, duration)},
+	{"model-prices", "", "US dollars for a million tokens: `provider/name: input 1, output 5, cache read 0.1, cache write 1.25`, with `;` between models. Unset: costs are unknown.", false,
+		into(func(c *Config) *map[string]model.Price { return &c.prices }, prices)},
+	{"model-pictures", "false", "Also show models a screenshot, with its secrets covered.", false,
+		into(func(c *Config) *bool { return &c.ModelPictures }, boolean)},
+	{"model-repairs", "true", "Ask a model for a repair when none is found without one.", false,
+		into(func(c *Config) *bool { return &c.ModelRepairs }, boolean)},
+	{"model-prompt-tokens", "8000", "The most tokens of text in a prompt; 2000 or more.", false,
+		into(func(c *Config) *int { return &c.ModelPromptTokens }, promptTokens)},
+	{"model-run-budget", "200 calls, 2M tokens", "What one run may use: limits such as `200 calls, 2M tokens, $5`, or `none`. Dollars need prices.", false,
+		into(func(c *Config) *model.Budget { return &c.ModelRunBudget }, budget)},
+	{"model-day-budget", "2000 calls, 20M tokens", "What all runs together may use in a day, in the same form.", false,
+		into(func(c *Config) *model.Budget { return &c.ModelDayBudget }, budget)},
+	{"model-audit", "false", "Have a model look at suspicious results. It can flag one for a person, and never clear one.", false,
+		into(func(c *Config) *bool { return &c.ModelAudit }, boolean)},
+	{"anthropic-api-key", "", "The key for anthropic models.", true,
+		into(func(c *Config) *string { return &c.providers.anthropicKey }, text)},
+	{"anthropic-base-url", "", "Stands in for Anthropic's own address.", false,
+		into(func(c *Config) *string { return &c.providers.anthropicURL }, text)},
+	{"openai-api-key", "", "The key for openai models. A server at a base URL may need none.", true,
+		into(func(c *Config) *string { return &c.providers.openaiKey }, text)},
+	{"openai-base-url", "", "Stands in for OpenAI's own address.", false,
+		into(func(c *Config) *string { return &c.providers.openaiURL }, text)},
+	{"gemini-api-key", "", "The key for gemini models.", true,
+		into(func(c *Config) *string { return &c.providers.geminiKey }, text)},
+	{"google-api-key", "", "The key for gemini models, if GEMINI_API_KEY is unset.", true,
+		into(func(c *Config) *string { return &c.providers.googleKey }, text)},
+	{"google-gemini-base-url", "", "Stands in for the Gemini API's own address.", false,
+		into(func(c *Config) *string { return &c.providers.geminiURL }, text)},
+	{"google-cloud-project", "", "The project of vertex models.", false,
+		into(func(c *Config) *string { return &c.providers.project }, text)},
+	{"google-cloud-location", "global", "The region of vertex models.", false,
+		into(func(c *Config) *string { return &c.providers.location }, text)},
+	{"google-application-credentials", "", "Path of the credentials for vertex models. Unset: Google's default credentials, which are looked for at the first call.", false,
+		into(func(c *Config) *string { return &c.providers.credentials }, text)},
 	{"log-format", "text", "text or json.", false,
 		into(func(c *Config) *bool { return &c.LogJSON }, isJSON)},
 	{"log-level", "info", "debug, info, warn or error.", false,
@@ -150,8 +211,8 @@ func Load(args []string, getenv func(string) string) (*Config, error) {
 			return nil, fmt.Errorf("%s (--%s): %w", s.Env(), s.Flag, err)
 		}
 	}
-	var err error
-	if c.DataDir == "" {
+	err := c.resolveModels()
+	if err == nil && c.DataDir == "" {
 		c.DataDir, err = DefaultDataDir(getenv, c.Demo)
 	}
 	return c, err
