@@ -44,13 +44,16 @@ type Process struct {
 	exited chan struct{}
 }
 
-var running = regexp.MustCompile(`Rote is running at (\S+)\n`)
+var (
+	running  = regexp.MustCompile(`Rote is running at (\S+)\n`)
+	settings = regexp.MustCompile(`^(ROTE|ANTHROPIC|OPENAI|GEMINI|GOOGLE)_`)
+)
 
 // Launch starts a server on a free port, with none of the caller's own settings, and waits until it serves.
 func Launch(ctx context.Context, binary, dataDir string, env ...string) (*Process, error) {
 	p := &Process{cmd: exec.CommandContext(context.WithoutCancel(ctx), binary), exited: make(chan struct{})}
 	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return strings.HasPrefix(v, "ROTE_") && !strings.HasPrefix(v, "ROTE_BROWSER=") && !strings.HasPrefix(v, "ROTE_CACHE_DIR=")
+		return settings.MatchString(v) && !strings.HasPrefix(v, "ROTE_BROWSER=") && !strings.HasPrefix(v, "ROTE_CACHE_DIR=")
 	})
 	p.cmd.Env = slices.Concat(inherited, []string{"ROTE_LISTEN=127.0.0.1:0", "ROTE_DATA_DIR=" + dataDir, "ROTE_ADMIN_TOKEN=" + Token}, env)
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = "/", &p.Output, &p.Output, time.Second
