@@ -1,10 +1,8 @@
 package engine
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"strings"
 
@@ -72,7 +70,9 @@ func askFor[T any](ctx context.Context, c *counsel, prompt flow.Prompt, accept f
 		} else if err != nil {
 			return reply, flow.Errorf(flow.CodeModelFailed, "the model failed: %s.", strings.TrimSuffix(words.Clip(err.Error(), 300), "."))
 		}
-		if err = decodeReply(said, &reply); err == nil && accept != nil {
+		if fault := words.DecodeReply(said, &reply); fault != "" {
+			err = objection(fault)
+		} else if accept != nil {
 			err = accept(&reply)
 		}
 		fault, objected := errors.AsType[objection](err)
@@ -87,21 +87,4 @@ func askFor[T any](ctx context.Context, c *counsel, prompt flow.Prompt, accept f
 		}
 		prompt.Text = text + "\n\nYour last reply was not used. " + words.Clip(string(fault), 500)
 	}
-}
-
-// decodeReply reads the first JSON object of a reply. Models that are not held to a schema put reasoning and fences around it.
-func decodeReply(said string, reply any) error {
-	if _, after, thought := strings.Cut(said, "</think>"); thought {
-		said = after
-	}
-	start := strings.IndexByte(said, '{')
-	if start < 0 {
-		return objection("It had no JSON object.")
-	}
-	dec := json.NewDecoder(bytes.NewReader([]byte(said[start:])))
-	dec.UseNumber()
-	if err := dec.Decode(reply); err != nil {
-		return objection("It was not a JSON object of the form that was asked for.")
-	}
-	return nil
 }
