@@ -84,6 +84,7 @@ linters:
           allow:
             - github.com/rote/rote/flow
             - github.com/rote/rote/engine$
+            - github.com/rote/rote/internal/model$
             - github.com/rote/rote/internal/service
         doors:
           list-mode: lax

@@ -106,7 +106,7 @@ func TestAFaultGetsItsLineCauseAndSuggestion(t *testing.T) {
 		valid + "\t- click \"B\"\nx: [":           "line 5: this line is indented with a tab",
 		valid + "name: b":                         `line 5: "name" appears twice`,
 		valid + "---\nname: b":                    "line 5: the file holds a second document",
-		valid + "goal: pay {{amount}}":                       "line 5: there is no parameter \"amount\"",
+		valid + "goal: pay {{amount}}":            "line 5: there is no parameter \"amount\"",
 		valid + "on_drift: fix":                   `line 5: on_drift cannot be "fix". Use one of: refuse, propose, repair.`,
 		valid + "reads: [/api]":                   "line 5: a rule is a method and a path",
 		valid + "allow: [https://b/x]":            "line 5: \"https://b/x\" has a path",

@@ -64,8 +64,10 @@ type Run struct {
 	// Violations are the checks of the version's contracts that the data failed.
 	Violations []Violation `json:"violations" nullable:"false"`
 	// Withheld is true if the run reached its end, and only an approver may see its data.
-	Withheld   bool `json:"withheld"`
-	ModelCalls int  `json:"model_calls"`
+	Withheld bool `json:"withheld"`
+	// ModelCalls counts the run's own calls, retries included, and no audit's. ModelUsage is null if there are none.
+	ModelCalls int         `json:"model_calls"`
+	ModelUsage *ModelUsage `json:"model_usage"`
 	// ProposedVersion is the digest of what a watched run learned, or of the repair that the run filed, met again or used. It waited for review as the run ended.
 	ProposedVersion *string `json:"proposed_version"`
 	Error           *Error  `json:"error"`

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rote/rote/engine"
 	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/model"
 	"github.com/rote/rote/internal/service"
 )
 
@@ -19,7 +20,9 @@ type Config struct {
 	Service *service.Service
 	Engine  *engine.Engine
 	Workers int
-	Log     *slog.Logger
+	// Models are asked as the service's settings say.
+	Models model.Tiers
+	Log    *slog.Logger
 }
 
 // Start starts the workers. Stop the consumer before closing the engine.
@@ -102,6 +105,7 @@ func (cfg Config) drive(ctx context.Context, claim *service.Claim, log *slog.Log
 		}
 	}()
 	in := inputOf(ctx, claim, log)
+	in.Models = modelsOf(cfg.Models, cfg.Service.ModelSettings(), claim.Meter)
 	var result engine.Result
 	var err error
 	switch kind := claim.Run.Kind; {

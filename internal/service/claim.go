@@ -29,6 +29,8 @@ type Claim struct {
 	AsOf time.Time
 	// Known are earlier repairs that could fit, should the run drift. Version is the repair that is in use, if one is.
 	Known []flow.Repair
+	// Meter is the account of the run's model calls.
+	Meter *Meter
 
 	svc   *Service
 	fence int
@@ -79,7 +81,7 @@ func (s *Service) Claim(ctx context.Context, id string) (*Claim, error) {
 			return err
 		}
 		r.Status = flow.StatusRunning
-		claim = &Claim{Work: work, Run: r.Run, svc: s}
+		claim = &Claim{Work: work, Run: r.Run, Meter: s.meter(id, false), svc: s}
 		if claim.AsOf, err = tx.OperationBegan(ctx, f.ID, r.Operation); err != nil {
 			return err
 		}
@@ -193,6 +195,7 @@ type Outcome struct {
 // Finish records the outcome. A run that was interrupted before it released anything is queued
 // again, and keeps no files. After an error other than ErrClaimLost, it may be called again.
 func (c *Claim) Finish(ctx context.Context, o Outcome) error {
+	c.Meter.close(ctx)
 	if c.Run.Kind == flow.KindCanary {
 		o.Files = nil
 	}

@@ -22,6 +22,7 @@ type Service struct {
 	vault  vault
 	log    *slog.Logger
 	mapped map[string]MappedSecret
+	models flow.ModelSettings
 
 	mu sync.Mutex
 	// finished is closed and replaced whenever this process finishes a run.
