@@ -139,6 +139,7 @@ func (a *app) openService(ctx context.Context) error {
 		mapped[name] = service.MappedSecret{Origins: m.Origins, Flows: m.Flows, Read: m.Read}
 	}
 	a.svc.MapSecrets(mapped)
+	a.svc.SetModels(modelSettings(a.cfg))
 	return keep()
 }
 
