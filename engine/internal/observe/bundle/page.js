@@ -141,6 +141,11 @@
   function text(nodes, options = {}) {
     const parts2 = [];
     const read = (node, style, clip) => {
+      const [rewrite, from] = [options.wrap && isElement(node) && options.wrap(node), parts2.length];
+      readPlain(node, style, clip);
+      if (rewrite) parts2.push(rewrite(parts2.splice(from).join("")));
+    };
+    const readPlain = (node, style, clip) => {
       if (node.nodeType === Node.TEXT_NODE) {
         if (style && style.visibility !== "visible" && !options.hidden) return;
         let data = node.nodeValue ?? "";
@@ -373,8 +378,8 @@
   // script/tables.ts
   var cellRoles = "[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]";
   var tableSelector = "table, [role=table], [role=grid], [role=treegrid]";
-  function layoutOf(rows) {
-    const { grid, headerCount } = layOut(rows);
+  function layoutOf(rows2) {
+    const { grid, headerCount } = layOut(rows2);
     const skip = (part) => part.matches("[aria-hidden=true]");
     const stacks = (grid[0] ?? []).map(
       (_, column) => [...new Set(grid.slice(0, headerCount).map((row) => line(row[column] ?? [], { skip })))].filter(Boolean)
@@ -386,8 +391,8 @@
       body: grid.slice(headerCount)
     };
   }
-  function bodyOf(head, rows) {
-    if (!is(head, "table") || rows.length === 0 || !rows.every(isHeaderRow)) return void 0;
+  function bodyOf(head, rows2) {
+    if (!is(head, "table") || rows2.length === 0 || !rows2.every(isHeaderRow)) return void 0;
     const tables = lineage(parent(head), 4).map((at) => [...at.querySelectorAll("table")]).find((all) => all.length > 1) ?? [];
     const next = tables[tables.indexOf(head) + 1];
     const gap = next ? next.getBoundingClientRect().top + (parent(next)?.scrollTop ?? 0) - head.getBoundingClientRect().bottom : 99;
@@ -397,12 +402,12 @@
   function namedAsTotal(row) {
     return /(^|[\s_-])(calcs?|(sub|grand)?totals?|aggregates?)($|[\s_-])/i.test(row.className);
   }
-  function isTotal(cells) {
-    if (cells[0]?.parentElement?.parentElement?.localName === "tfoot") return true;
+  function isTotal(cells2) {
+    if (cells2[0]?.parentElement?.parentElement?.localName === "tfoot") return true;
     const isFilled = (cell2) => !!cell2.textContent?.trim();
-    const first = cells.find(isFilled);
+    const first = cells2.find(isFilled);
     if (!first || !totalWord.test(first.textContent?.trim() ?? "")) return false;
-    return span(first, "colspan") > 1 || /^( ?\(\d+( \w+)?\))?:?$/.test(line(first).replace(totalWord, "")) && cells.filter(isFilled).every(isBold);
+    return span(first, "colspan") > 1 || /^( ?\(\d+( \w+)?\))?:?$/.test(line(first).replace(totalWord, "")) && cells2.filter(isFilled).every(isBold);
   }
   function rowsOf(table) {
     const all = is(table, "table") ? [...table.rows] : [...table.querySelectorAll("tr, [role=row]")];
@@ -411,8 +416,8 @@
     );
   }
   function cellsOf(row) {
-    const cells = is(row, "tr") ? [...row.cells] : [...row.querySelectorAll(cellRoles)];
-    return cells.filter(
+    const cells2 = is(row, "tr") ? [...row.cells] : [...row.querySelectorAll(cellRoles)];
+    return cells2.filter(
       (cell2) => cell2.checkVisibility() && (is(row, "tr") || !row.contains(cell2.parentElement?.closest(cellRoles) ?? null))
     );
   }
@@ -428,10 +433,10 @@
     if (!cell2?.hasAttributes()) return 1;
     return Math.min(1e3, Number(cell2?.getAttribute(name) ?? cell2?.getAttribute(`aria-${name}`)) || 1);
   }
-  function layOut(rows) {
+  function layOut(rows2) {
     const place = (el, way) => Number(el.getAttribute(`aria-${way}index`));
-    if (!rows[0] || !rows.every((row) => place(row, "row")) || !cellsOf(rows[0]).every((cell2) => place(cell2, "col")))
-      return { grid: spread(rows), headerCount: Math.max(1, leading(rows, isHeaderRow)) };
+    if (!rows2[0] || !rows2.every((row) => place(row, "row")) || !cellsOf(rows2[0]).every((cell2) => place(cell2, "col")))
+      return { grid: spread(rows2), headerCount: Math.max(1, leading(rows2, isHeaderRow)) };
     const ascending = (numbers) => [...new Set(numbers)].sort((a, b) => a - b);
     const lines = (some) => {
       const top = (row) => Math.round((row.checkVisibility() ? row : cellsOf(row)[0] ?? row).getBoundingClientRect().top);
@@ -442,27 +447,27 @@
         return new Set(columns2).size === columns2.length ? [parts2] : [...Map.groupBy(parts2, (row) => place(row, "row")).values()];
       });
     };
-    const heads = lines(rows.filter(isHeaderRow));
-    const whole = [...heads, ...lines(rows.filter((row) => !isHeaderRow(row)))];
+    const heads = lines(rows2.filter(isHeaderRow));
+    const whole = [...heads, ...lines(rows2.filter((row) => !isHeaderRow(row)))];
     const headerCount = Math.max(1, heads.length);
-    const columns = ascending(rows.flatMap(cellsOf).map((cell2) => place(cell2, "col"))).filter(Boolean);
+    const columns = ascending(rows2.flatMap(cellsOf).map((cell2) => place(cell2, "col"))).filter(Boolean);
     const grid = whole.map((parts2, r) => {
-      const cells = parts2.flatMap(cellsOf);
-      if (!cells.some((cell2) => place(cell2, "col")))
-        return cells.length > 1 ? cells : columns.map(() => cells[0]);
-      const at = (column) => cells.find((cell2) => place(cell2, "col") <= column && column < place(cell2, "col") + span(cell2, "colspan"));
+      const cells2 = parts2.flatMap(cellsOf);
+      if (!cells2.some((cell2) => place(cell2, "col")))
+        return cells2.length > 1 ? cells2 : columns.map(() => cells2[0]);
+      const at = (column) => cells2.find((cell2) => place(cell2, "col") <= column && column < place(cell2, "col") + span(cell2, "colspan"));
       return columns.flatMap((column) => at(column) ?? (r < headerCount ? document.createElement("div") : []));
     });
     return { grid, headerCount };
   }
-  function spread(rows) {
-    const grid = rows.map(() => []);
-    rows.forEach((row, top) => {
+  function spread(rows2) {
+    const grid = rows2.map(() => []);
+    rows2.forEach((row, top) => {
       let column = 0;
       for (const cell2 of cellsOf(row)) {
         while (grid[top]?.[column]) column++;
         const width = span(cell2, "colspan");
-        for (let r = top, end = Math.min(rows.length, top + span(cell2, "rowspan")); r < end; r++) {
+        for (let r = top, end = Math.min(rows2.length, top + span(cell2, "rowspan")); r < end; r++) {
           for (let i = 0; i < width; i++) grid[r][column + i] = cell2;
         }
         column += width;
@@ -475,9 +480,9 @@
     const [first] = table ? table.querySelectorAll("tr, [role=row]") : [];
     const head = first?.parentElement?.localName === "thead" ? first.parentElement.lastElementChild : first;
     if (!head || head === row || !isHeaderRow(head)) return { column: "", headers: [] };
-    const [headers = [], cells = []] = [head, row].map((r) => spread([r])[0]);
+    const [headers = [], cells2 = []] = [head, row].map((r) => spread([r])[0]);
     const names = headers.map((cell2) => line(cell2, { skip: (part) => part.matches("[aria-hidden=true]") }));
-    const column = cells.length === headers.length ? names[cells.findIndex((cell2) => contains(cell2, el))] : "";
+    const column = cells2.length === headers.length ? names[cells2.findIndex((cell2) => contains(cell2, el))] : "";
     return { column: column ?? "", headers: names };
   }
 
@@ -1229,11 +1234,11 @@
   function calendar(month, day) {
     const parts2 = opened();
     const isWeekNumber = (el) => lineage(el, 2).some((at) => at.matches("th, [role=rowheader]") || /week-?(n|col)|\b(cw|wk)\b/i.test(classOf(at)));
-    const cells = parts2.filter((el) => hasOwnWords(el) && /^\d\d?$/.test(line(el)) && !isWeekNumber(el));
+    const cells2 = parts2.filter((el) => hasOwnWords(el) && /^\d\d?$/.test(line(el)) && !isWeekNumber(el));
     const found2 = { months: [], day: 0, previous: turner(parts2, backward), next: turner(parts2, forward) };
-    for (const days of runs(cells)) {
+    for (const days of runs(cells2)) {
       const last = days.at(-1) ?? null;
-      const shown4 = lineage(days[0] ?? null).filter((at) => parts2.includes(at) && contains(at, last)).map((at) => monthsIn(parts2.filter((el) => contains(at, el) && !cells.includes(el)))).find((months) => months.length > 0);
+      const shown4 = lineage(days[0] ?? null).filter((at) => parts2.includes(at) && contains(at, last)).map((at) => monthsIn(parts2.filter((el) => contains(at, el) && !cells2.includes(el)))).find((months) => months.length > 0);
       const own = shown4?.find((other) => !found2.months.includes(other));
       if (own === void 0) continue;
       found2.months.push(own);
@@ -1242,9 +1247,9 @@
     }
     return found2;
   }
-  function runs(cells) {
+  function runs(cells2) {
     const all = [];
-    for (const cell2 of cells) {
+    for (const cell2 of cells2) {
       if (Number(line(cell2)) === 1) all.push([]);
       if (Number(line(cell2)) === (all.at(-1)?.length ?? -1) + 1) all.at(-1)?.push(cell2);
     }
@@ -1769,15 +1774,15 @@
   }
   function cell(label) {
     const row = label.parentElement;
-    const cells = [...row.cells];
+    const cells2 = [...row.cells];
     const second = row.rowIndex === 0 ? row.nextElementSibling : null;
-    const boldHeader = second && cells.length > 1 && cells.every(isBold) && ![...second.children].some((c) => isBold(c));
-    if (row.parentElement?.localName === "thead" || cells.every((c) => is(c, "th")) || boldHeader) {
+    const boldHeader = second && cells2.length > 1 && cells2.every(isBold) && ![...second.children].some((c) => isBold(c));
+    if (row.parentElement?.localName === "thead" || cells2.every((c) => is(c, "th")) || boldHeader) {
       const [, only, more] = row.closest("table")?.rows ?? [];
-      const below = !more && only !== row && only?.cells.length === cells.length && only.cells[label.cellIndex];
+      const below = !more && only !== row && only?.cells.length === cells2.length && only.cells[label.cellIndex];
       return below ? foundIn([below], "column") : null;
     }
-    const next = cells.slice(label.cellIndex + 1).find((c) => line(c) !== ":");
+    const next = cells2.slice(label.cellIndex + 1).find((c) => line(c) !== ":");
     return next && !is(next, "th") ? foundIn([next], "cell") : null;
   }
   function flowsInline(node) {
@@ -1945,12 +1950,12 @@
       return Math.round(top - origin) + Math.max(0, Math.round(left)) / 1e4;
     };
   }
-  function follow(root, first, rows) {
+  function follow(root, first, rows2) {
     const observer2 = new MutationObserver(() => {
       list2.changed = true;
       observer2.disconnect();
     });
-    const list2 = { root, base: baseOf(first), rows, observer: observer2, changed: false };
+    const list2 = { root, base: baseOf(first), rows: rows2, observer: observer2, changed: false };
     observer2.observe(parent(root) ?? root, { childList: true, characterData: true, subtree: true });
     return { index: shown2.push(list2) - 1, scrolls: lineage(list2.base).some(overflows) };
   }
@@ -2025,14 +2030,14 @@
     walk((el, sections) => {
       if (!el.matches(tableSelector) || !el.checkVisibility({ visibilityProperty: true })) return;
       if (!taken.has(el)) {
-        const rows = rowsOf(el);
-        const rest = bodyOf(el, rows);
+        const rows2 = rowsOf(el);
+        const rest = bodyOf(el, rows2);
         if (rest) taken.add(rest);
         found2.push(
           tableList(
             want,
             rest ?? el,
-            rest ? [...rows, ...rowsOf(rest)] : rows,
+            rest ? [...rows2, ...rowsOf(rest)] : rows2,
             sections(),
             root !== document.documentElement
           )
@@ -2043,8 +2048,8 @@
     }, root);
     return found2;
   }
-  function tableList(want, table, rows, sections, nested) {
-    const { headers, paths, headerCount, body } = layoutOf(rows);
+  function tableList(want, table, rows2, sections, nested) {
+    const { headers, paths, headerCount, body } = layoutOf(rows2);
     const fields2 = want.fields ?? [];
     const list2 = { ...blank(table, sections), headers, paths, count: body.length };
     list2.declared = Math.max(0, Number(table.getAttribute("aria-rowcount")) - headerCount) || 0;
@@ -2056,27 +2061,27 @@
       ({ header }, field) => headers.flatMap((_, column) => fits(header, column) ? [[field, column]] : [])
     );
     if (!fields2.every(({ optional }, field) => optional || list2.slots.some(([of]) => of === field))) return list2;
-    const filled = body.filter((cells) => cells.length > 0);
-    const rowOf = (cells) => {
-      const cell2 = cells.find((one) => span(one, "rowspan") === 1) ?? cells[0];
+    const filled = body.filter((cells2) => cells2.length > 0);
+    const rowOf = (cells2) => {
+      const cell2 = cells2.find((one) => span(one, "rowspan") === 1) ?? cells2[0];
       return cell2.closest("tr, [role=row]") ?? cell2;
     };
-    const marksTotals = !filled.every((cells) => namedAsTotal(rowOf(cells)));
+    const marksTotals = !filled.every((cells2) => namedAsTotal(rowOf(cells2)));
     if (!nested) Object.assign(list2, follow(table, filled[0] ? rowOf(filled[0]) : table, "tr, [role=row]"));
-    for (const { item: cells, at } of asked(want, filled, rowOf, nested)) {
-      if (headers.length > 1 ? cells.every((cell2) => cell2 === cells[0]) : span(cells[0], "colspan") > 1) {
-        list2.notes.push(presented(cells.slice(0, 1)) ?? "");
+    for (const { item: cells2, at } of asked(want, filled, rowOf, nested)) {
+      if (headers.length > 1 ? cells2.every((cell2) => cell2 === cells2[0]) : span(cells2[0], "colspan") > 1) {
+        list2.notes.push(presented(cells2.slice(0, 1)) ?? "");
         continue;
       }
-      if (cells.every((cell2) => textOf(cell2) === "") || cells.every((cell2, column) => textOf(cell2) === headers[column]))
+      if (cells2.every((cell2) => textOf(cell2) === "") || cells2.every((cell2, column) => textOf(cell2) === headers[column]))
         continue;
       const row = {
-        cells: list2.slots.map(([field, column]) => cells[column] ? cellOf(fields2[field], cells[column]) : ""),
+        cells: list2.slots.map(([field, column]) => cells2[column] ? cellOf(fields2[field], cells2[column]) : ""),
         at,
-        whole: digest(cells.map((cell2) => cell2.textContent).join())
+        whole: digest(cells2.map((cell2) => cell2.textContent).join())
       };
-      if (cells.length !== headers.length) row.width = cells.length;
-      if (isTotal(cells) || marksTotals && namedAsTotal(rowOf(cells))) row.sum = true;
+      if (cells2.length !== headers.length) row.width = cells2.length;
+      if (isTotal(cells2) || marksTotals && namedAsTotal(rowOf(cells2))) row.sum = true;
       list2.rows.push(row);
     }
     return list2;
@@ -2159,13 +2164,82 @@
     return { sign, dominant: sign !== "" && (inModal || words.length < 600 && (!!sentence || words.length < 150)) };
   }
 
+  // script/outline.ts
+  var rows = "tr, [role=row]";
+  var cells = "td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]";
+  var currents = "[aria-selected=true], [aria-pressed=true], [aria-current]:not([aria-current=false])";
+  function outline2(mark) {
+    const drawn2 = /* @__PURE__ */ new Map();
+    const holdings = [];
+    for (const [ref, { el }] of listed) {
+      const shown4 = surface(el) ?? el;
+      drawn2.set(shown4, `${drawn2.get(shown4) ?? ""} ${mark}${ref}${mark} `);
+      const options = is(el, "select") ? [...el.options].filter((o) => !o.disabled).map((o) => o.label) : [];
+      const state2 = stateOf(el);
+      holdings.push({ ...state2, ref, shown: state2.shown.slice(0, 2e3), current: el.matches(currents), options });
+    }
+    const flat = (inner2) => inner2.replace(/\s+/g, " ").trim();
+    const plain = (el, inner2) => {
+      if (inner2.trim() === "") return el.matches(cells) && inner2 !== "" ? " | " : inner2;
+      if (el.matches(dialogs) && !isCookieNotice(el)) return `
+${mark}dialog${mark}
+${inner2}
+${mark}end${mark}
+`;
+      if (el.matches(headings)) return `
+# ${flat(inner2)}
+`;
+      const short2 = inner2.length < (el.matches(`${rows}, ${cells}`) ? 1500 : 500) && !inner2.includes("\n# ");
+      if (!short2 || el.querySelector(`${rows}, ${dialogs}`)) return inner2;
+      if (el.matches(cells)) return ` ${flat(inner2)} | `;
+      return inner2.startsWith("\n") ? `
+${flat(inner2).replace(/ ?\|$/, "")}
+` : inner2;
+    };
+    const wrap = (el) => {
+      const marks = drawn2.get(el);
+      if (!marks && !el.matches(`${headings}, ${dialogs}, ${cells}`) && !isRecord(el)) return void 0;
+      return (inner2) => {
+        if (!marks) return plain(el, inner2);
+        const own = inner2.includes(mark) || flat(inner2).length > 80 ? inner2 : "";
+        const gap = inner2.startsWith("\n") ? "\n" : "";
+        return plain(el, gap + marks + own + gap);
+      };
+    };
+    return { text: text(document.documentElement, { wrap }), holdings };
+  }
+  function isRecord(el) {
+    if (el.matches(`${rows}, li`)) return true;
+    const like = (other) => other?.localName === el.localName && other.getAttribute("class") === el.getAttribute("class");
+    return el.hasAttribute("class") && (like(el.previousElementSibling) || like(el.nextElementSibling));
+  }
+  var picked = null;
+  function pick(ref) {
+    picked = listed.get(ref)?.el ?? null;
+    const found2 = /* @__PURE__ */ new Set();
+    for (const record of lineage(picked && parent(picked), 8).filter(isRecord).slice(0, 2)) {
+      const visit = (el) => {
+        if (el === picked || el.matches("button, select, [role=button]") || found2.size >= 30) return;
+        const parts2 = children(el).filter(isElement);
+        if (parts2.length === 0 || el.matches(cells) || children(el).some((n) => !isElement(n) && n.nodeValue?.trim()))
+          found2.add(line(el));
+        parts2.forEach(visit);
+      };
+      visit(record);
+    }
+    return [...found2].filter((words) => words !== "" && words.length <= 200);
+  }
+  function isPicked(ref) {
+    return picked !== null && listed.get(ref)?.el === picked;
+  }
+
   // script/pagers.ts
-  function isNear({ root, rows }, el) {
+  function isNear({ root, rows: rows2 }, el) {
     if (contains(root, el)) return true;
     const common = lineage(el).find((at) => contains(at, root));
     const follows = (a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING) !== 0;
     const others = [...common?.querySelectorAll(tableSelector) ?? []].filter(
-      (other) => !contains(other, root) && !contains(root, other) && visible(other) && other.querySelector("td, [role=cell], [role=gridcell]") && !other.matches(rows)
+      (other) => !contains(other, root) && !contains(root, other) && visible(other) && other.querySelector("td, [role=cell], [role=gridcell]") && !other.matches(rows2)
     );
     const around = lineage(el).slice(0, common ? lineage(el).indexOf(common) : 0);
     return !!common && !others.some(
@@ -2327,7 +2401,7 @@
 
   // script/rows.ts
   var found = /* @__PURE__ */ new Map();
-  var picked = null;
+  var picked2 = null;
   function keyed(key, refs) {
     found.clear();
     const controls2 = refs.flatMap((ref) => listed.has(ref) ? [{ ref, el: listed.get(ref)?.el }] : []);
@@ -2409,7 +2483,7 @@
     const chosen = found.get(index);
     if (chosen) {
       const { record: record2, holder, text: text2 } = chosen;
-      picked = record2;
+      picked2 = record2;
       entry.still = () => contains(record2, holder) && holder.isConnected && shown3(holder) === text2;
     }
     const record = chosen?.record ?? closest(entry.el, item) ?? entry.el;
@@ -2420,8 +2494,8 @@
   // script/surroundings.ts
   function surroundings() {
     const control = ticketElement() ?? focused();
-    if (!control || picked && contains(picked, control)) return null;
-    const list2 = picked?.isConnected ? picked.parentElement : null;
+    if (!control || picked2 && contains(picked2, control)) return null;
+    const list2 = picked2?.isConnected ? picked2.parentElement : null;
     const shown4 = (block) => {
       if (!block || list2 && contains(block, list2)) return "";
       const fields2 = [...block.querySelectorAll("input, select")].filter((el) => el.checkVisibility());
@@ -2451,6 +2525,7 @@
     ...{ afterTip, beforeTip, forgetTips },
     ...{ activity, boxesOf, challenge, dialogHasKeys, frames, notice, pageText, pageValues, state },
     ...{ choose, controls, emptied, keyed, openers, phrases, startRefsAt, surroundings, texts },
+    ...{ isPicked, outline: outline2, pick },
     ...{ listChanged, lists, nearList, pagerOf, places, scrollList, statedTotal },
     ...{ aim, answeredClick, arrangement, endGuard, guardAround, guardClick, through, ticket },
     ...{ assign, attach, blur, changedEntries, copy, focusField, forgetEntries, paste, readBack, take },

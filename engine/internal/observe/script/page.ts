@@ -11,6 +11,7 @@ import { lists } from "./lists";
 import { challenge, dialogHasKeys, notice } from "./notices";
 import { openers, phrases } from "./openers";
 import { afterChoice, beforeOpening, offers, relistOpener, scrollOffers, searchField } from "./options";
+import { isPicked, outline, pick } from "./outline";
 import { nearList, pagerOf, statedTotal } from "./pagers";
 import { places } from "./places";
 import { answeredClick, arrangement, endGuard, guardAround, guardClick } from "./pointer";
@@ -38,6 +39,7 @@ const calls = {
   ...{ afterTip, beforeTip, forgetTips },
   ...{ activity, boxesOf, challenge, dialogHasKeys, frames, notice, pageText, pageValues, state },
   ...{ choose, controls, emptied, keyed, openers, phrases, startRefsAt, surroundings, texts },
+  ...{ isPicked, outline, pick },
   ...{ listChanged, lists, nearList, pagerOf, places, scrollList, statedTotal },
   ...{ aim, answeredClick, arrangement, endGuard, guardAround, guardClick, through, ticket },
   ...{ assign, attach, blur, changedEntries, copy, focusField, forgetEntries, paste, readBack, take },

@@ -10,12 +10,19 @@ export interface TextOptions {
   hidden?: boolean;
   /** Keep the figures of different elements on lines of their own. */
   apart?: boolean;
+  /** For an element, a function that rewrites its text, which is empty if it has none to show. */
+  wrap?: (el: HTMLElement) => ((inner: string) => string) | undefined;
 }
 
 /** What a person can read in the nodes: a line for each block, and nothing that was typed into a field. */
 export function text(nodes: Node | Node[], options: TextOptions = {}): string {
   const parts: string[] = [];
   const read = (node: Node, style: CSSStyleDeclaration | null, clip: DOMRect | null): void => {
+    const [rewrite, from] = [options.wrap && isElement(node) && options.wrap(node), parts.length];
+    readPlain(node, style, clip);
+    if (rewrite) parts.push(rewrite(parts.splice(from).join("")));
+  };
+  const readPlain = (node: Node, style: CSSStyleDeclaration | null, clip: DOMRect | null): void => {
     if (node.nodeType === Node.TEXT_NODE) {
       if (style && style.visibility !== "visible" && !options.hidden) return;
       let data = node.nodeValue ?? "";

@@ -1,0 +1,88 @@
+package recipe
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rote/rote/internal/words"
+)
+
+// AllDates returns every built-in date for a moment in the flow's zone.
+func AllDates(now time.Time) Values {
+	dates := Values{}
+	for name, from := range builtInDates {
+		dates[name] = from(dayOfMonth(now, 0, now.Day())).Format(time.DateOnly)
+	}
+	return dates
+}
+
+// Spelling is a way in which a page may write a value, and the reference that gives it.
+type Spelling struct {
+	Text string
+	Ref  Text
+}
+
+var usualFormats = []string{
+	"MM/DD/YYYY", "DD/MM/YYYY", "M/D/YYYY", "D/M/YYYY", "DD.MM.YYYY", "D.M.YYYY", "DD-MM-YYYY", "YYYY/MM/DD",
+	"MMM D, YYYY", "MMM DD, YYYY", "MMMM D, YYYY", "D MMM YYYY", "DD MMM YYYY", "D MMMM YYYY",
+}
+
+// Spellings lists those of the parameters, and of the built-in dates that the author's words speak of, the longest first.
+func (r *Recipe) Spellings(v Values, said string) (all []Spelling) {
+	add := func(name string, isDate bool) {
+		if value := v[name]; strings.TrimSpace(value) != "" {
+			all = append(all, Spelling{value, Ref(name)})
+		}
+		for _, format := range usualFormats {
+			if ref := Ref(name + " as " + format); isDate && v[name] != "" {
+				all = append(all, Spelling{ref.Expand(v), ref})
+			}
+		}
+	}
+	for _, p := range r.Params {
+		if p.Type != TypeBoolean && p.Type != TypeList {
+			add(p.Name, p.Type == TypeDate)
+		}
+	}
+	for _, name := range []string{"today", "yesterday", "tomorrow", "last_month_start", "last_month_end", "month_start", "month_end"} {
+		if _, isParam := r.Param(name); !isParam && strings.Contains(strings.ToLower(said), name) {
+			add(name, true)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Spelling) int { return cmp.Compare(len(b.Text), len(a.Text)) })
+	return all
+}
+
+// Generalise returns a literal text with references in the place of the values that it has. A value of a
+// character or two is on any page by chance, so it counts only as the whole text, or after a number sign.
+func Generalise(literal string, spellings []Spelling) Text {
+	for i, s := range spellings {
+		if words.Fold(literal) == words.Fold(s.Text) {
+			return s.Ref
+		}
+		lower, value := strings.ToLower(literal), strings.ToLower(s.Text)
+		at := words.IndexKey(lower, value)
+		if at >= 0 && len(lower) == len(literal) && (len(value) > 2 || strings.HasSuffix(lower[:at], "#")) && !strings.HasSuffix(lower[:at], "{") {
+			return Generalise(literal[:at], longOnes(spellings[i+1:])) + s.Ref + Generalise(literal[at+len(value):], longOnes(spellings[i:]))
+		}
+	}
+	return Literal(literal)
+}
+
+func longOnes(spellings []Spelling) []Spelling {
+	return slices.DeleteFunc(slices.Clone(spellings), func(s Spelling) bool { return len(s.Text) <= 2 || strings.TrimSpace(s.Text) != s.Text })
+}
+
+var writtenDate = regexp.MustCompile(`(?i)\b(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-./]\d\d?[-./](19|20)\d\d|` +
+	`(\d\d?\.? )?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? (\d\d?,? )?(19|20)\d\d)\b`)
+
+// FixedDate returns a date that t spells out, or "". It would be stale on the next run, unless the author's words name a date too.
+func (t Text) FixedDate(said string) string {
+	if writtenDate.MatchString(said) {
+		return ""
+	}
+	return writtenDate.FindString(reference.ReplaceAllString(string(t), " "))
+}
