@@ -69,6 +69,11 @@ func warnings(r *recipe.Recipe) []string {
 	for _, script := range r.Scripts() {
 		all = append(all, "The flow runs a script, which can read and do all that the signed-in page can. Its writes still need a shape. Read it: "+script)
 	}
+	for _, e := range r.Extract {
+		if e.EachRun {
+			all = append(all, "Each run sends the page's text to a model, to read "+e.Name+". Its answer must be on the page, but it may be the wrong part of it, or leave out rows.")
+		}
+	}
 	for _, rule := range r.Reads {
 		all = append(all, r.Line(rule)+" is declared a read. It is sent unchecked, in dry runs too.")
 	}

@@ -68,9 +68,6 @@ func Find(schema []recipe.Datum, path string) (Field, error) {
 // IsList reports whether the field is a list of records.
 func (f Field) IsList() bool { return f.Type == recipe.TypeList }
 
-// IsValue reports whether the field is neither a list nor a record.
-func (f Field) IsValue() bool { return !f.IsList() && f.Type != recipe.TypeRecord }
-
 // IsNumeric reports whether the field's values have an Amount.
 func (f Field) IsNumeric() bool {
 	return slices.Contains([]string{recipe.TypeNumber, recipe.TypeInteger, recipe.TypeMoney, recipe.TypePercent}, f.Type)

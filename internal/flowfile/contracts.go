@@ -60,6 +60,11 @@ func (r *reader) dataField(n *node) (dataset.Field, bool) {
 	if !r.extracts {
 		return dataset.Field{}, false
 	}
+	member, _, _ := strings.Cut(path, ".")
+	if slices.ContainsFunc(r.recipe.Schema(), func(d recipe.Datum) bool { return d.Name == member && d.Type == "" }) {
+		r.fail(n, "give its question a `type:` or a `schema:`", "the form of %q is not known until it is learned", member)
+		return dataset.Field{}, false
+	}
 	f, err := dataset.Find(r.recipe.Schema(), path)
 	if err != nil {
 		r.fail(n, "name a member of `extract:`, or a column as list.column", "%v", err)

@@ -68,9 +68,13 @@ func (r *reader) extractor(key, n *node, in within) recipe.Extractor {
 		return e
 	}
 	before := len(r.problems)
-	f := r.fields(n, what, slices.Concat(valueKeys, listKeys)...)
+	f := r.fields(n, what, slices.Concat(valueKeys, listKeys, questionKeys)...)
 	misspelt := len(r.problems) > before
 	e.Optional = r.yes(f["optional"], "optional")
+	schema := f["schema"]
+	if alone := r.question(&e, f, in); alone {
+		return e
+	}
 	if f["example"] != nil && r.recipe.HasWrites() {
 		r.fail(f["example"], "say where it is, as with `label:`", "learning cannot see the page that follows a write, so it cannot find an example there")
 	}
@@ -116,8 +120,11 @@ func (r *reader) extractor(key, n *node, in within) recipe.Extractor {
 		r.without(f, "a single value", listKeys...)
 		r.single(&e, f, in)
 		if !misspelt && !isJSON && e.Header == "" && cmp.Or(f["label"], f["text"], f["link"], f["css"], f["heading"], f["example"]) == nil && (in.list == "" || e.Type != recipe.TypeURL && e.Attribute == "") {
-			r.fail(key, "add `label:` or `text:` for one value, or `table:` or `cards:` for rows", "%s does not say what to read", what)
+			r.fail(key, "add `label:` or `text:` for one value, `table:` or `cards:` for rows, or `ask:` with a question", "%s does not say what to read", what)
 		}
+	}
+	if e.Schema != nil && len(r.problems) == before {
+		r.sameForm(&e, schema)
 	}
 	return e
 }

@@ -1,6 +1,9 @@
 package recipe
 
-import "slices"
+import (
+	"encoding/json"
+	"slices"
+)
 
 // The types that extracted text can be read as. Parameters share the names.
 const (
@@ -22,7 +25,7 @@ var ValueTypes = []string{TypeString, TypeNumber, TypeInteger, TypeMoney, TypePe
 // Extractor reads one member of a run's data or of a record. Within a list, it looks only in each row.
 type Extractor struct {
 	Name string `json:"name"`
-	// Type is empty for a list or a record.
+	// Type is empty for a list or a record, and for a question that leaves it open or has a Schema.
 	Type string `json:"type,omitempty"`
 	// Optional gives null where the page lacks the value.
 	Optional bool `json:"optional,omitempty"`
@@ -55,6 +58,12 @@ type Extractor struct {
 	// Fields make it a record, or with List those of each row.
 	Fields []Extractor `json:"fields,omitempty"`
 	List   *List       `json:"list,omitempty"`
+
+	// Ask is what the extractor means. Learning compiles it into the other fields, unless a model is to answer it on EachRun.
+	Ask     Text `json:"ask,omitempty"`
+	EachRun bool `json:"each_run,omitempty"`
+	// Schema is a JSON Schema that the answer must keep.
+	Schema json.RawMessage `json:"schema,omitempty"`
 
 	// Examples are what the page shows of the value, or of some rows. Learning puts an extractor in their place.
 	Examples []string `json:"-"`
@@ -156,7 +165,7 @@ func (r *Recipe) Extractors() (all []*Extractor) {
 }
 
 func (e *Extractor) texts() []Text {
-	texts := []Text{e.Section, e.Header, e.Label, e.Link, e.CSS, e.Text, e.Path}
+	texts := []Text{e.Section, e.Header, e.Label, e.Link, e.CSS, e.Text, e.Path, e.Ask}
 	if l := e.List; l != nil {
 		texts = append(texts, l.Title, l.Selector, l.Sheet, l.Next, l.More, l.Empty)
 		for _, key := range l.Keys {

@@ -9,6 +9,10 @@ import (
 func (e *Extractor) Describe(base string) string {
 	var s string
 	switch {
+	case e.EachRun:
+		s = "a model's answer on each run, as " + e.Form().String()
+	case e.Uncompiled():
+		s = "what learning finds"
 	case e.List != nil:
 		s = e.describeList(base)
 	case len(e.Fields) > 0:
@@ -18,6 +22,9 @@ func (e *Extractor) Describe(base string) string {
 	}
 	if e.Optional {
 		s += ", if there is one"
+	}
+	if s += clauses(clause{"; it answers %s", e.Ask}); e.Schema != nil {
+		s += "; it must keep the schema " + string(e.Schema)
 	}
 	return e.Name + ": " + s
 }
@@ -102,31 +109,4 @@ func (e *Extractor) describeList(base string) string {
 		s += ": " + describeFields(d.Fields, base)
 	}
 	return s
-}
-
-// Source returns the keys of a flow file that give an extractor which learning has inferred.
-func (e *Extractor) Source() string {
-	keys := clauses(clause{"label: %s, ", e.Label}, clause{"css: %s, ", e.CSS}, clause{"text: %s, ", e.Text}, clause{"header: %s, ", e.Header}, clause{"in: %s, ", e.Section})
-	if e.Heading {
-		keys += "heading: true, "
-	}
-	if l := e.List; l != nil {
-		title := map[bool]string{true: "true", false: l.Title.Quoted()}[l.Title == ""]
-		keys += l.Of + ": " + title + ", "
-		for _, key := range l.Keys {
-			keys += "row: {" + key.Field.Header.Quoted() + ": " + key.Value.Quoted() + "}, "
-		}
-		if l.Gives == GivesValue {
-			return "{" + keys + e.Fields[0].Source()[1:]
-		}
-		var fields []string
-		for i, f := range e.Fields {
-			fields = append(fields, f.Name+": "+e.Fields[i].Source())
-		}
-		keys += map[string]string{FromTable: "columns", FromCards: "fields"}[l.Of] + ": {" + strings.Join(fields, ", ") + "}, "
-	}
-	if e.Type != "" && e.Type != TypeString {
-		keys += "type: " + e.Type
-	}
-	return "{" + strings.TrimSuffix(keys, ", ") + "}"
 }

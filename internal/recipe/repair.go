@@ -27,6 +27,9 @@ func Exceeds(child, approved *Recipe) string {
 	if !slices.Equal(a.Reads, b.Reads) {
 		return "it lets another request pass as a read"
 	}
+	if !slices.EqualFunc(a.Extract, b.Extract, sameQuestion) {
+		return "it changes a question, or whether a model answers it on each run"
+	}
 	lists := [2][]*[]Step{a.stepLists(), b.stepLists()}
 	if len(lists[0]) != len(lists[1]) {
 		return "it changes more than how things are found"

@@ -3,12 +3,14 @@ package recipe
 // Datum describes one member of a run's data.
 type Datum struct {
 	Name string
-	// Type is a type of value, TypeList for a list of records, or TypeRecord for one.
+	// Type is a type of value, TypeList for a list of records, or TypeRecord for one. It is empty for a question whose form learning has yet to find.
 	Type string
 	// Fields are the members of a record, or of each of a list's.
 	Fields []Datum
 	// Optional is true if the flow says that the page may lack it. It is then null.
 	Optional bool
+	// Description is what the schema of a question says of it.
+	Description string
 }
 
 // These types are for data only.
@@ -25,10 +27,19 @@ const (
 // Schema describes the data that a run returns, in its order.
 func (r *Recipe) Schema() []Datum { return schemaOf(r.Extract) }
 
+// Form describes the member of the data that the extractor gives.
+func (e *Extractor) Form() Datum { return schemaOf([]Extractor{*e})[0] }
+
+// IsValue reports whether it is known to be neither a list nor a record.
+func (d Datum) IsValue() bool { return d.Type != "" && d.Type != TypeList && d.Type != TypeRecord }
+
 func schemaOf(extractors []Extractor) (all []Datum) {
 	for _, e := range extractors {
 		d := Datum{Name: e.Name, Type: e.Type, Optional: e.Optional, Fields: schemaOf(e.Fields)}
 		switch l := e.List; {
+		case e.Schema != nil && !e.placed():
+			d = formOf(e.Name, e.Schema)
+			d.Optional = d.Optional || e.Optional
 		case l == nil && len(e.Fields) > 0:
 			d.Type = TypeRecord
 		case l == nil:
