@@ -45,6 +45,15 @@ linters:
           deny: *ours
           allow:
             - github.com/rote/rote/flow
+        audit:
+          list-mode: lax
+          files: ["${config-path}/internal/audit/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/rote/rote/flow
+            - github.com/rote/rote/internal/dataset
+            - github.com/rote/rote/internal/recipe
+            - github.com/rote/rote/internal/words
         store:
           list-mode: lax
           files: ["${config-path}/internal/store/*.go", "!$test"]
@@ -59,6 +68,7 @@ linters:
           allow:
             - github.com/rote/rote/flow
             - github.com/rote/rote/internal/access
+            - github.com/rote/rote/internal/audit
             - github.com/rote/rote/internal/contract
             - github.com/rote/rote/internal/dataset
             - github.com/rote/rote/internal/export

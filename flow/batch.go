@@ -137,6 +137,12 @@ func (r BatchRow) Cell(param string) string {
 
 // Remark says in words why the row has its status, or is empty.
 func (r BatchRow) Remark() string {
+	// An audit comes after the row has ended, so its flag is not in the note.
+	for _, v := range r.Violations {
+		if v.ByAudit() {
+			r.Note = strings.TrimSpace(r.Note + " The data is flagged: " + v.Message + ".")
+		}
+	}
 	switch {
 	case r.Error != nil:
 		return strings.TrimSpace(r.Note + " " + r.Error.Message)

@@ -14,7 +14,7 @@ import (
 // Violation is a check of a contract that a run's data failed.
 type Violation struct {
 	Path string `json:"path"`
-	// Check is type, presence, sign, format, range, rows, band or creep. Later releases may add checks.
+	// Check is type, presence, sign, format, range, rows, band or creep, or CheckAudit. Later releases may add checks.
 	Check   string `json:"check"`
 	Message string `json:"message"`
 	// Warns is true if the check only flags the data. Any other violation withholds it.

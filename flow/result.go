@@ -32,7 +32,7 @@ type Series struct {
 	AgeSeconds int64     `json:"age_seconds"`
 	// Stale is why newer data is not coming: quarantined, failed, late, unapproved or archived. It is null if all is well.
 	Stale *string `json:"stale"`
-	// Flagged is true if a check that only warns has found fault with that data.
+	// Flagged is true if a check that only warns, or an audit, has found fault with that data.
 	Flagged bool `json:"flagged"`
 	// LastError is that of the latest replay with these parameters, LastRun, if that failed.
 	LastRun   string `json:"last_run"`

@@ -61,13 +61,15 @@ type Run struct {
 	Data json.RawMessage `json:"data"`
 	// Cut names the lists in Data that had more rows than the flow's own limit.
 	Cut []string `json:"cut" nullable:"false"`
-	// Violations are the checks of the version's contracts that the data failed.
+	// Violations are the checks of the version's contracts that the data failed, and the flag of an audit.
 	Violations []Violation `json:"violations" nullable:"false"`
 	// Withheld is true if the run reached its end, and only an approver may see its data.
 	Withheld bool `json:"withheld"`
 	// ModelCalls counts the run's own calls, retries included, and no audit's. ModelUsage is null if there are none.
 	ModelCalls int         `json:"model_calls"`
 	ModelUsage *ModelUsage `json:"model_usage"`
+	// Audit is null unless a model has looked at the data since, or is to.
+	Audit *Audit `json:"audit"`
 	// ProposedVersion is the digest of what a watched run learned, or of the repair that the run filed, met again or used. It waited for review as the run ended.
 	ProposedVersion *string `json:"proposed_version"`
 	Error           *Error  `json:"error"`

@@ -14,19 +14,21 @@ const (
 	MessageQuarantined MessageType = "flow.quarantined"
 	// MessageRepair is sent once for each repair that is filed for review.
 	MessageRepair MessageType = "repair.filed"
+	// MessageAuditFlagged is sent when an audit flags data, which has by then been delivered.
+	MessageAuditFlagged MessageType = "audit.flagged"
 	// MessageTest is sent only when someone asks for it.
 	MessageTest MessageType = "webhook.test"
 )
 
 // MessageTypes lists those that a webhook can ask for.
 func MessageTypes() []MessageType {
-	return []MessageType{MessageDelivered, MessageChanged, MessageQuarantined, MessageRepair}
+	return []MessageType{MessageDelivered, MessageChanged, MessageQuarantined, MessageRepair, MessageAuditFlagged}
 }
 
 // WebhookSpec says where messages go, and which.
 type WebhookSpec struct {
 	URL     string        `json:"url" doc:"It cannot be read back, since its path may be a secret"`
-	Events  []MessageType `json:"events,omitempty" doc:"data.delivered (the default), data.changed, flow.quarantined or repair.filed"`
+	Events  []MessageType `json:"events,omitempty" doc:"data.delivered (the default), data.changed, flow.quarantined, repair.filed or audit.flagged"`
 	Flows   []string      `json:"flows,omitzero" doc:"An empty list is every flow, as is none for a new webhook. Left out, this and events stay as they are"`
 	Private bool          `json:"private,omitempty" doc:"Allow a private address, and plain http"`
 }
@@ -93,6 +95,14 @@ type ResultMessage struct {
 type QuarantineMessage struct {
 	Flow string `json:"flow"`
 	Quarantine
+}
+
+// FlagMessage is the data of a MessageAuditFlagged.
+type FlagMessage struct {
+	Flow      string    `json:"flow"`
+	Run       string    `json:"run"`
+	Series    string    `json:"series"`
+	Violation Violation `json:"violation"`
 }
 
 // RepairMessage is the data of a MessageRepair. Version is the approved one, and State is RepairWaiting or RepairInUse.

@@ -25,9 +25,25 @@ type Config struct {
 	Log    *slog.Logger
 }
 
-// Start starts the workers. Stop the consumer before closing the engine.
-func Start(ctx context.Context, cfg Config) (*service.Consumer, error) {
-	return cfg.Service.Consume(ctx, cfg.Workers, cfg.work)
+// Workers take runs from the queue, and audits too if they have a model.
+type Workers struct {
+	runs       *service.Consumer
+	stopAudits func()
+}
+
+// Start starts the workers. Stop them before closing the engine.
+func Start(ctx context.Context, cfg Config) (*Workers, error) {
+	runs, err := cfg.Service.Consume(ctx, cfg.Workers, cfg.work)
+	if err != nil {
+		return nil, err
+	}
+	return &Workers{runs, cfg.startAudits(ctx)}, nil
+}
+
+// Stop lets runs that are under way finish until ctx ends. An audit is left to the next worker.
+func (w *Workers) Stop(ctx context.Context) error {
+	w.stopAudits()
+	return w.runs.Stop(ctx)
 }
 
 const (
@@ -43,7 +59,7 @@ func (cfg Config) work(ctx context.Context, claim *service.Claim) {
 	defer release()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	go keepLease(holding, claim, cancel)
+	go keepLease(holding, claim.Renew, cancel)
 
 	outcome := cfg.drive(ctx, claim, log)
 	for attempt := 1; ; attempt++ {
@@ -84,14 +100,14 @@ func withoutFiles(outcome service.Outcome) service.Outcome {
 	return outcome
 }
 
-func keepLease(ctx context.Context, claim *service.Claim, stopRun func()) {
+func keepLease(ctx context.Context, renew func(context.Context) error, stopRun func()) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(service.LeaseTerm / 5):
 		}
-		if errors.Is(claim.Renew(ctx), service.ErrClaimLost) {
+		if errors.Is(renew(ctx), service.ErrClaimLost) {
 			stopRun()
 			return
 		}

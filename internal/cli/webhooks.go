@@ -27,7 +27,7 @@ func (c *cli) webhookCommand() *cobra.Command {
 			}
 			return c.showWebhook(c.api.SetWebhook(ctx, args[0], spec))
 		})
-	set.Flags().StringSliceVar(&events, "event", nil, "a `TYPE` of message: data.delivered (the default), data.changed, flow.quarantined or repair.filed")
+	set.Flags().StringSliceVar(&events, "event", nil, "a `TYPE` of message: data.delivered (the default), data.changed, flow.quarantined, repair.filed or audit.flagged")
 	set.Flags().StringSliceVar(&spec.Flows, "flow", nil, "the `NAME` of a flow whose messages it gets (default: as it was, or all; \"\" for all)")
 	set.Flags().BoolVar(&spec.Private, "private", false, "allow a private address, and plain http")
 

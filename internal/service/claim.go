@@ -128,7 +128,9 @@ func (s *Service) conclude(ctx context.Context, tx *store.Store, f store.Flow, r
 		log.WarnContext(ctx, "run failed", "code", r.Error.Code, "error", r.Error.Message)
 	}
 	if err = cmp.Or(err, tx.Transition(ctx, r.Run, r.FlowID, message)); err == nil && good != nil {
-		err = deliver(ctx, tx, r, good)
+		if err = deliver(ctx, tx, r, good); err == nil {
+			s.suspect(ctx, tx, r, good)
+		}
 	}
 	if err == nil && atWork(f, r) {
 		err = noteLastRun(ctx, tx, f, r)
@@ -156,11 +158,7 @@ func (c *Claim) held(ctx context.Context, do func(*store.Store, store.Flow, stor
 func (c *Claim) Renew(ctx context.Context) error { return c.renew(ctx, c.svc.store) }
 
 func (c *Claim) renew(ctx context.Context, tx *store.Store) error {
-	err := tx.Renew(ctx, c.Run.ID, c.fence, LeaseTerm)
-	if errors.Is(err, store.ErrNotFound) {
-		return ErrClaimLost
-	}
-	return err
+	return orClaimLost(tx.Renew(ctx, c.Run.ID, c.fence, LeaseTerm))
 }
 
 // Record appends an event, and its picture if it has one, to the run's log.

@@ -55,13 +55,13 @@ func (s *Service) SetBaseline(ctx context.Context, actor access.Actor, id string
 	if err := cmp.Or(actor.MustApprove("set a baseline"), checkID("run", id)); err != nil {
 		return flow.Run{}, err
 	}
-	err := s.withRun(ctx, id, func(tx *store.Store, f store.Flow, _ store.Run) error {
+	err := s.withRun(ctx, id, func(tx *store.Store, f store.Flow, r store.Run) error {
 		if _, err := tx.RunBefore(ctx, id); errors.Is(err, store.ErrNotFound) {
 			return flow.Errorf(flow.CodeConflict, "only data that was delivered can be made the baseline here. For the data that quarantined a flow, use `rote release %s --baseline`.", f.Name)
 		} else if err != nil {
 			return err
 		}
-		return cmp.Or(heed(ctx, tx, f, id, flow.VerdictBaseline), tx.Audit(ctx, actor.Name, "flow.baseline", f.Name, id))
+		return cmp.Or(heed(ctx, tx, f, id, flow.VerdictBaseline), clearAudit(ctx, tx, actor, r), tx.Audit(ctx, actor.Name, "flow.baseline", f.Name, id))
 	})
 	if err != nil {
 		return flow.Run{}, err

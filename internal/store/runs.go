@@ -36,7 +36,7 @@ const runColumns = `
 	SELECT r.id, f.name, kind, status, version, params, data::text, error, warnings, operation, started_by, r.created_at, started_at, finished_at,
 		flow_id, r.source, schedule, idempotency_key, request_hash, fence, coalesce(lease_until < now(), false),
 		batch_id, watched, watch_asked, waiting_for, released::text[], coverage, already_done, proposed, coalesce(check_at <= now(), false), checks,
-		cut, violations, withheld IS NOT NULL, repaired, adopted, ` + runUsageColumns + `
+		cut, violations, withheld IS NOT NULL, repaired, adopted, ` + runUsageColumns + `, ` + runAuditColumn + `
 	FROM runs r JOIN flows f ON f.id = flow_id `
 
 func scanRun(row pgx.CollectableRow) (r Run, err error) {
@@ -44,7 +44,7 @@ func scanRun(row pgx.CollectableRow) (r Run, err error) {
 	err = row.Scan(&r.ID, &r.Flow, &r.Kind, &r.Status, &r.Version, &r.Params, &data, &r.Error, &r.Warnings, &r.Operation, &r.StartedBy,
 		&r.CreatedAt, &r.StartedAt, &r.FinishedAt, &r.FlowID, &r.Source, &r.Schedule, &r.IdempotencyKey, &r.RequestHash, &r.Fence, &r.Expired,
 		&r.Batch, &r.Watched, &r.WatchAsked, &r.WaitingFor, &r.Released, &r.Coverage, &r.AlreadyDone, &r.ProposedVersion, &r.CheckDue, &r.Checks,
-		&r.Cut, &r.Violations, &r.Withheld, &r.RepairedVersion, &r.Adopted, &r.ModelCalls, &r.ModelUsage)
+		&r.Cut, &r.Violations, &r.Withheld, &r.RepairedVersion, &r.Adopted, &r.ModelCalls, &r.ModelUsage, &r.Audit)
 	if data != nil {
 		r.Data = json.RawMessage(*data)
 	}
