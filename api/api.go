@@ -50,6 +50,7 @@ func Handler(svc *service.Service, a *auth.Auth) http.Handler {
 	s.fileRoutes()
 	s.dataRoutes()
 	s.contractRoutes()
+	s.modelRoutes()
 	s.webhookRoutes()
 	s.writeRoutes()
 	s.signInRoutes()

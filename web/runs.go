@@ -20,6 +20,7 @@ type runView struct {
 	Quarantines bool
 	// Repairs are those that the run used or proposed, as they stand now.
 	Repairs []flow.VersionInfo
+	Models  modelUse
 }
 
 func (s *server) runPage(w http.ResponseWriter, r *http.Request) (err error) {
@@ -32,6 +33,9 @@ func (s *server) runPage(w http.ResponseWriter, r *http.Request) (err error) {
 		return err
 	}
 	if v.Result, err = s.resultView(ctx, flow.Result{Run: v.ID, Data: v.Data, Cut: v.Cut}, r.URL); err != nil {
+		return err
+	}
+	if v.Models, err = s.modelUse(ctx, v.Run); err != nil {
 		return err
 	}
 	if v.RepairedVersion != nil || v.ProposedVersion != nil {

@@ -73,6 +73,8 @@ func Handler(svc *service.Service, a *auth.Auth) http.Handler {
 			"GET /flows/{name}/data": s.dataPage, "GET /runs/{id}/data": s.download,
 			"POST /flows/{name}/versions/{digest}/contract": s.editContract, "POST /flows/{name}/release": s.release, "POST /runs/{id}/baseline": s.setBaseline,
 
+			"GET /models": s.models, "POST /runs/{id}/audit": s.askAudit, "POST /runs/{id}/audit/clear": s.clearAudit,
+
 			"GET /webhooks": s.webhooks, "POST /webhooks": s.putWebhook, "GET /webhooks/{name}": s.webhookPage, "POST /webhooks/{name}/test": s.testWebhook,
 			"POST /webhooks/{name}/secret": s.rotateWebhook, "POST /webhooks/{name}/resend": s.resend, "POST /webhooks/{name}/delete": s.deleteWebhook,
 

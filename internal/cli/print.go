@@ -61,6 +61,7 @@ func (p *printer) run(r flow.Run) {
 	p.data(r.Data)
 	p.files(r.Files)
 	p.warnings(r.Warnings)
+	p.modelUse(r)
 }
 
 func (p *printer) warnings(warnings []string) {

@@ -17,7 +17,7 @@ var (
 	dataTime = prometheus.NewDesc("rote_data_timestamp_seconds", "When that data was read.", []string{"flow", "schedule"}, nil)
 	dataOld  = prometheus.NewDesc("rote_data_stale",
 		"1 if a later replay has failed, or the flow is quarantined, late or not approved; else 0.", []string{"flow", "schedule"}, nil)
-	dataFlag = prometheus.NewDesc("rote_data_flagged", "1 if a check that only warns has flagged that data; else 0.", []string{"flow", "schedule"}, nil)
+	dataFlag = prometheus.NewDesc("rote_data_flagged", "1 if a check that only warns, or an audit, has flagged that data; else 0.", []string{"flow", "schedule"}, nil)
 	messages = prometheus.NewDesc("rote_webhook_messages", "Messages that are pending, or have failed.", []string{"webhook", "status"}, nil)
 	sending  = prometheus.NewDesc("rote_webhook_healthy", "0 if the webhook is disabled, or has a message whose last attempt failed; else 1.", []string{"webhook"}, nil)
 )
