@@ -52,7 +52,9 @@ func (b ModelBudget) String() string {
 	if b.Calls > 0 {
 		limits = append(limits, words.Count(int(b.Calls), "call"))
 	}
-	if b.Tokens > 0 {
+	if b.Tokens > 0 && b.Tokens%1e6 == 0 {
+		limits = append(limits, fmt.Sprintf("%dM tokens", b.Tokens/1e6))
+	} else if b.Tokens > 0 {
 		limits = append(limits, words.Count(int(b.Tokens), "token"))
 	}
 	if b.Dollars > 0 {

@@ -124,6 +124,7 @@ func TestAnAuditOnlyAddsAFlagWhichOnlyAnApproverClears(t *testing.T) {
 	run := testkit.Must(f.Run(ctx, id))
 	f.want(fmt.Sprintln(run.Status, string(run.Data), f.usage(id), run.Audit.ModelCalls, f.health()), "succeeded {\"price\":131} 0 2 healthy false\n")
 	f.want(f.today(), "2 calls, 200 tokens in (80 cached), 20 out, cost $0.02")
+	f.want(flow.BatchRow{Violations: run.Violations}.Remark(), "The data is flagged: a model's audit says “It is the old price”.")
 	f.want(errOf(f.AskAudit(ctx, admin, id)), "conflict")
 	f.want(errOf(f.ClearAudit(ctx, author, id)), "forbidden")
 	f.want(*testkit.Must(f.ClearAudit(ctx, admin, id)).ClearedBy+" "+f.audited(id), "test cleared range")

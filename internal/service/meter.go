@@ -50,7 +50,8 @@ func (m *Meter) Record(ctx context.Context, call flow.ModelCall) {
 	// A provider chose the words, and Postgres takes only valid text.
 	call.Failure = words.Clip(strings.ReplaceAll(strings.ToValidUTF8(call.Failure, "\uFFFD"), "\x00", "\uFFFD"), 1000)
 	// A count below zero would give some of the budget back.
-	call.InputTokens, call.CachedTokens, call.OutputTokens = max(0, call.InputTokens), max(0, call.CachedTokens), max(0, call.OutputTokens)
+	call.InputTokens, call.OutputTokens = max(0, call.InputTokens), max(0, call.OutputTokens)
+	call.CachedTokens = min(max(0, call.CachedTokens), call.InputTokens)
 	if call.Cost != nil && *call.Cost < 0 {
 		call.Cost = nil
 	}
