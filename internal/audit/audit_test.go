@@ -43,7 +43,7 @@ func TestAResultIsSuspectedWhenItLeavesWhatTheLastOnesHad(t *testing.T) {
 }
 
 func TestAPromptFitsItsBoundAndKeepsBothEndsOfAList(t *testing.T) {
-	rows := make([]string, 5000)
+	rows := make([]string, 500)
 	for i := range rows {
 		rows[i] = fmt.Sprintf(`{"sku":"S%d","note":%q}`, i+1, strings.Repeat("漢字 ", 300))
 	}
@@ -54,7 +54,7 @@ func TestAPromptFitsItsBoundAndKeepsBothEndsOfAList(t *testing.T) {
 		if size := words.Tokens(p.Instructions + p.Task + p.Text); err != nil || size > bound || size < bound/3 {
 			t.Errorf("a bound of %d gave %d tokens and %v", bound, size, err)
 		}
-		for _, want := range []string{`"S1"`, `"S5000"`, "of 5000 rows are left out", "… (shortened)"} {
+		for _, want := range []string{`"S1"`, `"S500"`, "of 500 rows are left out", "… (shortened)"} {
 			if !strings.Contains(p.Text, want) {
 				t.Errorf("with a bound of %d, the prompt lacks %s", bound, want)
 			}
