@@ -32,8 +32,9 @@ func (p *pass) extract(ctx context.Context) error {
 	}
 	p.lastStepInput = p.lastInput
 	data := make(extract.Object, len(all))
+	restore := p.keepQuestions()
 	failed := func(i int, err error) error {
-		if errors.Is(err, errHeld) {
+		if restore(); errors.Is(err, errHeld) {
 			return err
 		}
 		return p.fail(ctx, extractEvent(i, all[i].Name), "extract "+all[i].Name, err)
@@ -72,6 +73,9 @@ func (p *pass) extract(ctx context.Context) error {
 				return failed(i, err)
 			}
 		}
+		if err := keepsSchema(&all[i], data[i].Value); err != nil {
+			return failed(i, err)
+		}
 	}
 	var err error
 	p.data, err = data.MarshalJSON()
@@ -100,6 +104,8 @@ func readingOrder(all []recipe.Extractor) []int {
 
 func (p *pass) read(ctx context.Context, e *recipe.Extractor) (any, error) {
 	switch {
+	case e.EachRun:
+		return p.readAnswer(ctx, e)
 	case e.List != nil:
 		return p.readList(ctx, e)
 	case len(e.Fields) > 0:

@@ -12,9 +12,11 @@ import (
 	"github.com/rote/rote/internal/recipe"
 )
 
-// compile puts in the place of each example the one extractor that reads it from the page.
+// compile puts in the place of each example or question the one extractor that reads it from the page.
 func (p *pass) compile(ctx context.Context, e *recipe.Extractor) error {
-	if !e.ByExample() {
+	if e.Uncompiled() {
+		return p.compileQuestion(ctx, e)
+	} else if !e.ByExample() {
 		return nil
 	}
 	if e.List == nil && len(e.Fields) > 0 {

@@ -90,7 +90,7 @@ func (e *Engine) prove(ctx context.Context, f *flow.Flow, first *pass, params fl
 	r := ungrounded(f)
 	// The page may no longer show the examples, and the proof is of what was made of them.
 	for i, compiled := range first.recipe.Clone().Extract {
-		if r.Extract[i].ByExample() {
+		if r.Extract[i].ByExample() || r.Extract[i].Uncompiled() {
 			r.Extract[i] = compiled
 		}
 	}

@@ -35,6 +35,7 @@ type pass struct {
 	start    time.Time
 	clock    clock
 	log      *recorder
+	counsel  *counsel
 
 	page   *browser.Page
 	gate   *gate.Gate
@@ -99,6 +100,7 @@ func (e *Engine) newPass(kind flow.Kind, r *recipe.Recipe, in Input) (*pass, err
 	}
 	p.setOut()
 	p.log = &recorder{observe: in.Observe, redactor: p.redactor}
+	p.counsel = &counsel{models: in.Models, log: p.log}
 	return p, nil
 }
 

@@ -84,6 +84,9 @@ func (p *pass) setOut() {
 
 // work does all that follows the sign-in.
 func (p *pass) work(ctx context.Context) error {
+	if err := p.checkModel(); err != nil {
+		return err
+	}
 	if p.recipe.AlreadyDone != nil {
 		// Learning and a canary go on, since they send nothing.
 		if err := p.checkDone(ctx); err != nil || p.kind == flow.KindCheck || *p.done && p.kind != flow.KindLearn && p.kind != flow.KindCanary {

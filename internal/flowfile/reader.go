@@ -134,6 +134,9 @@ func (r *reader) oneOf(n *node, what, fallback string, known ...string) string {
 
 var identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]{0,63}$`)
 
+// ValidField reports whether s can name a member of the data.
+func ValidField(s string) bool { return identifier.MatchString(s) }
+
 func (r *reader) identifier(key *node, what string) string {
 	if !identifier.MatchString(key.text) {
 		r.fail(key, "use up to 64 letters, digits, _ and -, starting with a letter", "%q cannot name %s", key.text, what)

@@ -26,17 +26,12 @@ func dayOfMonth(d time.Time, months, day int) time.Time {
 // IsBuiltInDate reports whether a name is that of a built-in date.
 func IsBuiltInDate(name string) bool { return builtInDates[name] != nil }
 
-// BuiltInDate returns the built-in date of that name, for a moment in the flow's zone.
-func BuiltInDate(name string, now time.Time) string {
-	return builtInDates[name](dayOfMonth(now, 0, now.Day())).Format(time.DateOnly)
-}
-
 // Dates returns the built-in dates that the flow uses, for a moment in its zone.
 func (r *Recipe) Dates(now time.Time) Values {
 	dates := Values{}
 	for name, source := range r.Derived() {
 		if source == Clock {
-			dates[name] = BuiltInDate(name, now)
+			dates[name] = builtInDates[name](dayOfMonth(now, 0, now.Day())).Format(time.DateOnly)
 		}
 	}
 	return dates

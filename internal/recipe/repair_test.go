@@ -39,6 +39,8 @@ func TestExceeds(t *testing.T) {
 		{func(r *Recipe) { r.Reads = []Rule{{Method: "POST", Path: "/x"}} }, "read"},
 		{func(r *Recipe) { r.Origins = append(r.Origins, "https://b.example") }, "more than"},
 		{func(r *Recipe) { r.Extract[0].Optional = true }, "more than"},
+		{func(r *Recipe) { r.Extract[0].Ask = "the tax" }, "question"},
+		{func(r *Recipe) { r.Extract[0].EachRun = true }, "each run"},
 	} {
 		child := approved.Clone()
 		c.change(child)

@@ -127,15 +127,23 @@ func (r Reader) CellsLike(e *recipe.Extractor, tables []observe.List) (found []r
 					continue
 				}
 				if key, has := r.keyOf(t, row, column); has {
-					found = append(found, recipe.Extractor{
-						Name: e.Name, Fields: []recipe.Extractor{{Name: e.Name, Type: e.Type, Header: headerAt(t, column)}},
-						List: &recipe.List{Of: recipe.FromTable, Title: titleOf(t, tables, e.Section), Gives: recipe.GivesValue, Keys: []recipe.Key{key}},
-					})
+					found = append(found, keyedCell(e, t, tables, column, key))
 				}
 			}
 		}
 	}
 	return found
+}
+
+func keyedCell(e *recipe.Extractor, t observe.List, all []observe.List, column int, key recipe.Key) recipe.Extractor {
+	return recipe.Extractor{
+		Name: e.Name, Fields: []recipe.Extractor{{Name: e.Name, Type: e.Type, Header: headerAt(t, column)}},
+		List: &recipe.List{Of: recipe.FromTable, Title: titleOf(t, all, e.Section), Gives: recipe.GivesValue, Keys: []recipe.Key{key}},
+	}
+}
+
+func keyField(t observe.List, column int) recipe.Extractor {
+	return recipe.Extractor{Name: "key", Type: recipe.TypeString, Header: headerAt(t, column)}
 }
 
 // keyOf returns the cell that tells a row from the others: one that is a value of the flow's, or else the first that has words.
@@ -146,7 +154,7 @@ func (r Reader) keyOf(t observe.List, row observe.Row, except int) (key recipe.K
 		if column == except || t.Headers[column] == "" || len(twins) > 1 {
 			continue
 		}
-		field := recipe.Extractor{Name: "key", Type: recipe.TypeString, Header: headerAt(t, column)}
+		field := keyField(t, column)
 		for _, name := range slices.Sorted(maps.Keys(r.Values)) {
 			if sameText(r.Values[name], text) && !recipe.Ref(name).Confidential() {
 				return recipe.Key{Field: field, Value: recipe.Ref(name)}, true
