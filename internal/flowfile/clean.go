@@ -30,14 +30,16 @@ func Decode(data []byte) string {
 }
 
 var (
-	stepsKey    = regexp.MustCompile(`^ *steps *: *(#.*)?$`)
+	stepsKey    = regexp.MustCompile(`^( *steps|goal) *: *(#.*)?$`)
+	goalLine    = regexp.MustCompile(`^goal *: +(\pL.*)$`)
+	comment     = regexp.MustCompile(` +#( .*)?$`)
 	listItem    = regexp.MustCompile(`^( *)[-–—•][ \t\x{a0}]+(.*)$`)
 	opensBlock  = regexp.MustCompile(`^(?i)(if|else|otherwise|for\s+each)\b`)
 	blockScalar = regexp.MustCompile(`[:-] +[|>][+-]?\d? *(#.*)?$`)
 )
 
 // prepare rewrites what YAML would misread, keeping every line's number. A
-// step is a sentence, so "#" and ": " inside its quotes are only text.
+// step is a sentence, so "#" and ": " inside its quotes are only text, as they are anywhere in a goal.
 func prepare(text string) string {
 	lines := strings.Split(text, "\n")
 	steps, block := -1, -1 // indentation of the open steps key and block scalar
@@ -71,6 +73,14 @@ func prepare(text string) string {
 				step, colon = strings.TrimSpace(strings.TrimSuffix(step, ":")), ":"
 			}
 			lines[i] = item[1] + "- '" + strings.ReplaceAll(step, "'", "''") + "'" + colon
+			continue
+		}
+		if goal := goalLine.FindStringSubmatch(line); goal != nil {
+			parts := []string{comment.ReplaceAllString(goal[1], "")}
+			for j := i + 1; j < len(lines) && continues(plainIndent(lines[j]), indent); j++ {
+				parts, lines[j] = append(parts, comment.ReplaceAllString(strings.TrimSpace(lines[j]), "")), ""
+			}
+			lines[i] = "goal: '" + strings.ReplaceAll(strings.Join(parts, " "), "'", "''") + "'"
 			continue
 		}
 		lines[i] = straighten(line)

@@ -108,7 +108,7 @@ func (r *reader) file(root *node) *File {
 	for _, n := range r.list(f["varies"], "varies", MaxEntries) {
 		rec.Varies = append(rec.Varies, r.scalar(n, "a field's name"))
 	}
-	r.writeSettings(f)
+	r.writeSettings(f, explore != nil)
 	rec.OnDrift = r.oneOf(f["on_drift"], "on_drift", "propose", "refuse", "propose", "repair")
 	rec.Browser = r.browser(f)
 

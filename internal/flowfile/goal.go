@@ -45,6 +45,7 @@ func (r *reader) goal(f map[string]*node) *Explore {
 			lines = append(lines, strings.TrimSpace(r.scalar(item, "the goal")))
 		}
 		switch rec.Goal = recipe.Text(strings.Join(lines, "\n")); {
+		case n.kind == mapping: // list has said so
 		case len(rec.Goal) > MaxGoal:
 			r.fail(n, "shorten it, or pass long text as a parameter", "the goal is longer than %d bytes", MaxGoal)
 		case strings.TrimSpace(string(rec.Goal)) == "":
@@ -83,7 +84,9 @@ func (r *reader) bound(n *node, what string, into *int, most int) {
 }
 
 var (
-	bullet = regexp.MustCompile(`^\s*([-*•]|\d{1,3}[.)])\s+`)
+	// "Open the orders" is a sentence.
+	oneAddress = regexp.MustCompile(`^(/|https?://)(\S|\{\{[^{}]*\}\})*$`)
+	bullet     = regexp.MustCompile(`^\s*([-*•]|\d{1,3}[.)])\s+`)
 	// A quoted text is matched so that what it holds divides nothing.
 	divider = regexp.MustCompile(`(?i)"(\\.|[^"\\])*"|“[^”]*”|[;,.]?\s+(and\s+)?then\s+|;\s*|\.(\s+|$)`)
 )
@@ -102,8 +105,8 @@ func plainSteps(goal *node) *node {
 		}
 	}
 	if len(items) == 0 || slices.ContainsFunc(items, func(item *node) bool {
-		_, fault := parseStep(item.text)
-		return item.kind == scalar && fault != nil
+		step, fault := parseStep(item.text)
+		return item.kind == scalar && (fault != nil || step.Verb == recipe.Open && !oneAddress.MatchString(string(step.Value)))
 	}) {
 		return nil
 	}

@@ -10,11 +10,11 @@ import (
 	"github.com/rote/rote/internal/recipe"
 )
 
-// writeSettings reads the keys that only a flow with a write can have.
-func (r *reader) writeSettings(f map[string]*node) {
+// writeSettings reads the keys that only a flow with a write can have. Open is true if a model has yet to write the steps.
+func (r *reader) writeSettings(f map[string]*node, open bool) {
 	rec := r.recipe
 	for _, key := range []string{"pins", "watch", "already_done", "max_writes_per_day"} {
-		if f[key] != nil && !rec.HasWrites() && len(r.problems) == 0 {
+		if f[key] != nil && !open && !rec.HasWrites() && len(r.problems) == 0 {
 			r.fail(f[key], "add `confirm \"…\"` after the step that writes", "the flow has %s but no confirm", key)
 		}
 	}

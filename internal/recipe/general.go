@@ -86,3 +86,19 @@ func (t Text) FixedDate(said string) string {
 	}
 	return writtenDate.FindString(reference.ReplaceAllString(string(t), " "))
 }
+
+// Unused lists the parameters that make no difference to what a run does.
+func (r *Recipe) Unused() (names []string) {
+	bare := r.Clone()
+	for _, e := range bare.Extractors() {
+		if !e.EachRun && !e.Uncompiled() {
+			e.Ask = ""
+		}
+	}
+	for _, p := range r.Params {
+		if !slices.ContainsFunc(bare.references(), func(ref Reference) bool { return ref.Name == p.Name }) {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
