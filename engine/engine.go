@@ -113,6 +113,8 @@ type Input struct {
 
 	// proves is the first pass of a learn run, in the input of the others.
 	proves *pass
+	// exploring is true if a model is shown the pages, so that no secret may show, whether or not the flow uses it.
+	exploring bool
 }
 
 // Secret is a value that is typed on or sent to only its origins, and never recorded. An origin may be a wildcard: https://*.example.com.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rote/rote/engine/internal/match"
 	"github.com/rote/rote/engine/internal/policy"
@@ -17,14 +18,20 @@ import (
 	"github.com/rote/rote/internal/recipe"
 )
 
-// Learn grounds a flow's steps on the site, holding its write, and proves the
-// result with a second run in a fresh browser context. It calls no model.
+// Learn grounds a flow's steps on the site, holding its write, and proves the result with a second
+// run in a fresh browser context. It asks a model only for a goal that has no steps, and for questions.
 func (e *Engine) Learn(ctx context.Context, f *flow.Flow, in Input) (Result, error) {
 	var err error
 	if in.Params, err = f.Bind(in.Params); err != nil {
 		return Result{}, err
 	}
-	in.Approver = nil
+	if in.Approver, in.AsOf = nil, cmp.Or(in.AsOf, time.Now()); f.NeedsSteps() {
+		return e.learnGoal(ctx, f, in)
+	}
+	return e.learnSteps(ctx, f, in)
+}
+
+func (e *Engine) learnSteps(ctx context.Context, f *flow.Flow, in Input) (Result, error) {
 	first, err := e.newPass(flow.KindLearn, ungrounded(f), in)
 	if err != nil {
 		return Result{}, err
@@ -62,7 +69,25 @@ func (e *Engine) Learn(ctx context.Context, f *flow.Flow, in Input) (Result, err
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Version: version, Data: first.data, Cut: first.cut, Writes: first.heldAs(learned), Files: first.kept, Coverage: first.coverage(learned), AlreadyDone: first.done}, nil
+	return Result{
+		Version: version, Written: withAnswers(f, first.recipe), Data: first.data, Cut: first.cut, Writes: first.heldAs(learned),
+		Files: first.kept, Coverage: first.coverage(learned), AlreadyDone: first.done,
+	}, nil
+}
+
+// withAnswers returns the flow's file with the extractors that its questions were compiled into, or "" if it had none.
+func withAnswers(f *flow.Flow, learned *recipe.Recipe) string {
+	file, _ := flowfile.Parse([]byte(f.Source())) // it parsed before
+	var compiled []recipe.Extractor
+	for i, e := range file.Recipe.Extract {
+		if e.Uncompiled() {
+			compiled = append(compiled, learned.Extract[i])
+		}
+	}
+	if compiled == nil {
+		return ""
+	}
+	return file.Rewrite(flowfile.Additions{Extract: compiled})
 }
 
 // ungrounded returns a recipe of the flow's that a pass may fill in.

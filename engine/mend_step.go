@@ -38,6 +38,7 @@ func (p *pass) take(ctx context.Context, at *place) error {
 			return p.mendAfterInput(ctx, at, err)
 		}
 		if !p.climb(ctx, at, err) || p.mender.again || p.mender.unproved {
+			p.mender.stuck = at
 			break
 		}
 		if p.mender.why = ""; at.phase == flow.PhaseSteps {

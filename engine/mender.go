@@ -33,6 +33,9 @@ type mender struct {
 	again, unproved bool
 	// why says what came nearest for the drift that was not mended.
 	why string
+	// stuck is the step whose drift was not mended, and plannerErr why a planner gave no answer.
+	stuck      *place
+	plannerErr error
 	// alarm is a failure that must be reported in the place of the drift.
 	alarm error
 }

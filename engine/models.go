@@ -24,6 +24,8 @@ type Models struct {
 
 func (m Models) promptTokens() int { return cmp.Or(m.PromptTokens, 8000) }
 
+func (m Models) repairs() bool { return m.Fast != nil && !m.NoRepairs }
+
 // errNoModel says what to configure. What names that which needs the model.
 func errNoModel(what string) *flow.Error {
 	return flow.Errorf(flow.CodeModelFailed, "%s needs a model, and none is configured. Start the server with ROTE_MODEL set to provider/name "+

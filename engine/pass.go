@@ -47,6 +47,8 @@ type pass struct {
 	trail
 	// mender is nil unless the pass may mend what has drifted.
 	mender *mender
+	// pilot, if set, takes the place of the flow's steps and extractors.
+	pilot func(context.Context) error
 	// latest is the picture of the step that was begun last, for an approver.
 	latest atomic.Pointer[[]byte]
 	// passwords are the secrets that went into password fields.
@@ -109,7 +111,7 @@ func (p *pass) run(ctx context.Context) error {
 	err := p.consultAccount(ctx)
 	cfg := policy.Config{
 		Recipe: p.recipe, Kind: p.kind, Redactor: p.redactor, Note: p.log.queue, Operation: cmp.Or(p.in.Operation, rand.Text()),
-		Journal: func(w flow.Write) error { return p.release(ctx, w) }, Trial: p.onTrial(),
+		Journal: func(w flow.Write) error { return p.release(ctx, w) }, Trial: p.onTrial(), Exploring: p.pilot != nil,
 	}
 	asking, stopAsking := context.WithCancel(ctx)
 	defer stopAsking()

@@ -38,9 +38,13 @@ const (
 	maxPageText = 8000
 )
 
-// consult asks the caller's planner. It is offered no control that has a veto against it.
+// consult asks the caller's planner, or else a model. It is offered no control that has a veto against it.
 func (p *pass) consult(ctx context.Context, at *place, cause error) bool {
-	if p.in.Planner == nil || !p.onTrial() || at.phase == flow.PhaseLogin {
+	planner := p.in.Planner
+	if planner == nil && p.in.Models.repairs() {
+		planner = modelPlanner{p}
+	}
+	if planner == nil || !p.onTrial() || at.phase == flow.PhaseLogin {
 		return false
 	}
 	text, err := observe.Text(ctx, p.page)
@@ -64,8 +68,11 @@ func (p *pass) consult(ctx context.Context, at *place, cause error) bool {
 		task.Offers = append(task.Offers, Offer{i >= uses, p.redactor.Message(match.Describe(c.Control)), p.redactor.Message(c.Why)})
 	}
 	resume := p.clock.stop()
-	i, reason, err := p.in.Planner.Pick(ctx, task)
-	if resume(); err != nil || i < 0 || i >= len(choices) {
+	i, reason, err := planner.Pick(ctx, task)
+	if resume(); err != nil {
+		p.mender.plannerErr = err
+	}
+	if err != nil || i < 0 || i >= len(choices) {
 		return false
 	}
 	guess := match.Guess{Choice: choices[i], Confidence: match.Probable}
@@ -76,6 +83,9 @@ func (p *pass) consult(ctx context.Context, at *place, cause error) bool {
 	step := p.detour(recipe.Notice, recipe.Click, g, guess.Control, listing)
 	if step == nil || p.sidestep(ctx, step) != nil {
 		return false
+	}
+	if _, isModel := planner.(modelPlanner); isModel {
+		guess.Confidence = match.Doubtful // the page may have talked it into a click that changes whose write this is
 	}
 	p.insert(flow.MendPass, at.phase, step, at.step, guess)
 	return true

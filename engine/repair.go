@@ -22,6 +22,8 @@ type repairer struct {
 	cause error
 	// found is the repair that the run has come to.
 	found *flow.Repair
+	// replans counts the rungs on which a model has planned steps anew.
+	replans int
 }
 
 // maxTrials bounds the passes that one search for a repair makes, besides one for each known repair.
@@ -189,7 +191,7 @@ func (r *repairer) search(ctx context.Context) (steady bool, alarm error) {
 	}
 	d := draft{}
 	d.recipe, _ = recipe.Decode(r.base.Bytes()) // it was decoded for the first pass
-	for range maxTrials {
+	for trials := 0; trials < maxTrials*(1+r.replans); trials++ {
 		t := r.try(ctx, d.recipe, params, true)
 		m := t.mender
 		switch {
@@ -197,6 +199,10 @@ func (r *repairer) search(ctx context.Context) (steady bool, alarm error) {
 			return false, m.alarm
 		case t.err != nil && !m.again && !m.unproved && (t.policy == nil || !t.moveRules()):
 			t.show()
+			if next, ok := r.replan(ctx, d, t); ok {
+				d = next
+				continue
+			}
 			r.giveUp("The trial failed at " + t.err.Error() + " " + m.why)
 			return false, nil
 		case t.err == nil && len(m.mends) == 0 && t.misfit() == nil:
@@ -267,7 +273,9 @@ func (r *repairer) repairOf(d draft, proof string) (*flow.Repair, error) {
 	}
 	repair := &flow.Repair{Version: version, Cause: r.first.redactor.Message(r.cause.Error()), Proof: proof, Writes: []flow.Write{}, Waits: version.Exceeds(r.base)}
 	for _, m := range d.mends {
-		if repair.Mends = append(repair.Mends, m.Mend); m.confidence < match.Sure && repair.Waits == "" {
+		if repair.Mends = append(repair.Mends, m.Mend); m.Kind == flow.MendReplan {
+			repair.Waits = "a model has planned a part of it anew"
+		} else if m.confidence < match.Sure && repair.Waits == "" {
 			repair.Waits = "the evidence for `" + m.After + "` is not enough to act on"
 		}
 	}

@@ -19,6 +19,10 @@ var untypable = regexp.MustCompile(`(?s)^\s*otpauth://|PRIVATE KEY-----|^\s*\{.*
 // maxTyped is more than any password or token has.
 const maxTyped = 8 << 10
 
+func typable(secret string) bool {
+	return secret != "" && len(secret) <= maxTyped && !untypable.MatchString(secret)
+}
+
 // takeSecrets checks the run's secrets, and sets up all that follows from them. Only those that steps type join p.values.
 func (p *pass) takeSecrets() error {
 	r, s := p.recipe, &p.session
@@ -30,7 +34,7 @@ func (p *pass) takeSecrets() error {
 		if value == "" {
 			return flow.Errorf(flow.CodeSecretUnavailable, "the flow needs the secret %q, which is not set.", name)
 		}
-		if len(value) <= maxTyped && !untypable.MatchString(value) {
+		if typable(value) {
 			p.secrets[name] = value
 		}
 	}
@@ -41,6 +45,11 @@ func (p *pass) takeSecrets() error {
 	}
 	if err := p.readSeeds(); err != nil {
 		return err
+	}
+	for name, secret := range p.in.Secrets {
+		if p.in.exploring && p.secrets[name] == "" && typable(secret.Value) {
+			p.secrets[name] = secret.Value
+		}
 	}
 	p.redactor = redact.New(p.secrets)
 	p.hideAsPasswords(r.Typed(recipe.TOTPPrefix)...)

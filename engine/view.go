@@ -17,6 +17,8 @@ import (
 type view struct {
 	address, title string
 	lines          []viewLine
+	// readable is the text in which a step would look for words. It is not for a prompt.
+	readable string
 	// controls are those that could be used. The first has the number 1.
 	controls []observe.Holding
 }
@@ -42,14 +44,17 @@ func (p *pass) view(ctx context.Context) (*view, error) {
 	ctx, cancel := p.stepTime(ctx)
 	defer cancel()
 	var outline observe.Outline
+	var readable string
 	err := p.await(ctx, func() (err error) {
-		outline, err = observe.OutlineOf(ctx, p.page)
+		if readable, err = observe.Text(ctx, p.page); err == nil {
+			outline, err = observe.OutlineOf(ctx, p.page)
+		}
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	v := &view{address: words.Clip(p.address(p.activity.URL), 300), title: words.Clip(p.pageWords(p.activity.Title), 120)}
+	v := &view{readable: readable, address: words.Clip(p.address(p.activity.URL), 300), title: words.Clip(p.pageWords(p.activity.Title), 120)}
 	modal := false
 	for _, c := range outline.Controls {
 		modal = modal || c.BehindModal
@@ -100,9 +105,9 @@ func takesValue(role string) bool {
 var forged = regexp.MustCompile(`(?i)\[(\d+ [a-z]+( "|\]))|<(\s*/?\s*page\b)`)
 
 // pageWords returns a text of the site's as a prompt may have it.
-func (p *pass) pageWords(text string) string {
-	return forged.ReplaceAllString(p.redactor.Message(text), "($1$3")
-}
+func (p *pass) pageWords(text string) string { return unforged(p.redactor.Message(text)) }
+
+func unforged(text string) string { return forged.ReplaceAllString(text, "($1$3") }
 
 // tell describes a control and its state.
 func (p *pass) tell(c observe.Holding) string {

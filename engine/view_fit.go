@@ -71,7 +71,9 @@ func (v *view) renderFor(tokens int, wanted string, first func(int) bool) excerp
 		take(whole/4, where(func(i int) bool { return v.lines[i].hasField }))
 		take(whole/8, where(func(i int) bool { return strings.HasPrefix(v.lines[i].text, "# ") }))
 		// A form's buttons and a list's pager come after it.
-		take(whole/8, where(func(i int) bool { return i >= len(v.lines)-likeLines || strings.Contains(v.lines[i].form, "button") && !v.repeats(i, 2) }))
+		take(whole/8, where(func(i int) bool {
+			return i >= len(v.lines)-likeLines || strings.Contains(v.lines[i].form, "button") && !v.repeats(i, 2)
+		}))
 		take(whole, where(func(i int) bool { return !v.repeats(i, likeLines) }))
 	}
 	take(room, where(func(int) bool { return true }))

@@ -84,6 +84,9 @@ func (p *pass) setOut() {
 
 // work does all that follows the sign-in.
 func (p *pass) work(ctx context.Context) error {
+	if p.pilot != nil {
+		return p.pilot(ctx)
+	}
 	if err := p.checkModel(); err != nil {
 		return err
 	}

@@ -58,6 +58,8 @@ const (
 	MendOrder MendKind = "order"
 	// MendAnchor changes the words by which data, a confirmation or a condition is found.
 	MendAnchor MendKind = "anchor"
+	// MendReplan is a step or an extractor that a model wrote in planning a part of the flow anew.
+	MendReplan MendKind = "replan"
 	// MendWrite changes the shape of a write.
 	MendWrite MendKind = "write"
 	// MendRule lets a request pass as a read.
@@ -72,7 +74,7 @@ type Mend struct {
 	Phase Phase `json:"phase"`
 	Step  int   `json:"step"`
 	Was   int   `json:"was"`
-	// Before and After are the step or extractor in words. Before is empty for one that is new.
+	// Before and After are the step or extractor in words. Before is empty for one that is new, and After for one that is dropped.
 	Before string `json:"before"`
 	After  string `json:"after"`
 	// Evidence says what speaks for the change, and what against.

@@ -218,7 +218,7 @@ func mendCard(m flow.PicturedMend) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = mendSide("After", m.After, "", m.AfterPicture).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = mendSide("After", m.After, "The step is dropped.", m.AfterPicture).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

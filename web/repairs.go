@@ -73,7 +73,7 @@ func (s *server) rerun(w http.ResponseWriter, r *http.Request) error {
 
 var mendTitles = map[flow.MendKind]string{
 	flow.MendControl: "Finds a control anew", flow.MendReveal: "Opens what hides a control", flow.MendPass: "Passes a new notice or page",
-	flow.MendOrder: "Moves a step", flow.MendAnchor: "Looks for other words", flow.MendWrite: "Changes a write", flow.MendRule: "Lets a request pass as a read",
+	flow.MendReplan: "Planned anew by a model", flow.MendOrder: "Moves a step", flow.MendAnchor: "Looks for other words", flow.MendWrite: "Changes a write", flow.MendRule: "Lets a request pass as a read",
 }
 
 func mendTitle(m flow.Mend) string {

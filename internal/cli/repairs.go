@@ -145,11 +145,13 @@ func (p *printer) repair(r flow.RepairReview) {
 	}
 	for i, m := range r.Mends {
 		p.line("\nMend %d (%s)", i+1, m.Kind)
-		switch m.Before {
-		case m.After:
+		switch {
+		case m.Before == m.After:
 			p.line("    %s", m.After)
-		case "":
+		case m.Before == "":
 			p.line("  + %s", m.After)
+		case m.After == "":
+			p.line("  - %s", m.Before)
 		default:
 			p.line("  - %s\n  + %s", m.Before, m.After)
 		}

@@ -18,8 +18,7 @@ type providerVariables struct {
 	anthropicKey, anthropicURL      string
 	openaiKey, openaiURL            string
 	geminiKey, googleKey, geminiURL string
-	project, credentials            string
-	location, region                string
+	project, location, credentials  string
 }
 
 // variable is the name and value of one of them.
@@ -75,8 +74,7 @@ func (c *Config) resolveTier(tier *model.Endpoint, other model.Endpoint) (err er
 		}
 	}
 	if tier.Provider == model.Vertex {
-		tier.Project, tier.CredentialsFile = c.providers.project, c.providers.credentials
-		tier.Location = cmp.Or(c.providers.location, c.providers.region, "global")
+		tier.Project, tier.Location, tier.CredentialsFile = c.providers.project, c.providers.location, c.providers.credentials
 	}
 	if price, known := c.prices[tier.String()]; known {
 		tier.Price = &price

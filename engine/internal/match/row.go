@@ -154,8 +154,11 @@ var selects = regexp.MustCompile(`(?i)\b(de|un)?select(ion)?\b`)
 
 // RowSelectors returns those of a row's checkboxes that say that they select it, or all if none does.
 func RowSelectors(boxes []observe.Control) []observe.Control {
-	return prefer(boxes, func(c observe.Control) bool { return selects.MatchString(c.Name()) })
+	return prefer(boxes, SelectsRow)
 }
+
+// SelectsRow reports whether a checkbox says that it selects its row.
+func SelectsRow(c observe.Control) bool { return selects.MatchString(c.Name()) }
 
 func noRow(row Row, all, fitting []sighting) error {
 	key := recipe.Quote(row.Key)

@@ -30,6 +30,8 @@ type Config struct {
 	Ask func(q flow.Question, withdrawn <-chan struct{}) (flow.Decision, error)
 	// Trial is true for a pass that tries a repair, and so may have to learn a write's new shape.
 	Trial bool
+	// Exploring is true for a pass in which a model picks the steps.
+	Exploring bool
 	// Note is told of each decision on a request that is not a plain read. It must not block.
 	Note func(flow.Event)
 }
@@ -206,6 +208,9 @@ func (p *Policy) judge(r request) ruling {
 		return block
 	case !unsafe && r.targets(p.shapes) && p.writesByGet(r):
 		p.note(r, "blocked", "it has the address of a write")
+		return keepPage(r)
+	case !unsafe && p.suspect(r):
+		p.stray(r, true)
 		return keepPage(r)
 	case !unsafe:
 		if dest := r.Header.Get("Sec-Fetch-Dest"); writing && r.ours && (dest == "" || dest == "empty") {

@@ -24,16 +24,19 @@ type traffic struct {
 	// unsent is the latest form that a notice tried to send as it was dismissed.
 	unsent *recipe.Rule
 
-	dismissing, downloading bool
+	dismissing, downloading, wary bool
 }
 
 const maxPassed = 500
 
-func (p *Policy) notePassed(r request, verdict gate.Verdict) {
+func asksForData(r request) bool {
 	// Plain HTTP has no Sec-Fetch headers, and then only Accept tells data from the rest.
 	dest, accept := r.Header.Get("Sec-Fetch-Dest"), r.Header.Get("Accept")
-	isData := dest == "empty" || dest == "" && !strings.HasPrefix(accept, "image/") && !strings.HasPrefix(accept, "text/css") && !strings.HasSuffix(r.URL.Path, ".js")
-	if isData && r.ours && verdict.Commit == nil && r.method != recipe.Socket && r.Header.Get("Upgrade") == "" && !strings.Contains(accept, "event-stream") {
+	return dest == "empty" || dest == "" && !strings.HasPrefix(accept, "image/") && !strings.HasPrefix(accept, "text/css") && !strings.HasSuffix(r.URL.Path, ".js")
+}
+
+func (p *Policy) notePassed(r request, verdict gate.Verdict) {
+	if asksForData(r) && r.ours && verdict.Commit == nil && r.method != recipe.Socket && r.Header.Get("Upgrade") == "" && !strings.Contains(r.Header.Get("Accept"), "event-stream") {
 		p.passed = append(p.passed[max(0, len(p.passed)-maxPassed):], Passed{r.method, r.URL, time.Now()})
 	}
 }
