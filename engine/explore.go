@@ -87,8 +87,8 @@ func (c course) steps() []recipe.Step {
 	return (&recipe.Recipe{Steps: append(steps, c.checks...)}).Clone().Steps
 }
 
-func (q *quest) newScout(label, plan string) *scout {
-	s := &scout{quest: q, label: label, plan: plan, tried: map[string]bool{}}
+func (q *quest) newScout(label string) *scout {
+	s := &scout{quest: q, label: label, tried: map[string]bool{}}
 	secrets := map[string]string{}
 	for name, secret := range q.in.Secrets {
 		if typable(secret.Value) {

@@ -59,7 +59,7 @@ func (q *quest) writeLogin(ctx context.Context) (*recipe.Login, error) {
 	if q.in.AskCode != nil {
 		try.refs = append(try.refs, string(recipe.Ref(recipe.AskPrefix+"code")))
 	}
-	s := q.newScout("", "")
+	s := q.newScout("")
 	s.signIn = try
 	err := s.visit(ctx, r, func(ctx context.Context, p *pass) error {
 		p.recipe.Steps, p.session.codes = nil, map[string]oneTimeCode{}

@@ -41,7 +41,7 @@ func (e *Engine) learnGoal(ctx context.Context, f *flow.Flow, in Input) (Result,
 		}
 		g.base.Login = ungrounded(signedIn).Login
 	}
-	g.planner = g.newScout("", "")
+	g.planner = g.newScout("")
 	var found []candidate
 	var failure error
 	for attempt := 1; attempt <= file.Explore.Attempts && (failure == nil || !endsAll(failure)); attempt++ {
@@ -66,7 +66,7 @@ func (g *pursuit) attempt(ctx context.Context, label string) ([]candidate, error
 	}
 	var failures []string
 	for strong := false; ; {
-		s := g.newScout(label, "")
+		s := g.newScout(label)
 		if s.counsel.strong, s.lessons = strong, slices.Clone(failures); limits.Strategy == flowfile.DepthFirst {
 			plans, err := g.plans(ctx, 1, failures)
 			if err != nil {
@@ -98,7 +98,7 @@ func (g *pursuit) sideBySide(ctx context.Context, label string) (found []candida
 	results, failures := make([]candidate, len(plans)), make([]error, len(plans))
 	var tries sync.WaitGroup
 	for i, plan := range plans {
-		s := g.newScout(fmt.Sprintf("%sPlan %d: ", label, i+1), "")
+		s := g.newScout(fmt.Sprintf("%sPlan %d: ", label, i+1))
 		s.follow(plan)
 		tries.Go(func() { results[i], failures[i] = g.try(ctx, s) })
 	}

@@ -84,7 +84,7 @@ func (r *repairer) planAnew(ctx context.Context, d draft, from, end int, cause e
 	before.Steps, before.Extract, before.AlreadyDone, before.Pins = before.Steps[:end], q.base.Extract, nil, nil
 	q.optional = before.Unused()
 
-	s := q.newScout("", "")
+	s := q.newScout("")
 	s.last = "The recorded steps failed at " + words.Clip(r.first.redactor.Message(cause.Error()), 400)
 	s.log.note(map[bool]string{true: "A model learns the flow anew.", false: "A model plans the rest of the flow anew."}[from == 0 && r.replans > 1])
 	c, err := s.explore(ctx)
