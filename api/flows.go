@@ -71,6 +71,13 @@ func (s *server) flowRoutes() {
 		) (*body[flow.Review], error) {
 			return reply(s.svc.Review(ctx, in.Name, in.Digest, in.Base))
 		})
+	route(s, "get-written-file", "GET /flows/{name}/versions/{digest}/written", "Get the flow file that a model wrote for a version",
+		func(ctx context.Context, in *byDigest) (*huma.StreamResponse, error) {
+			return attach(s.svc.WrittenFile(ctx, in.Name, in.Digest))
+		},
+		func(op *huma.Operation) {
+			op.Responses = map[string]*huma.Response{"200": {Description: "The flow file", Content: map[string]*huma.MediaType{"application/yaml": {}}}}
+		})
 	route(s, "approve-version", "POST /flows/{name}/versions/{digest}/approval", "Approve a version, in place of the current one",
 		func(ctx context.Context, in *byDigest) (*detail, error) {
 			return reply(s.svc.Approve(ctx, auth.Actor(ctx), in.Name, in.Digest))

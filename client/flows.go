@@ -43,6 +43,11 @@ func (c *Client) Review(ctx context.Context, name, digest, base string) (flow.Re
 	return call[flow.Review](ctx, c, r)
 }
 
+// WrittenFile returns the flow file that a model wrote for a version, which SaveFlow takes.
+func (c *Client) WrittenFile(ctx context.Context, name, digest string) ([]byte, error) {
+	return c.send(ctx, at("GET", "/flows/%s/versions/%s/written", name, digest))
+}
+
 // Approve makes the version with exactly this digest the one that replays use.
 func (c *Client) Approve(ctx context.Context, name, digest string) (flow.Detail, error) {
 	return call[flow.Detail](ctx, c, at("POST", "/flows/%s/versions/%s/approval", name, digest))

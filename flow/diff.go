@@ -62,6 +62,9 @@ func outline(p Plan) []string {
 		}
 		params = append(params, line)
 	}
+	if p.Goal != "" {
+		section("Goal", strings.Split(p.Goal, "\n"))
+	}
 	section("Origins", p.Origins)
 	section("Parameters", params)
 	section("Sign-in", stepLines(p.Login))

@@ -1,6 +1,10 @@
 package flow
 
-import "time"
+import (
+	"slices"
+	"strings"
+	"time"
+)
 
 // Health is a flow's state in one word. Later releases may add states.
 type Health string
@@ -108,6 +112,20 @@ type Review struct {
 	Learned Run `json:"learned"`
 	// Repair is null unless a run has made the version as a repair.
 	Repair *RepairReview `json:"repair"`
+	// Written is null unless a model wrote some of the version.
+	Written *Written `json:"written"`
+}
+
+// Warnings lists those of the version, and then those of the run that learned it.
+func (r Review) Warnings() []string {
+	if r.Learned.Kind != KindLearn {
+		return r.Plan.Warnings
+	}
+	// What the data violates is among the version's own, judged by its contracts as they are now.
+	ofData := func(warning string) bool {
+		return slices.ContainsFunc(r.Learned.Violations, func(v Violation) bool { return !v.Warns && strings.Contains(warning, v.Message) })
+	}
+	return slices.Concat(r.Plan.Warnings, slices.DeleteFunc(slices.Clone(r.Learned.Warnings), ofData))
 }
 
 // SecretInfo describes a stored secret, without its value.

@@ -11,7 +11,9 @@ import (
 
 // Plan is a version in words. The wording is for people and may change.
 type Plan struct {
-	Summary string      `json:"summary"`
+	Summary string `json:"summary"`
+	// Goal is what the steps are for, in the author's words, or "".
+	Goal    string      `json:"goal"`
 	URL     string      `json:"url"`
 	Origins []string    `json:"origins"`
 	Params  []PlanParam `json:"params"`
@@ -81,7 +83,7 @@ type PlanField struct {
 func (v *Version) Plan() Plan {
 	r := v.recipe
 	p := Plan{
-		Summary: summary(r), URL: string(r.URL), Origins: slices.Clone(r.Origins),
+		Summary: summary(r), Goal: string(r.Goal), URL: string(r.URL), Origins: slices.Clone(r.Origins),
 		Params: []PlanParam{}, Login: planLogin(r), AlreadyDone: []PlanStep{}, Extract: []string{},
 		Steps: planSteps(r, r.URL, r.Steps, r.LastSeen()), NeedsWatching: r.UnlearnedWrite() > 0,
 		Contracts: planContracts(r), Requests: planRequests(r), Settings: planSettings(r), Warnings: warnings(r),
@@ -97,6 +99,11 @@ func (v *Version) Plan() Plan {
 		p.Extract = append(p.Extract, e.Describe(r.Origins[0]))
 	}
 	return p
+}
+
+// Writes reports whether a replay sends a write.
+func (p Plan) Writes() bool {
+	return p.NeedsWatching || slices.ContainsFunc(p.Steps, func(s PlanStep) bool { return len(s.Writes) > 0 })
 }
 
 func summary(r *recipe.Recipe) string {

@@ -170,7 +170,7 @@ func inputOf(ctx context.Context, claim *service.Claim, log *slog.Logger) engine
 func outcomeOf(result engine.Result) service.Outcome {
 	outcome := service.Outcome{
 		Version: result.Version, Data: result.Data, Cut: result.Cut, Writes: result.Writes,
-		Coverage: result.Coverage, AlreadyDone: result.AlreadyDone, Repair: result.Repair,
+		Coverage: result.Coverage, AlreadyDone: result.AlreadyDone, Repair: result.Repair, Written: result.Written,
 	}
 	for _, f := range result.Files {
 		outcome.Files = append(outcome.Files, service.File(f))

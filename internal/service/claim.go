@@ -75,6 +75,9 @@ func (s *Service) Claim(ctx context.Context, id string) (*Claim, error) {
 		if err == nil {
 			err = s.readMapped(ctx, work.Secrets)
 		}
+		if err == nil {
+			err = s.offerSecrets(ctx, tx, r, work)
+		}
 		if refusal, ok := errors.AsType[*flow.Error](err); ok {
 			return s.conclude(ctx, tx, f, r, refusal)
 		} else if err != nil {
@@ -185,6 +188,8 @@ type Outcome struct {
 	Files       []File
 	Coverage    *flow.Coverage
 	AlreadyDone *bool
+	// Written is the flow file that Version was learned from, if a model wrote any of it.
+	Written string
 	// Repair is what the run made of drift. Without a Failure, it used it.
 	Repair  *flow.Repair
 	Failure *flow.Error
@@ -220,6 +225,9 @@ func (c *Claim) finish(ctx context.Context, o Outcome) error {
 			r.Version, err = new(o.Version.Digest()), tx.SetLearned(ctx, f.ID, c.Flow.Fingerprint(), o.Version.Digest())
 		default:
 			r.ProposedVersion, err = new(o.Version.Digest()), tx.SetPending(ctx, f.ID, o.Version.Digest())
+		}
+		if err == nil && o.Version != nil {
+			err = c.keepWritten(ctx, tx, f, o)
 		}
 		if err == nil && o.Repair != nil {
 			o.Failure, err = c.keepRepair(ctx, tx, f, &r, *o.Repair, o.Failure)

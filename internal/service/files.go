@@ -91,15 +91,18 @@ func (s *Service) File(ctx context.Context, runID, id string) (a Attachment, err
 	if err != nil {
 		return a, orNotFound(err, "file", id)
 	}
-	a.Header = map[string]string{
-		"Content-Type":            anyBytes,
-		"Content-Length":          fmt.Sprint(len(a.Content)),
-		"Content-Disposition":     mime.FormatMediaType("attachment", map[string]string{"filename": files[i].Name}),
+	return attachment(files[i].Name, anyBytes, a.Content), nil
+}
+
+func attachment(name, mediaType string, content []byte) Attachment {
+	return Attachment{Content: content, Header: map[string]string{
+		"Content-Type":            mediaType,
+		"Content-Length":          fmt.Sprint(len(content)),
+		"Content-Disposition":     mime.FormatMediaType("attachment", map[string]string{"filename": name}),
 		"X-Content-Type-Options":  "nosniff",
 		"Content-Security-Policy": "sandbox; default-src 'none'",
 		"Cache-Control":           "no-store",
-	}
-	return a, nil
+	}}
 }
 
 const anyBytes = "application/octet-stream"

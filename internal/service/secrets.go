@@ -93,7 +93,11 @@ func (s *Service) PutSecret(ctx context.Context, actor access.Actor, name, value
 
 // Secrets lists the secrets, without their values.
 func (s *Service) Secrets(ctx context.Context) ([]flow.SecretInfo, error) {
-	infos, err := s.store.Secrets(ctx)
+	return s.secretsIn(ctx, s.store)
+}
+
+func (s *Service) secretsIn(ctx context.Context, tx *store.Store) ([]flow.SecretInfo, error) {
+	infos, err := tx.Secrets(ctx)
 	infos = slices.DeleteFunc(infos, func(info flow.SecretInfo) bool { return s.mustBeStored(info.Name) != nil })
 	for name, m := range s.mapped {
 		infos = append(infos, flow.SecretInfo{Name: name, Origins: m.Origins, Flows: append([]string{}, m.Flows...), Mapped: true})

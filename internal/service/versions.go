@@ -70,6 +70,9 @@ func (s *Service) Review(ctx context.Context, name, digest, base string) (flow.R
 		return review, err
 	}
 	review.VersionInfo = infos[slices.IndexFunc(infos, func(i flow.VersionInfo) bool { return i.Digest == digest })]
+	if review.Written, err = s.store.Written(ctx, f.ID, digest); err != nil {
+		return review, err
+	}
 	learned, learnedErr := learnedIn(ctx, s.store, f, digest)
 	review.Repair, err = s.reviewRepair(ctx, f, v)
 	if err = cmp.Or(learnedErr, err); err != nil {
@@ -126,7 +129,7 @@ func (s *Service) derive(ctx context.Context, actor access.Actor, action, name, 
 			return err
 		}
 		run := infos[slices.IndexFunc(infos, func(i flow.VersionInfo) bool { return i.Digest == digest })].Run
-		return cmp.Or(tx.SaveVersion(ctx, f.ID, derived, run), tx.SetPending(ctx, f.ID, derived.Digest()))
+		return cmp.Or(tx.SaveVersion(ctx, f.ID, derived, run), tx.InheritWritten(ctx, f.ID, derived.Digest(), digest), tx.SetPending(ctx, f.ID, derived.Digest()))
 	})
 	if err != nil {
 		return flow.Review{}, err

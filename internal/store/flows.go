@@ -52,7 +52,7 @@ func (s *Store) SetCurrent(ctx context.Context, flowID int64, digest *string) er
 
 // SetLearned notes that a file with the fingerprint was learned as the version, which waits for review unless it is current.
 func (s *Store) SetLearned(ctx context.Context, flowID int64, fingerprint, digest string) error {
-	return s.change(ctx, `UPDATE flows SET learned_fingerprint = $2, pending_version = nullif($3, current_version) WHERE id = $1`, flowID, fingerprint, digest)
+	return s.change(ctx, `UPDATE flows SET learned_fingerprint = $2, written_fingerprint = NULL, pending_version = nullif($3, current_version) WHERE id = $1`, flowID, fingerprint, digest)
 }
 
 // SetPending makes a version wait for review, unless it is current.
@@ -110,7 +110,7 @@ type Standing struct {
 func (s *Store) Standings(ctx context.Context, name string) ([]Standing, error) {
 	return all(ctx, s, pgx.RowToStructByPos[Standing], `
 		SELECT name, description, current_version, pending_version,
-			archived_at IS NOT NULL, fingerprint IS DISTINCT FROM learned_fingerprint,
+			archived_at IS NOT NULL, fingerprint IS DISTINCT FROM learned_fingerprint AND fingerprint IS DISTINCT FROM written_fingerprint,
 			last_run_id, last_error, last_success_at,
 			(SELECT min(due_at) FROM schedules WHERE flow_id = f.id AND kind = 'replay'),
 			(SELECT min(created_at) FROM runs WHERE flow_id = f.id AND finished_at IS NULL AND status = 'queued' AND kind = 'replay'),

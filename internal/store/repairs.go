@@ -54,6 +54,9 @@ func (s *Store) KeepRepair(ctx context.Context, r Run, parent string, repair flo
 	err := s.exec(ctx, `INSERT INTO versions (flow_id, digest, body, run_id, writes, repaired) VALUES ($1, $2, $3, $4, $5, true) ON CONFLICT DO NOTHING`,
 		r.FlowID, v.Digest(), v.Bytes(), r.ID, v.Writes())
 	if err == nil {
+		err = s.InheritWritten(ctx, r.FlowID, v.Digest(), parent)
+	}
+	if err == nil {
 		err = s.exec(ctx, `
 			INSERT INTO repairs AS old (flow_id, digest, base, parent, run_id, body, state) VALUES ($1, $2, $3, $4, $5, $6, 'trying')
 			ON CONFLICT (flow_id, digest) DO UPDATE SET base = $3, parent = $4, run_id = $5, body = $6
