@@ -15,7 +15,13 @@ func commandLine(t *testing.T, env map[string]string) func(exit int, line, stdin
 	return func(exit int, line, stdin string, says ...string) string {
 		t.Helper()
 		var out, progress strings.Builder
-		code := cli.Main(t.Context(), strings.Fields(line), cli.Env{
+		// What follows " -- " is one argument.
+		flags, last, hasLast := strings.Cut(line, " -- ")
+		args := strings.Fields(flags)
+		if hasLast {
+			args = append(args, "--", last)
+		}
+		code := cli.Main(t.Context(), args, cli.Env{
 			In: strings.NewReader(stdin), Out: &out, Err: &progress, Getenv: func(name string) string { return env[name] },
 		})
 		for _, text := range append(says, "") {

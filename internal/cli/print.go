@@ -132,7 +132,8 @@ func (p *printer) review(r flow.Review) {
 		p.line("The list %s is cut at the flow's own limit.", path)
 	}
 	p.files(r.Learned.Files)
-	p.warnings(r.Plan.Warnings)
+	p.written(r)
+	p.warnings(r.Warnings())
 }
 
 func when(t *time.Time) string {

@@ -23,17 +23,19 @@ func (f *runFlags) addEndings(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.noWait, "no-wait", false, "queue the run and return")
 	cmd.Flags().StringVar(&f.save, "save", "", "save the files that the run makes in `DIR`, replacing none that is there")
 	cmd.MarkFlagsMutuallyExclusive("no-wait", "save")
-	// A folder that cannot be made is reported while nothing has run.
-	cmd.PreRunE = func(*cobra.Command, []string) error {
-		if f.save == "" || f.noWait {
-			return nil
-		}
-		root, err := openDir(f.save)
-		if err != nil {
-			return err
-		}
-		return root.Close()
+	cmd.PreRunE = f.checkSave
+}
+
+// checkSave reports a folder that cannot be made while nothing has run.
+func (f *runFlags) checkSave(*cobra.Command, []string) error {
+	if f.save == "" || f.noWait {
+		return nil
 	}
+	root, err := openDir(f.save)
+	if err != nil {
+		return err
+	}
+	return root.Close()
 }
 
 func (c *cli) runCommands() []*cobra.Command {
@@ -61,6 +63,7 @@ func (c *cli) runCommands() []*cobra.Command {
 	runs := command("runs FLOW", "List a flow's runs", 1, 1, func(ctx context.Context, args []string) error { return c.runs(ctx, args[0], limit) })
 	runs.Flags().IntVar(&limit, "limit", 20, "how many to list")
 	return []*cobra.Command{
+		c.doCommand(),
 		start("learn FLOW|FILE", "Learn a flow, sending no write; a file is saved first", flow.KindLearn),
 		start("dry-run FLOW", "Walk the newest version up to its write, and show that", flow.KindDryRun),
 		start("run FLOW", "Replay the approved version", flow.KindReplay),
@@ -111,21 +114,36 @@ func (c *cli) see(ctx context.Context, run flow.Run, flags runFlags) (err error)
 	if c.ran = true; flags.noWait {
 		return c.result(run, func(p *printer) { p.line("%s", run.ID) })
 	}
-	c.progress("Run %s/runs/%s", c.url, run.ID)
-	if run, err = c.follow(ctx, run.ID, true, func(e flow.Event) {
-		if e.Type != flow.EventStatus {
-			c.progress("  %s", eventLine(e))
-		}
-	}); err != nil {
-		return fmt.Errorf("lost touch with the run, which may still be going; do not start it again unchecked: %s", c.explain(err))
+	if run, err = c.attend(ctx, run); err != nil {
+		return err
 	}
-	err = c.result(run, func(p *printer) {
+	return c.conclude(ctx, run, flags, func(p *printer) {
 		learned := run.ProposedVersion
-		if p.run(run); run.Kind == flow.KindLearn {
+		if run.Kind == flow.KindLearn {
 			learned = run.Version
 		}
 		if learned != nil && (run.Kind == flow.KindLearn || run.Watched && short(learned) != short(run.RepairedVersion)) {
 			p.line("\nLearned version %s. Review it with `rote inspect %s`, or at\n%s/flows/%s/versions/%s", short(learned), run.Flow, c.url, run.Flow, *learned)
+		}
+	})
+}
+
+// attend shows a run's progress, and returns it once it has finished.
+func (c *cli) attend(ctx context.Context, run flow.Run) (flow.Run, error) {
+	c.ran = true
+	c.progress("Run %s/runs/%s", c.url, run.ID)
+	run, err := c.follow(ctx, run.ID, true, c.narrator())
+	if err != nil {
+		return run, fmt.Errorf("lost touch with the run, which may still be going; do not start it again unchecked: %s", c.explain(err))
+	}
+	return run, nil
+}
+
+// conclude prints a finished run, with more after it if that is not nil, and saves its files.
+func (c *cli) conclude(ctx context.Context, run flow.Run, flags runFlags, more func(*printer)) error {
+	err := c.result(run, func(p *printer) {
+		if p.run(run); more != nil {
+			more(p)
 		}
 	})
 	if err == nil && flags.save != "" {
@@ -166,24 +184,6 @@ func (c *cli) follow(ctx context.Context, id string, patient bool, each func(flo
 	}
 }
 
-func eventLine(e flow.Event) string {
-	if e.Trial {
-		e.Message = "(trial) " + e.Message
-	}
-	switch e.Type {
-	case flow.EventStep:
-		place := string(e.Phase)
-		if e.Phase == flow.PhaseSteps {
-			place = fmt.Sprint("step ", e.Step)
-		}
-		return fmt.Sprintf("%-9s %s%s", place, e.Message, map[string]string{"failed": "  FAILED", flow.OutcomeUnverified: "  (unverified)"}[e.Outcome])
-	case flow.EventRequest:
-		return fmt.Sprintf("%-9s %s (%s)", e.Outcome, e.Message, e.Detail)
-	default:
-		return strings.TrimRight(fmt.Sprintf("%-9s %s %s", e.Outcome, e.Message, e.Detail), " ")
-	}
-}
-
 func (c *cli) logs(ctx context.Context, args []string) error {
 	events := []flow.Event{}
 	_, canAnswer := c.terminal()
@@ -195,7 +195,7 @@ func (c *cli) logs(ctx context.Context, args []string) error {
 		for _, e := range events {
 			p.line("%s  %s", e.Time.Local().Format(time.TimeOnly), eventLine(e))
 			if e.Why != "" {
-				p.line("%20s%s", "", e.Why)
+				p.line("%20s%s", "", oneLine(e.Why))
 			}
 		}
 		p.line("")

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -21,9 +20,18 @@ func (c *cli) versionCommands() []*cobra.Command {
 	approve := command("approve FLOW [DIGEST]", "Approve a version, an earlier one too; with no digest, show what waits and ask", 1, 2,
 		func(ctx context.Context, args []string) error { return c.approve(ctx, args, rerun) })
 	approve.Flags().BoolVar(&rerun, "rerun", false, "then run again all that failed from drift before any write, which inspect lists")
+	var written bool
+	inspect := command("inspect FLOW [DIGEST]", "Show what a version does (by default the one that waits, or else the newest)", 1, 2,
+		func(ctx context.Context, args []string) error {
+			if written {
+				return c.printWritten(ctx, args)
+			}
+			return c.inspect(ctx, args)
+		})
+	inspect.Flags().BoolVar(&written, "written", false, "print only the flow file that a model wrote for it, to edit and apply")
 	return []*cobra.Command{
 		command("versions FLOW", "List a flow's versions", 1, 1, c.versions),
-		command("inspect FLOW [DIGEST]", "Show what a version does (by default the one that waits, or else the newest)", 1, 2, c.inspect),
+		inspect,
 		command("diff FLOW [DIGEST [BASE]]", "Compare a version with the approved one, or with BASE", 1, 3, c.diff),
 		approve,
 		command("pin FLOW FIELD PATTERN", "Make a version from the newest, in which a field must also fit a pattern such as WEB-*", 3, 3, c.pin),
@@ -137,7 +145,7 @@ func (c *cli) approve(ctx context.Context, args []string, rerun bool) error {
 	// Only the runs that were listed before the question are run again.
 	drifted, err := c.api.Drifted(ctx, r.Flow, r.Digest)
 	if err == nil && len(args) == 1 {
-		err = c.ask(r, drifted)
+		err = c.ask(r, drifted, "Approve this version?")
 	}
 	if err != nil {
 		return err
@@ -185,23 +193,25 @@ func (c *cli) terminal() (int, bool) {
 }
 
 // ask shows a version and waits for a yes. An approval is always of a digest that someone has seen or named.
-func (c *cli) ask(r flow.Review, drifted []flow.Drifted) error {
+func (c *cli) ask(r flow.Review, drifted []flow.Drifted, question string) error {
 	if _, ok := c.terminal(); !ok {
 		return fmt.Errorf("name the version that you reviewed. The newest: rote approve %s %s", r.Flow, short(&r.Digest))
 	}
+	typed := c.typedFromNow()
 	p := newPrinter(c.Err)
 	p.review(r)
 	p.drifted(drifted)
-	p.line("\nApprove this version? [y/N]")
+	p.line("\n%s [y/N]", question)
 	if err := p.flush(); err != nil {
 		return err
 	}
-	answer, _ := bufio.NewReader(c.In).ReadString('\n')
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
-		return errors.New("not approved")
+	if answer := strings.ToLower(strings.TrimSpace(<-typed)); answer != "y" && answer != "yes" {
+		return errDeclined
 	}
 	return nil
 }
+
+var errDeclined = errors.New("not approved")
 
 func (c *cli) revoke(ctx context.Context, args []string) error {
 	f, err := c.api.Flow(ctx, args[0])

@@ -87,10 +87,7 @@ func (c *cli) approveSchedule(ctx context.Context, args []string) error {
 func (c *cli) consult(ctx context.Context, runID string, q flow.Question, isNew bool) {
 	choices := strings.ReplaceAll(strings.Trim(fmt.Sprint(q.Choices), "[]"), " ", "|")
 	if isNew {
-		// What was typed before the question was shown is no answer to it.
-		for typed := c.typed(); len(typed) > 0; {
-			<-typed
-		}
+		c.typedFromNow()
 	}
 	if q.Kind == flow.QuestionCode {
 		c.promptForCode(ctx, runID, q, isNew)
@@ -121,8 +118,8 @@ func (c *cli) consult(ctx context.Context, runID string, q flow.Question, isNew 
 	}
 }
 
-// typed returns the lines that a person types, or nil if standard input is no terminal.
-func (c *cli) typed() <-chan string {
+// typedFromNow returns the lines that a person types, or nil if standard input is no terminal. Its end counts as an empty line.
+func (c *cli) typedFromNow() <-chan string {
 	if _, ok := c.terminal(); ok && c.answers == nil {
 		lines := make(chan string, 100)
 		c.answers = lines
@@ -130,8 +127,13 @@ func (c *cli) typed() <-chan string {
 			for in := bufio.NewScanner(c.In); in.Scan(); {
 				lines <- in.Text()
 			}
+			lines <- ""
 		}()
 		time.Sleep(50 * time.Millisecond) // for what is already in the terminal's buffer
+	}
+	// What was typed before a question was shown is no answer to it.
+	for len(c.answers) > 0 {
+		<-c.answers
 	}
 	return c.answers
 }
