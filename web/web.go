@@ -62,6 +62,9 @@ func Handler(svc *service.Service, a *auth.Auth) http.Handler {
 			"GET /flows/{name}/versions/{digest}/reruns":   s.rerunsPage,
 			"POST /flows/{name}/versions/{digest}/reruns":  s.rerun,
 
+			"GET /describe": s.describePage, "POST /describe": s.describe,
+			"GET /flows/{name}/versions/{digest}/written": s.downloadWritten, "GET /flows/{name}/versions/{digest}/written/edit": s.editWritten,
+
 			"GET /runs/{id}": s.runPage, "GET /runs/{id}/pictures/{picture}": s.picture, "GET /runs/{id}/files/{file}": s.file, "POST /runs/{id}/retry": s.retry,
 
 			"POST /writes/{id}/settle": s.settle, "POST /runs/{id}/decide": s.answer, "POST /writes/stop": s.stopWrites, "POST /writes/resume": s.resumeWrites,

@@ -1,0 +1,69 @@
+package web
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/rote/rote/flow"
+)
+
+func (s *server) describePage(w http.ResponseWriter, r *http.Request) error {
+	return render(w, r, nil, describePage(flow.Task{}, s.svc.ModelSettings().Fast != nil, nil))
+}
+
+func (s *server) describe(w http.ResponseWriter, r *http.Request) error {
+	task := flow.Task{Name: strings.TrimSpace(r.PostFormValue("name")), URL: r.PostFormValue("url"), Goal: r.PostFormValue("goal")}
+	run, err := s.svc.LearnTask(r.Context(), actorOf(r), task, r.PostFormValue("key"))
+	if failure := s.public(r, err); failure != nil {
+		if failure.Code == flow.CodeModelFailed {
+			failure = &flow.Error{Code: flow.CodeInvalidRequest, Message: failure.Message} // no model was asked, so nothing has failed
+		}
+		return render(w, r, failure, describePage(task, s.svc.ModelSettings().Fast != nil, failure))
+	}
+	return redirect(w, r, runURL(run.ID))
+}
+
+func (s *server) downloadWritten(w http.ResponseWriter, r *http.Request) error {
+	file, err := s.svc.WrittenFile(r.Context(), chi.URLParam(r, "name"), chi.URLParam(r, "digest"))
+	return attach(w, file, err)
+}
+
+// editWritten opens the flow's editor on what a model wrote. Nothing changes until that is saved.
+func (s *server) editWritten(w http.ResponseWriter, r *http.Request) error {
+	name := chi.URLParam(r, "name")
+	file, err := s.svc.WrittenFile(r.Context(), name, chi.URLParam(r, "digest"))
+	if err != nil {
+		return err
+	}
+	return render(w, r, nil, writtenEditor(name, string(file.Content)))
+}
+
+// exploration splits a run's events into those of a model's search for the steps, and the rest.
+func exploration(r flow.Run, events []flow.Event) (explored, rest []flow.Event) {
+	for _, e := range events {
+		if e.Phase == flow.PhaseExplore || r.Kind == flow.KindLearn && e.Phase == "" && (e.Type == flow.EventModel || e.Type == flow.EventStep) {
+			explored = append(explored, e)
+		} else {
+			rest = append(rest, e)
+		}
+	}
+	return explored, rest
+}
+
+// learningStage says what a learn run that has not finished is doing.
+func learningStage(explored, rest []flow.Event) string {
+	switch steps := stepsOf(rest, false); {
+	case len(steps) > 0:
+		return "Rote is learning the steps, and will prove them in a second run. No write is sent."
+	case len(explored) > 0:
+		return "A model is looking for the steps. No write is sent."
+	}
+	return "Learning is about to begin. No write is sent."
+}
+
+func explorationSize(explored []flow.Event) string {
+	return fmt.Sprint(count(len(eventsOf(explored, flow.EventStep)), "step"), " tried")
+}
