@@ -3,6 +3,7 @@ package model
 import (
 	"crypto/x509"
 	"net/url"
+	"strings"
 	"time"
 )
 
@@ -40,6 +41,9 @@ type Endpoint struct {
 
 // String gives the provider and the name, as in the settings.
 func (e Endpoint) String() string { return e.Provider + "/" + e.Name }
+
+// Root is the base URL for an SDK that adds the API's version itself. People write it with and without.
+func (e Endpoint) Root(version string) string { return strings.TrimSuffix(e.BaseURL, "/"+version) }
 
 // Price is in US dollars for a million tokens.
 type Price struct{ Input, Output, CacheRead, CacheWrite float64 }
