@@ -66,7 +66,7 @@ func (m metered) Ask(ctx context.Context, prompt flow.Prompt) (string, error) {
 			continue
 		}
 		seen[f.kind]++
-		if seen[f.kind] > retries[f.kind] || f.wait > maxWait || f.kind == truncated && (f.status != 0 || !cut.grow()) {
+		if seen[f.kind] > retries[f.kind] || f.wait > maxWait || f.kind == truncated && !cut.grow(f) {
 			return "", m.explain(f, calls)
 		} else if f.kind == truncated {
 			continue

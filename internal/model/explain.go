@@ -1,9 +1,9 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"net/url"
 	"strings"
 	"time"
 
@@ -34,12 +34,15 @@ func (c *Client) explain(f *fault, calls int) *flow.Error {
 
 func (c *Client) advice(f *fault) (cause, remedy string) {
 	e := c.endpoint
-	key, address := e.KeySetting, cmp.Or(e.BaseURL, "its provider's address")
+	key, address := e.KeySetting, "its provider's address"
+	if u, err := url.Parse(e.BaseURL); err == nil && u.Host != "" {
+		address = u.Scheme + "://" + u.Host // a gateway may have a key in its path
+	}
 	if e.Provider == Vertex && e.Key == "" {
 		key = "GOOGLE_APPLICATION_CREDENTIALS"
 	}
 	base := e.URLSetting
-	if e.Provider == OpenAI && !strings.HasSuffix(address, "/v1") && e.BaseURL != "" {
+	if e.Provider == OpenAI && !strings.HasSuffix(e.BaseURL, "/v1") && e.BaseURL != "" {
 		base += " (most end in /v1)"
 	}
 	another := "set " + e.Setting + " to another model."
@@ -79,7 +82,10 @@ func (c *Client) advice(f *fault) (cause, remedy string) {
 	case empty:
 		return "gave an empty reply", "Try again, or " + another
 	case truncated:
-		return "was cut off before the end of its reply", "If its context is small, lower ROTE_MODEL_PROMPT_TOKENS; otherwise " + another
+		if f.early {
+			return "was cut off with room to spare, so its context is probably full", "Lower ROTE_MODEL_PROMPT_TOKENS, or give the model a larger context."
+		}
+		return "was cut off before the end of its reply", "It reasons or repeats itself for too long: " + another
 	case refused:
 		return "refused to answer", "Reword the goal, or " + another
 	case notAPI:

@@ -46,6 +46,8 @@ type fault struct {
 	said string
 	// wait is how long the provider asked to be left alone.
 	wait time.Duration
+	// early says that a reply was cut off long before its room ran out, which is how llama.cpp reports a full context.
+	early bool
 }
 
 // Statuses say little: a wrong key is a 400 at Google, and a picture for a text model a 500 at llama.cpp.
@@ -76,7 +78,7 @@ func faultOf(reply Reply, err error, request Request, name string) *fault {
 	case reply.End == ContextFull:
 		return &fault{kind: tooLong}
 	case reply.End == Truncated:
-		return &fault{kind: truncated}
+		return &fault{kind: truncated, early: reply.Usage.Output > 0 && reply.Usage.Output < int64(request.MaxTokens/4)}
 	case strings.TrimSpace(reply.Text) == "":
 		return &fault{kind: empty}
 	}

@@ -35,9 +35,9 @@ func (f fit) request(prompt flow.Prompt) Request {
 	return Request{Prompt: prompt, Without: f.without}
 }
 
-// grow makes more room after a reply that was cut off, and reports whether it could.
-func (f *fit) grow() bool {
-	if f.shrunk || f.level == len(headrooms)-1 {
+// grow makes more room after a reply that was cut off, and reports whether that could help.
+func (f *fit) grow(cutOff *fault) bool {
+	if f.grown && (cutOff.early || cutOff.status != 0) || f.shrunk || f.level == len(headrooms)-1 {
 		return false
 	}
 	f.level, f.grown = f.level+1, true

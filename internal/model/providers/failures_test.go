@@ -1,6 +1,7 @@
 package providers
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"log/slog"
@@ -32,6 +33,13 @@ func googleQuota(period string) answer {
 	return googleError(429, "RESOURCE_EXHAUSTED", "You exceeded your current quota, please check your plan and billing details.",
 		`{"@type":"type.googleapis.com/google.rpc.QuotaFailure","violations":[{"quotaId":"GenerateRequestsPer`+period+`PerProjectPerModel"}]}`,
 		`{"@type":"type.googleapis.com/google.rpc.RetryInfo","retryDelay":"17.5s"}`)
+}
+
+// rambles is a reply that used up whatever room it had.
+func rambles(provider string) answer {
+	a := says(provider, "{", cmp.Or(map[string]string{model.Anthropic: "max_tokens", model.OpenAI: "length"}[provider], "MAX_TOKENS"))
+	a.body = strings.NewReplacer(`_tokens":50`, `_tokens":9000`, `"thoughtsTokenCount":30`, `"thoughtsTokenCount":8980`).Replace(a.body)
+	return a
 }
 
 func page(status int) answer {
@@ -102,8 +110,9 @@ func TestEachFailureNamesItsCauseAndItsSetting(t *testing.T) {
 			gemini:    {says(gemini, "", ""), says(gemini, "{", "OTHER"), {body: `{"candidates":[{}]}`}},
 		}},
 		{"cut off", "set ROTE_MODEL to", 3, false, by{
-			anthropic: {says(anthropic, "{", "max_tokens")}, openai: {says(openai, "", "length")}, gemini: {says(gemini, "{", "MAX_TOKENS")},
+			anthropic: {rambles(anthropic)}, openai: {rambles(openai)}, gemini: {rambles(gemini)},
 		}},
+		{"context is probably full", "ROTE_MODEL_PROMPT_TOKENS", 2, false, by{openai: {says(openai, "{", "length")}}},
 		{"refused to answer", "Reword the goal", 1, false, by{
 			anthropic: {says(anthropic, "", "refusal")},
 			openai:    {says(openai, "{", "content_filter"), {body: `{"choices":[{"message":{"content":null,"refusal":"I cannot."},"finish_reason":"stop"}]}`}},
@@ -160,7 +169,7 @@ func TestAServerThatIsDownSlowOrUntrusted(t *testing.T) {
 	secure.StartTLS()
 	defer secure.Close()
 	for _, provider := range all[:3] {
-		r := newRig(t, provider, nil)
+		r := newRig(t, provider, map[string]string{"ROTE_MODEL_BASE_URL": "SERVER/" + key})
 		r.server.Close()
 		r.fails(t, prompt, 3, true, "could not be reached at "+r.server.URL, "connection refused", "ROTE_MODEL_BASE_URL")
 

@@ -84,11 +84,11 @@ func (r *rig) rooms() string {
 }
 
 func TestAReplyThatIsCutOffGetsMoreRoomFromThenOn(t *testing.T) {
-	for provider, end := range map[string]string{model.Anthropic: "max_tokens", model.OpenAI: "length", model.Gemini: "MAX_TOKENS"} {
-		r := newRig(t, provider, nil, says(provider, "{", end), says(provider, "{", end), says(provider, "ok", ""))
+	for _, provider := range all {
+		r := newRig(t, provider, nil, rambles(provider), rambles(provider), says(provider, "ok", ""))
 		r.ask(t, prompt)
 		r.ask(t, prompt)
-		if r.rooms() != "2348 8492 31020 31020" || len(r.pauses) != 0 || r.calls[0].OutputTokens != 50 {
+		if r.rooms() != "2348 8492 31020 31020" || len(r.pauses) != 0 || r.calls[0].OutputTokens != 9000 {
 			t.Errorf("%s: gave room for %s, paused %v, and recorded %+v", provider, r.rooms(), r.pauses, r.calls)
 		}
 	}
@@ -107,7 +107,7 @@ func TestASmallModelGetsLessRoom(t *testing.T) {
 		if r.rooms() != "2348 300 300" {
 			t.Errorf("%s: gave room for %s", complaint, r.rooms())
 		}
-		newRig(t, model.OpenAI, nil, says(model.OpenAI, "{", "length"), openaiError(400, "", complaint)).fails(t, prompt, 2, false, "cut off")
+		newRig(t, model.OpenAI, nil, rambles(model.OpenAI), openaiError(400, "", complaint)).fails(t, prompt, 2, false, "cut off")
 	}
 }
 
