@@ -22,6 +22,7 @@ import (
 	"github.com/rote/rote/internal/config"
 	"github.com/rote/rote/internal/install"
 	"github.com/rote/rote/internal/localdb"
+	"github.com/rote/rote/internal/model/providers"
 	"github.com/rote/rote/internal/notify"
 	"github.com/rote/rote/internal/service"
 	"github.com/rote/rote/internal/store"
@@ -32,6 +33,9 @@ import (
 // Main runs the server until it is signalled, and returns its exit code.
 func Main(args []string) int {
 	cfg, err := config.Load(args, os.Getenv)
+	if err == nil {
+		err = cfg.ForgetSecrets()
+	}
 	if errors.Is(err, flag.ErrHelp) {
 		fmt.Print(config.Usage())
 		return 0
@@ -156,7 +160,9 @@ func (a *app) startWorkers(ctx context.Context) error {
 		return err
 	}
 	a.onStop(func() error { e.Close(); return nil })
-	workers, err := runner.Start(ctx, runner.Config{Service: a.svc, Engine: e, Workers: a.cfg.Workers, Log: a.log})
+	workers, err := runner.Start(ctx, runner.Config{
+		Service: a.svc, Engine: e, Workers: a.cfg.Workers, Models: providers.Tiers(a.cfg.Models, a.log), Log: a.log,
+	})
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,8 @@ type providerVariables struct {
 	anthropicKey, anthropicURL      string
 	openaiKey, openaiURL            string
 	geminiKey, googleKey, geminiURL string
-	project, location, credentials  string
+	project, credentials            string
+	location, region                string
 }
 
 // variable is the name and value of one of them.
@@ -74,7 +75,8 @@ func (c *Config) resolveTier(tier *model.Endpoint, other model.Endpoint) (err er
 		}
 	}
 	if tier.Provider == model.Vertex {
-		tier.Project, tier.Location, tier.CredentialsFile = c.providers.project, c.providers.location, c.providers.credentials
+		tier.Project, tier.CredentialsFile = c.providers.project, c.providers.credentials
+		tier.Location = cmp.Or(c.providers.location, c.providers.region, "global")
 	}
 	if price, known := c.prices[tier.String()]; known {
 		tier.Price = &price

@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -10,7 +11,7 @@ import (
 
 func TestModelSettingsAreRead(t *testing.T) {
 	c, err := load("--model-pictures", map[string]string{
-		"ROTE_MODEL": "openai/Qwen/qwen3:8b", "ROTE_MODEL_BASE_URL": "http://127.0.0.1:11434/v1/", "ROTE_MODEL_STRONG": "vertex/pro", "GOOGLE_CLOUD_PROJECT": "acme",
+		"ROTE_MODEL": "openai/Qwen/qwen3:8b", "ROTE_MODEL_BASE_URL": "http://127.0.0.1:11434/v1/", "ROTE_MODEL_STRONG": "vertex/pro", "GOOGLE_CLOUD_PROJECT": "acme", "GOOGLE_CLOUD_REGION": "eu",
 		"ROTE_MODEL_PRICES":     "openai/Qwen/qwen3:8b: input 0, output 0; vertex/pro: Input $1.25, output 10, cache read 0.125",
 		"ROTE_MODEL_RUN_BUDGET": "1 call, 1.5M tokens, $0.50", "ROTE_MODEL_DAY_BUDGET": "none", "ANTHROPIC_BASE_URL": "another program's",
 	})
@@ -19,7 +20,7 @@ func TestModelSettingsAreRead(t *testing.T) {
 	}
 	fast, strong := c.Models.Fast, c.Models.Strong
 	if fast.Name != "Qwen/qwen3:8b" || fast.BaseURL != "http://127.0.0.1:11434/v1" || *fast.Price != (model.Price{}) ||
-		strong.BaseURL != "" || strong.Project != "acme" || *strong.Price != (model.Price{Input: 1.25, Output: 10, CacheRead: 0.125, CacheWrite: 1.25}) ||
+		strong.BaseURL != "" || strong.Project != "acme" || strong.Location != "eu" || *strong.Price != (model.Price{Input: 1.25, Output: 10, CacheRead: 0.125, CacheWrite: 1.25}) ||
 		c.ModelRunBudget != (model.Budget{Calls: 1, Tokens: 1_500_000, Dollars: 0.5}) || c.ModelDayBudget != (model.Budget{}) ||
 		!c.ModelPictures || !c.ModelRepairs || c.ModelAudit || c.ModelPromptTokens != 8000 {
 		t.Errorf("got %+v", c)
@@ -78,5 +79,14 @@ func TestABadModelSettingSaysWhatToWrite(t *testing.T) {
 		if got := fmt.Sprint(err); !strings.Contains(got, c[0]) || !strings.Contains(got, c[2]) || strings.Contains(got, "c2hvcnQ") {
 			t.Errorf("%s=%s: got %s", c[0], c[1], got)
 		}
+	}
+}
+
+func TestSecretsLeaveTheEnvironmentUnlessTheyAreMapped(t *testing.T) {
+	t.Setenv("OPENAI_API_KEY", "o")
+	t.Setenv("GOOGLE_API_KEY", "g")
+	c := Config{SecretMap: map[string]MappedSecret{"maps": {Env: "GOOGLE_API_KEY"}}}
+	if err := c.ForgetSecrets(); err != nil || os.Getenv("OPENAI_API_KEY") != "" || os.Getenv("GOOGLE_API_KEY") != "g" {
+		t.Errorf("the wrong variables are left: %v", err)
 	}
 }
