@@ -87,6 +87,22 @@ linters:
             - github.com/rote/rote/internal/access
             - github.com/rote/rote/internal/netrule
             - github.com/rote/rote/internal/service
+        model:
+          list-mode: lax
+          files: ["${config-path}/internal/model/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/rote/rote/flow
+            - github.com/rote/rote/internal/model
+            - github.com/rote/rote/internal/words
+        sdks:
+          list-mode: lax
+          files: ["$all", "!${config-path}/internal/model/*/*.go", "!${config-path}/internal/app/*.go", "!${config-path}/bench/**"]
+          deny:
+            - {pkg: github.com/anthropics/, desc: &slow "the SDKs are slow to build, so only the server and the benchmarks link them"}
+            - {pkg: github.com/openai/, desc: *slow}
+            - {pkg: google.golang.org/genai, desc: *slow}
+            - {pkg: github.com/rote/rote/internal/model/, desc: *slow}
         runner:
           list-mode: lax
           files: ["${config-path}/runner/*.go", "!$test"]
