@@ -23,7 +23,11 @@ func (p *pass) useControl(ctx context.Context, at *place) error {
 	if err != nil {
 		return err
 	}
-	at.control = match.Describe(control)
+	if at.control = match.Describe(control); p.live != nil {
+		if err := p.live.beforeInput(ctx, at, &control); err != nil {
+			return err
+		}
+	}
 	listing := at.listing
 	err = p.refused(ctx, control, p.operate(ctx, at, control))
 	if p.grounds(step) && (err == nil || errors.Is(err, errHeld)) {

@@ -43,13 +43,10 @@ func (q *quest) writeLogin(ctx context.Context) (*recipe.Login, error) {
 	r.Steps, r.Extract, r.AlreadyDone = nil, nil, nil
 	named := q.base.Goal.Secrets()
 	for _, name := range slices.Sorted(maps.Keys(q.in.Secrets)) {
-		secret, prefix := q.in.Secrets[name], recipe.SecretPrefix
-		if strings.HasPrefix(secret.Value, "otpauth://") || namesSeed.MatchString(name) && base32Seed.MatchString(secret.Value) {
-			prefix = recipe.TOTPPrefix
-		}
-		if (prefix == recipe.TOTPPrefix || typable(secret.Value)) && (slices.Contains(named, name) || len(named) == 0 && recipe.FitsAnyOrigin(secret.Origins, r.Origins[0])) {
+		secret := q.in.Secrets[name]
+		if ref := typedAs(name, secret); ref != "" && (slices.Contains(named, name) || len(named) == 0 && recipe.FitsAnyOrigin(secret.Origins, r.Origins[0])) {
 			// The pass takes its secrets from its steps, and drops these before it starts.
-			try.refs, r.Steps = append(try.refs, string(recipe.Ref(prefix+name))), append(r.Steps, recipe.Step{Verb: recipe.Type, Value: recipe.Ref(prefix + name)})
+			try.refs, r.Steps = append(try.refs, string(ref)), append(r.Steps, recipe.Step{Verb: recipe.Type, Value: ref})
 		}
 	}
 	if len(try.refs) == 0 {

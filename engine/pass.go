@@ -49,6 +49,8 @@ type pass struct {
 	mender *mender
 	// pilot, if set, takes the place of the flow's steps and extractors.
 	pilot func(context.Context) error
+	// live is set if that takes a caller's steps.
+	live *Browser
 	// latest is the picture of the step that was begun last, for an approver.
 	latest atomic.Pointer[[]byte]
 	// passwords are the secrets that went into password fields.
@@ -111,7 +113,7 @@ func (p *pass) run(ctx context.Context) error {
 	err := p.consultAccount(ctx)
 	cfg := policy.Config{
 		Recipe: p.recipe, Kind: p.kind, Redactor: p.redactor, Note: p.log.queue, Operation: cmp.Or(p.in.Operation, rand.Text()),
-		Journal: func(w flow.Write) error { return p.release(ctx, w) }, Trial: p.onTrial(), Exploring: p.pilot != nil,
+		Journal: func(w flow.Write) error { return p.release(ctx, w) }, Trial: p.onTrial(), Exploring: p.pilot != nil, Live: p.live != nil,
 	}
 	asking, stopAsking := context.WithCancel(ctx)
 	defer stopAsking()
@@ -176,6 +178,9 @@ func (p *pass) openPage(ctx context.Context, saved *savedSession) error {
 	b := p.recipe.Browser
 	opts := browser.Options{Proxy: p.gate.URL(), Locale: b.Locale, Timezone: b.Timezone, Width: b.Width, Height: b.Height, Scripts: observe.Scripts()}
 	opts.KeepBodies = slices.ContainsFunc(p.recipe.Extractors(), func(e *recipe.Extractor) bool { return e.Response != nil })
+	if p.live != nil {
+		opts.KeepBodies, opts.KeepLogs = true, true
+	}
 	if saved != nil {
 		opts.State = stateFor(saved.Browser, p.recipe.Origins)
 		p.maskState(opts.State)

@@ -23,6 +23,16 @@ func typable(secret string) bool {
 	return secret != "" && len(secret) <= maxTyped && !untypable.MatchString(secret)
 }
 
+// typedAs returns the reference by which a step would type a secret or its code, or "" if none can.
+func typedAs(name string, secret Secret) recipe.Text {
+	if strings.HasPrefix(secret.Value, "otpauth://") || namesSeed.MatchString(name) && base32Seed.MatchString(secret.Value) {
+		return recipe.Ref(recipe.TOTPPrefix + name)
+	} else if typable(secret.Value) {
+		return recipe.Ref(recipe.SecretPrefix + name)
+	}
+	return ""
+}
+
 // takeSecrets checks the run's secrets, and sets up all that follows from them. Only those that steps type join p.values.
 func (p *pass) takeSecrets() error {
 	r, s := p.recipe, &p.session

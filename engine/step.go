@@ -43,6 +43,8 @@ type place struct {
 	outcome *checks
 	// confirmer is the button that the page asks for before it sends the step's write.
 	confirmer match.Guess
+	// confirmed describes the control that an approver has let a live browser press.
+	confirmed string
 	// begun is when it was first given input, and document to which.
 	begun    time.Time
 	document int

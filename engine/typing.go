@@ -103,6 +103,11 @@ func (p *pass) checkEntries(changes []observe.Change) error {
 const keys = "keyboard"
 
 func (p *pass) press(ctx context.Context, at *place) error {
+	if p.live != nil {
+		if err := p.live.beforeInput(ctx, at, nil); err != nil {
+			return err
+		}
+	}
 	step := at.step
 	dialog, err := observe.DialogHasKeys(ctx, p.page)
 	if err != nil {

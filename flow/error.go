@@ -26,6 +26,8 @@ const (
 	CodeWriteLimit     Code = "write_limit"
 	CodeQuarantined    Code = "quarantined"
 	CodeStale          Code = "stale"
+	CodeStaleRef       Code = "stale_ref"
+	CodeWriteHeld      Code = "write_held"
 )
 
 // Codes of a run that failed.
@@ -108,7 +110,7 @@ func CodeOf(err error) Code {
 var httpStatus = map[Code]int{
 	CodeInvalidFlow: 422, CodeInvalidParams: 422, CodeInvalidRequest: 422, CodeSecretUnavailable: 422,
 	CodeNotApproved: 409, CodeArchived: 409, CodeConflict: 409, CodeWriteUnknown: 409, CodeWritesStopped: 409, CodeWriteLimit: 429,
-	CodeQuarantined: 409, CodeStale: 409,
+	CodeQuarantined: 409, CodeStale: 409, CodeStaleRef: 409, CodeWriteHeld: 409,
 	CodeUnauthorized: 401, CodeForbidden: 403, CodeNotFound: 404, CodeTooLarge: 413,
 }
 

@@ -77,6 +77,8 @@ const (
 	DecisionBlock Decision = "block"
 	// DecisionRead lets it pass, and with it all that the Question's Rule covers.
 	DecisionRead Decision = "read"
+	// DecisionIgnore has a live browser block all that the Question's Rule covers.
+	DecisionIgnore Decision = "ignore"
 )
 
 // QuestionKind says what a run waits for. Later releases may add kinds.
@@ -88,6 +90,8 @@ const (
 	QuestionRequest QuestionKind = "request"
 	// QuestionCode asks for a one-time code that the login needs.
 	QuestionCode QuestionKind = "code"
+	// QuestionPress asks an approver whether a live browser may press a control.
+	QuestionPress QuestionKind = "press"
 )
 
 // Question is what a run has paused at.
@@ -95,6 +99,8 @@ type Question struct {
 	// ID names this one question: an answer cannot reach any other.
 	ID   string       `json:"id"`
 	Kind QuestionKind `json:"kind"`
+	// Digest covers the ID, and the method, address and every byte of the body of a request, or the control that is to be pressed.
+	Digest string `json:"digest,omitempty"`
 	// Request and Choices are those of a QuestionRequest.
 	Request Write      `json:"request,omitzero"`
 	Choices []Decision `json:"choices,omitempty"`

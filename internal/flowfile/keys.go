@@ -51,3 +51,8 @@ func (s *scanner) key() recipe.Text {
 	s.fault = &fault{fmt.Sprintf("%q is not a key", words.Clip(written, 40)), "to press a button write `click \"…\"`; for a key, " + words.Suggest(name, keys)}
 	return ""
 }
+
+// Presses reports whether a key, as a step spells it, presses the button that has the focus or submits a form.
+func Presses(key string) bool {
+	return strings.HasSuffix(key, "Enter") || strings.HasSuffix(key, "Space")
+}

@@ -161,17 +161,3 @@ func (n *node) inline(inBrackets bool) string {
 	}
 	return strconv.Quote(n.text)
 }
-
-// CheckStep says why a flow could not have the step, or returns "". It does not judge the step's place among others.
-func CheckStep(flow *recipe.Recipe, step recipe.Step, inLogin bool) string {
-	r := &reader{recipe: &recipe.Recipe{URL: flow.URL, Origins: flow.Origins, Params: flow.Params}}
-	if inLogin {
-		r.recipe.Login = &recipe.Login{}
-	}
-	if read, ok := (&stepList{reader: r}).sentence(textNode(step.String()), false); len(r.problems) > 0 {
-		return r.problems[0].Cause
-	} else if !ok || read.String() != step.String() {
-		return "it cannot be written as a step"
-	}
-	return ""
-}

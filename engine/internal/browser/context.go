@@ -15,6 +15,8 @@ type Options struct {
 	Scripts          Scripts
 	// KeepBodies lets Body read what the page has fetched.
 	KeepBodies bool
+	// KeepLogs fills Console and Exchanges.
+	KeepLogs bool
 	// State is what the context starts with.
 	State State
 }

@@ -49,6 +49,13 @@ func (d *dialogs) Dialogs() []Dialog {
 	return d.opened
 }
 
+// ForgetDialogs empties that list.
+func (d *dialogs) ForgetDialogs() {
+	d.dialogsMu.Lock()
+	defer d.dialogsMu.Unlock()
+	d.opened = nil
+}
+
 func (d *dialogs) onDialog(open playwright.Dialog) {
 	d.dialogsMu.Lock()
 	defer d.dialogsMu.Unlock()

@@ -21,6 +21,7 @@ type Scripts struct {
 type Page struct {
 	*tab
 	dialogs
+	logs
 
 	pool    *Pool
 	in      *instance
@@ -38,7 +39,7 @@ type Page struct {
 }
 
 func newPage(pool *Pool, in *instance, opts Options) (_ *Page, err error) {
-	p := &Page{pool: pool, in: in, scripts: opts.Scripts, keepBodies: opts.KeepBodies}
+	p := &Page{pool: pool, in: in, scripts: opts.Scripts, keepBodies: opts.KeepBodies, logs: logs{keepLogs: opts.KeepLogs}}
 	if p.context, err = newContext(in, opts); err != nil {
 		return nil, err
 	}
@@ -85,8 +86,8 @@ type Tab struct {
 	// Number counts the tabs that have ever been opened, from 0.
 	Number     int
 	URL, Title string
-	// Used is true if the run has been in it.
-	Used bool
+	// Used is true if the run has been in it, and Current if it is now.
+	Used, Current bool
 }
 
 // Tabs lists the open tabs, oldest first.
@@ -95,7 +96,7 @@ func (p *Page) Tabs(ctx context.Context) []Tab {
 	for i, t := range p.allTabs() {
 		// A tab that gives no title has just been closed, or is between documents.
 		if title, err := until(ctx, t.page.Title); err == nil && !t.isClosed() {
-			open = append(open, Tab{Number: i, URL: t.page.URL(), Title: title, Used: slices.Contains(p.used, t)})
+			open = append(open, Tab{Number: i, URL: t.page.URL(), Title: title, Used: slices.Contains(p.used, t), Current: t == p.tab})
 		}
 	}
 	return open

@@ -117,8 +117,14 @@ func (t *tab) onEvent(event map[string]any) {
 		t.parents[get[string](params, "frameId")] = get[string](params, "parentFrameId")
 	case "Page.fileChooserOpened":
 		t.choosers = append(t.choosers, chooser{get[string](params, "frameId"), get[float64](params, "backendNodeId")})
+	case "Runtime.consoleAPICalled", "Runtime.exceptionThrown":
+		if t.owner.keepLogs {
+			t.owner.noteLogged(method, params)
+		}
 	default:
-		t.record(method, params, t.mainFrame)
+		if t.record(method, params, t.mainFrame); t.owner.keepLogs && method == "Network.requestWillBeSent" {
+			t.owner.noteExchange(t.Network, get[string](params, "requestId"))
+		}
 	}
 }
 

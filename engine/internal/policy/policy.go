@@ -30,8 +30,9 @@ type Config struct {
 	Ask func(q flow.Question, withdrawn <-chan struct{}) (flow.Decision, error)
 	// Trial is true for a pass that tries a repair, and so may have to learn a write's new shape.
 	Trial bool
-	// Exploring is true for a pass in which a model picks the steps.
-	Exploring bool
+	// Exploring is true for a pass whose steps no author has written. Live is true for a watched one of those, which asks
+	// only about what its steps set off, and goes on whatever the answer.
+	Exploring, Live bool
 	// Note is told of each decision on a request that is not a plain read. It must not block.
 	Note func(flow.Event)
 }
@@ -52,11 +53,13 @@ type Policy struct {
 	reviewed  bool
 	shut      bool
 	violation error
-	signIn    signIn
-	strays    []Stray
-	noted     map[string]bool
-	held      []Held
-	releases  []*Release
+	// mishap is what would have been a violation, were the pass not a live one.
+	mishap   error
+	signIn   signIn
+	strays   []Stray
+	noted    map[string]bool
+	held     []Held
+	releases []*Release
 	// released counts the releases of each step, in all its turns.
 	released map[int]int
 	refused  []Refused
@@ -93,7 +96,9 @@ func (p *Policy) Err() (err error) {
 }
 
 func (p *Policy) violate(err error) {
-	if p.violation == nil {
+	if p.cfg.Live {
+		p.mishap = err
+	} else if p.violation == nil {
 		p.violation = err
 	}
 }
@@ -204,13 +209,17 @@ func (p *Policy) judge(r request) ruling {
 		return p.write(r, slot{w, -1})
 	case !unsafe && r.Navigation() && !r.ours:
 		p.note(r, "blocked", "pages open only on the flow's origins")
-		p.turnedAway = Passed{r.method, r.URL, time.Now()}
+		if p.turnedAway = (Passed{r.method, r.URL, time.Now()}); p.cfg.Live {
+			return keepPage(r)
+		}
 		return block
 	case !unsafe && r.targets(p.shapes) && p.writesByGet(r):
 		p.note(r, "blocked", "it has the address of a write")
 		return keepPage(r)
 	case !unsafe && p.suspect(r):
-		p.stray(r, true)
+		if ruled := p.stray(r, true); ruled.question != nil {
+			return ruled
+		}
 		return keepPage(r)
 	case !unsafe:
 		if dest := r.Header.Get("Sec-Fetch-Dest"); writing && r.ours && (dest == "" || dest == "empty") {

@@ -2,6 +2,8 @@ package policy
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -57,6 +59,11 @@ func (r request) unsafe() bool { return !safe(r.method) || r.graphQL == mutation
 func (r request) coveredBy(rules []recipe.Rule) bool {
 	body := func(yield func(name, text string) bool) { r.parsed().Fields(yield) }
 	return slices.ContainsFunc(rules, func(rule recipe.Rule) bool { return rule.Covers(r.method, r.URL, body) })
+}
+
+// digest names this very request. The question's id keeps it from naming a later one that is alike, or giving away a short secret.
+func (r request) digest(id string) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%s\n%s", id, r.Method, r.URL, r.Body)))
 }
 
 func (r request) sameAddress(other request) bool {

@@ -99,7 +99,7 @@ func (p *Policy) signsIn(r request) bool {
 	if safe(r.method) {
 		return false
 	}
-	if p.cfg.Kind != flow.KindLearn {
+	if !p.learnsSignIn() {
 		return recipe.MatchAny(p.cfg.Recipe.Login.Requests, r.method, r.URL)
 	}
 	if r.Navigation() && (len(s.requests) > 0 || p.handsOver(r)) {
@@ -112,6 +112,8 @@ func (p *Policy) signsIn(r request) bool {
 	}
 	return slices.ContainsFunc(values, func(v shape.Value) bool { return s.wasTyped(v.Text) || s.wasIssued(v.Text) })
 }
+
+func (p *Policy) learnsSignIn() bool { return p.cfg.Kind == flow.KindLearn || p.cfg.Live }
 
 // handsOver reports whether r is a form that one of the flow's origins posts to another, as single sign-on does before anything is typed.
 func (p *Policy) handsOver(r request) bool {
@@ -159,7 +161,7 @@ func (p *Policy) passSignIn(r request) gate.Verdict {
 		p.signIn.requests = append(p.signIn.requests, rule)
 	}
 	p.note(r, "passed", "it signs in")
-	learning, attempt := p.cfg.Kind == flow.KindLearn, cmp.Or(p.signIn.attempt, &Attempt{})
+	learning, attempt := p.learnsSignIn(), cmp.Or(p.signIn.attempt, &Attempt{})
 	attempt.Sent, attempt.Open = true, attempt.Open+1
 	// A page's tokens are not kept: the page that follows a sign-in may use them for a write.
 	return gate.Verdict{Action: gate.Pass, Keep: learning && !r.Navigation(), Done: func(a gate.Answer) {
@@ -192,7 +194,7 @@ func (p *Policy) signInRule(r request) recipe.Rule {
 
 // passRead follows the redirects of a sign-in, which may hand the page a code to exchange.
 func (p *Policy) passRead() gate.Verdict {
-	if p.cfg.Kind == flow.KindLearn && p.signIn.active && len(p.signIn.requests) > 0 {
+	if p.learnsSignIn() && p.signIn.active && len(p.signIn.requests) > 0 {
 		return gate.Verdict{Action: gate.Pass, Done: p.noteIssued}
 	}
 	return pass

@@ -24,7 +24,7 @@ func (p *Policy) Strays() (strays []Stray) {
 }
 
 func (p *Policy) stray(r request, byStep bool) ruling {
-	if p.isNew(r) {
+	if p.isNew(r) && (byStep || !p.cfg.Live) {
 		return ruling{question: &question{slot: slot{p.lastWindow(), -1}}}
 	}
 	rule := p.ruleOf(r)
@@ -42,7 +42,9 @@ func (p *Policy) stray(r request, byStep bool) ruling {
 		return block
 	}
 	if !byStep {
-		p.note(r, "blocked", "no step set it off")
+		if p.note(r, "blocked", "no step set it off"); p.cfg.Live {
+			return keepPage(r)
+		}
 		return block
 	}
 	p.note(r, "blocked", "a step set it off, and no rule covers it")

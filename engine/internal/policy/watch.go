@@ -54,7 +54,7 @@ func (w *Window) standsInFor(r request) int {
 // What goes to other sites is blocked unasked, unless a write may depend on it.
 func (p *Policy) isNew(r request) bool {
 	w, known := p.window, p.cfg.Recipe.Background
-	return p.cfg.Ask != nil && p.violation == nil && !p.signIn.active && !r.coveredBy(known.Timers) && !r.coveredBy(known.Blocked) &&
+	return p.cfg.Ask != nil && p.violation == nil && (!p.signIn.active || p.cfg.Live) && !r.coveredBy(known.Timers) && !r.coveredBy(known.Blocked) &&
 		!r.coveredBy(p.decided.Ignore) && (r.ours || w != nil && (w.Write || w.Upload != nil) && !w.navigated)
 }
 
@@ -101,9 +101,9 @@ func (p *Policy) pose(r request, q question) (flow.Question, recipe.Rule) {
 	rule.Path = strings.Join(segments, "/")
 
 	w := p.describe(r, q.slot, flow.WriteHeld)
-	open := flow.Question{ID: w.ID, Choices: []flow.Decision{flow.DecisionBlock}}
+	open := flow.Question{ID: w.ID, Digest: r.digest(w.ID), Choices: []flow.Decision{flow.DecisionBlock}}
 	// A write needs a confirm after it.
-	if q.window != nil && q.window.Step <= slices.Max(append(p.cfg.Recipe.WriteSteps(), 0)) {
+	if q.window != nil && (p.cfg.Live || q.window.Step <= slices.Max(append(p.cfg.Recipe.WriteSteps(), 0))) {
 		open.Choices = slices.Insert(open.Choices, 0, flow.DecisionRelease)
 	}
 	if !q.needed {
@@ -112,6 +112,9 @@ func (p *Policy) pose(r request, q question) (flow.Question, recipe.Rule) {
 		usable := rule.Exact() || p.window == nil || !p.window.Write || p.sentAll(p.window)
 		if usable && r.graphQL != mutation && p.tellsFromWrites(rule, r) && !p.coversRelease(rule) && !r.coveredBy(p.cfg.Recipe.Writes) {
 			open.Choices = append(open.Choices, flow.DecisionRead)
+		}
+		if p.cfg.Live {
+			open.Choices = append(open.Choices, flow.DecisionIgnore)
 		}
 	}
 	switch {
@@ -151,6 +154,8 @@ func (p *Policy) obey(r request, q question, w flow.Write, decision flow.Decisio
 		p.decided.Reads = append(p.decided.Reads, rule)
 		p.note(r, "passed", "an approver marked it as a read")
 		return ruling{Verdict: pass}
+	case p.cfg.Live && decision == flow.DecisionBlock:
+		p.note(r, "blocked", "an approver blocked it")
 	case q.needed:
 		p.keepBack(w, flow.Errorf(flow.CodeWriteBlocked, "an approver blocked %s %s.", w.Method, w.URL), true)
 	default:

@@ -1,0 +1,235 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rote/rote/engine/internal/observe"
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/flowfile"
+	"github.com/rote/rote/internal/recipe"
+	"github.com/rote/rote/internal/words"
+)
+
+// refOrQuoted matches a ref, or a quoted text so that nothing in that is taken for one.
+var refOrQuoted = regexp.MustCompile(`"(\\.|[^"\\])*"|\B@e(\d{1,6})\b`)
+
+// refMark starts the name that stands for a ref while a step is read. No page's control has it.
+const refMark = "\U0010FFFD"
+
+// Act takes one step, and records it if it worked. A `confirm` is recorded after the latest write. While that
+// is held, it is not looked for. After the browser has declined a page's question, `accept` takes that step again.
+func (b *Browser) Act(ctx context.Context, a flow.Action) (flow.Effect, error) {
+	if b.held() != nil {
+		if step, err := b.readStep(a); err == nil && (step.Confirms() || step.Verb == recipe.FailOn) {
+			return flow.Effect{Step: step.String(), Said: "It is recorded unverified, since the write is held.", Held: b.held()}, b.addCheck(step)
+		}
+	}
+	return b.do(ctx, func(ctx context.Context) (flow.Effect, error) { return b.act(ctx, a) })
+}
+
+// readStep reads an action, and declares the parameters that it brings.
+func (b *Browser) readStep(a flow.Action) (recipe.Step, error) {
+	text := refOrQuoted.ReplaceAllStringFunc(a.Step, func(part string) string {
+		if number, isRef := strings.CutPrefix(part, "@e"); isRef {
+			return `"` + refMark + number + `"`
+		}
+		return part
+	})
+	r, err := b.declare(a.Params)
+	if err != nil {
+		return recipe.Step{}, err
+	}
+	step, problem := flowfile.ReadStep(r, text, true)
+	switch {
+	case problem != nil:
+		return step, flow.Errorf(flow.CodeInvalidRequest, "%s. %s", problem.Cause, problem.Suggestion)
+	case step.Verb == recipe.RunScript:
+		return step, flow.Errorf(flow.CodeInvalidRequest, "a live browser runs no script, since one could read what the page keeps secret.")
+	case strings.Contains(string(step.Value)+fmt.Sprint(step.More), refMark):
+		return step, flow.Errorf(flow.CodeInvalidRequest, "a ref can stand only for a step's control, as in `click @e5` or `read the control @e5 as total`.")
+	}
+	return step, nil
+}
+
+func (b *Browser) act(ctx context.Context, a flow.Action) (flow.Effect, error) {
+	declined := b.declined
+	if strings.EqualFold(strings.TrimSpace(a.Step), string(recipe.Accept)) && declined != nil {
+		a.Step = declined[1].String()
+	}
+	step, err := b.readStep(a)
+	if err == nil {
+		err = b.adopt(a.Params, step)
+	}
+	if err != nil {
+		return flow.Effect{}, err
+	}
+	before, err := b.look(ctx)
+	if err != nil {
+		return flow.Effect{}, err
+	}
+	for _, t := range []**recipe.Target{&step.Target, &step.To} {
+		if number, err := strconv.Atoi(strings.TrimPrefix(string(cmp.Or(*t, &recipe.Target{}).Name), refMark)); err == nil && strings.HasPrefix(string((*t).Name), refMark) {
+			if *t, err = b.resolve(ctx, before, a.Snapshot, number, step); err != nil {
+				return flow.Effect{}, err
+			}
+		}
+	}
+	steps := []recipe.Step{step}
+	switch b.declined = nil; {
+	case step.Confirms():
+		return b.confirm(before, step)
+	case step.Verb == recipe.FailOn && b.lastWrite() >= 0:
+		return flow.Effect{Step: step.String(), Said: "It is recorded."}, b.addCheck(step)
+	case step.Answers() && declined == nil:
+		return flow.Effect{}, flow.Errorf(flow.CodeInvalidRequest, "no question of the browser's has been declined. In a dialog that the page draws, click its button.")
+	case step.Answers():
+		steps = []recipe.Step{declined[0], step}
+	}
+	return b.take(ctx, before, steps)
+}
+
+// take takes a step with its answers, and records them.
+func (b *Browser) take(ctx context.Context, before *view, steps []recipe.Step) (flow.Effect, error) {
+	p := b.p
+	b.signIn.page = before
+	if t := steps[0].Target; steps[0].Clicks() && len(t.Name.Refs()) == 0 {
+		p.policy.Pressing(t.Name.Expand(nil))
+		defer p.policy.Pressing("")
+	}
+	if steps[0].Acts() && steps[0].Target == nil && steps[0].Verb != recipe.Press && steps[0].Verb != recipe.Type {
+		b.signIn.pause(p)
+	}
+	p.page.ForgetDialogs()
+	p.alerts = nil
+	i, began, tabs, files, releases := len(p.recipe.Steps), time.Now(), p.page.Opened(), len(p.kept), len(p.policy.Releases())
+	p.recipe.Steps = append(p.recipe.Steps, steps...)
+	at := placeOf(flow.PhaseSteps, p.recipe.Steps, i)
+	b.change(func() { b.takingSteps, b.taking, b.signsIn = p.recipe.Steps[i:], steps[0].String(), false })
+	// The gate and the journal go by the steps' numbers, so one that fails keeps its own.
+	err := p.step(ctx, at)
+	err = cmp.Or(p.policy.Mishap(), err)
+	b.noteReleases()
+	for _, d := range p.page.Dialogs() {
+		if first, _, _ := strings.Cut(p.redactor.Message(d.Message), "\n"); d.Question && !d.Answered {
+			b.declined = []recipe.Step{*at.step, {Verb: recipe.Accept, Value: lastingPhrase(first, p.recipe.Spellings(p.values, ""))}}
+			err = flow.Errorf(flow.CodeDrift, "the page asked %s in a browser dialog, and Rote declined. To say yes, take the step `accept`.", p.quote(d.Message))
+		}
+	}
+	p.page.ForgetDialogs()
+	b.change(func() {
+		if err == nil {
+			b.recordTaken()
+		}
+		b.takingSteps = nil
+	})
+	if failure := p.asFailure(ctx, err); failure != nil {
+		if failure.Message = strings.TrimPrefix(failure.Message, fmt.Sprintf("step %d, ", at.number)); len(p.policy.Releases()) > releases {
+			failure.Message += " Its write was released, and may have arrived."
+		}
+		return flow.Effect{}, failure
+	}
+	effect := flow.Effect{Step: p.recipe.Steps[i].String()}
+	if name := at.step.Name; name != "" {
+		effect.Value, _ = json.Marshal(p.redactor.Field(name, p.values[name]))
+	}
+	after, err := p.view(ctx)
+	if err != nil {
+		return effect, err
+	}
+	said := []string{b.changeOf(before, after)}
+	for _, r := range p.policy.Releases()[releases:] {
+		if r.Answer != nil && r.Answer.Err == nil {
+			said = append(said, fmt.Sprintf("The site answered the write with status %d.", r.Answer.Status))
+		} else {
+			said = append(said, "The write was released, and the site has not answered it. Check whether it arrived.")
+		}
+	}
+	for _, alert := range p.alerts {
+		said = append(said, "The browser showed the alert "+p.quote(alert)+".")
+	}
+	if origin := p.policy.TurnedAway(began); origin != "" {
+		said = append(said, "It led to "+origin+", which is not one of the browser's origins, and was blocked.")
+	}
+	if p.page.Opened() > tabs && steps[0].Verb != recipe.Download && steps[0].Mode != recipe.InNewTab {
+		said = append(said, "It opened a tab. To go on there, take the step `switch to the new tab`.")
+	}
+	for _, f := range p.kept[files:] {
+		said = append(said, fmt.Sprintf("A saved flow keeps the file %s, of %d bytes.", p.quote(f.Name), len(f.Content)))
+	}
+	p.kept = p.kept[:files]
+	effect.Said = strings.Join(said, " ")
+	return effect, b.signIn.after(ctx, b, after)
+}
+
+func (b *Browser) changeOf(before, after *view) string {
+	fresh := newLines(toldControl.ReplaceAllString(before.text(), ""), toldControl.ReplaceAllString(after.text(), ""))
+	switch {
+	case after.address != before.address:
+		return "The page is now " + recipe.Quote(after.title) + "."
+	case after.text() == before.text():
+		return "Nothing on the page changed."
+	case len(fresh) > 0 && strings.TrimSpace(fresh[0]) != "":
+		return "The page now says " + recipe.Quote(words.Clip(fresh[0], 200)) + "."
+	}
+	return "The page's controls have changed."
+}
+
+// confirm records a check of the latest write, if the page agrees with it.
+func (b *Browser) confirm(page *view, step recipe.Step) (flow.Effect, error) {
+	effect := flow.Effect{Step: step.String(), Said: "The page agrees."}
+	b.mu.Lock()
+	i := b.lastWriteLocked()
+	sent := i >= 0 && b.steps[i].sent
+	b.mu.Unlock()
+	shown := len(b.p.phrase(step.Value).Affirmed(page.readable)) > 0
+	switch {
+	case !sent:
+		effect.Said = "It is recorded unverified, since the write was not sent."
+	case shown != (step.Verb == recipe.Confirm):
+		return flow.Effect{}, flow.Errorf(flow.CodeCheckFailed, "the page does not agree with `%s`, so it is not recorded.", step)
+	}
+	return effect, b.addCheck(step)
+}
+
+// beforeInput is asked before a live browser gives a control its input. Control is nil for a key.
+func (b *Browser) beforeInput(ctx context.Context, at *place, control *observe.Control) error {
+	if err := b.guardPress(ctx, at, control); err != nil {
+		return err
+	}
+	if control != nil && control.Password && at.step.Verb == recipe.Type && !at.step.Value.Confidential() {
+		secret := b.keepPassword(at.step.Value.Expand(b.p.values))
+		b.change(func() {
+			at.step.Value = secret
+			b.taking = at.step.String()
+		})
+	}
+	b.signIn.aboutTo(b, *at.step, control)
+	return nil
+}
+
+// keepPassword makes a secret of what is typed into a password field, and returns the reference to it.
+func (b *Browser) keepPassword(value string) recipe.Text {
+	p, name := b.p, "password"
+	for n := 2; p.in.Secrets[name].Value != "" && p.in.Secrets[name].Value != value; n++ {
+		name = fmt.Sprint("password_", n)
+	}
+	if p.in.Secrets == nil {
+		p.in.Secrets = map[string]Secret{}
+	}
+	secret := Secret{Value: value, Origins: []string{recipe.OriginOf(p.activity.URL)}}
+	if slices.Contains(b.request.Secrets, name) {
+		return recipe.Ref(recipe.SecretPrefix + name)
+	}
+	p.in.Secrets[name], p.secrets[name], p.values[recipe.SecretPrefix+name] = secret, value, value
+	p.redactor.Add(value)
+	b.change(func() { b.typedSecrets = append(b.typedSecrets, typedSecret{name, secret}) })
+	return recipe.Ref(recipe.SecretPrefix + name)
+}

@@ -1,0 +1,105 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/rote/rote/engine/internal/observe"
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/recipe"
+)
+
+// liveSignIn lets a live browser sign in with no approver, once, under the rules that hold for a model. A browser
+// that is signed in has every request held: a form that asks for the password again may well make a payment.
+type liveSignIn struct {
+	signInTry
+	// page is as it was before the step that is being taken.
+	page *view
+	// active is true while the gate lets the sign-in pass. Over is true once it never will again, and landed once the site has taken the password.
+	active, over, landed bool
+}
+
+// startFrom gives the browser a storage state to start with.
+func (b *Browser) startFrom(state json.RawMessage) (err error) {
+	if len(state) == 0 {
+		return nil
+	}
+	s, origins := &b.p.session, b.p.recipe.Origins
+	if s.current, err = importState("state", Secret{string(state), origins}, origins); err != nil {
+		return flow.Errorf(flow.CodeInvalidRequest, "the state is not a Playwright storage state with cookies or storage for the browser's origins.")
+	}
+	s.resumed, b.signIn.over, b.fromState = true, true, true
+	return nil
+}
+
+// aboutTo tells the gate whether a step that is about to get its input is a part of signing in.
+func (l *liveSignIn) aboutTo(b *Browser, step recipe.Step, control *observe.Control) {
+	p := b.p
+	var held *observe.Holding
+	if control != nil {
+		held = &observe.Holding{Control: *control}
+		// Groups are numbered anew by each listing.
+		for _, c := range l.page.controls {
+			if c.Role == control.Role && c.Name() == control.Name() && c.Field == control.Field && c.ID == control.ID && c.Form == control.Form {
+				held = &c
+			}
+		}
+	}
+	if l.over || !l.typed && step.Verb != recipe.Type || l.landed && step.Verb == recipe.Type && !l.isCode(step, held) || l.allows(p, l.page, l.asCode(step, held), held) != nil {
+		// What has been entered elsewhere could otherwise leave with the sign-in.
+		l.over = l.over || l.landed || step.Enters()
+		l.pause(p)
+		return
+	}
+	if !l.active {
+		l.active = true
+		p.policy.ResumeSigningIn()
+	}
+	if step.Verb == recipe.Type {
+		l.typed, l.document, l.form = true, p.page.Document(), held.Group
+		if p.policy.Typed(step.Value.Expand(p.values)); held.Password {
+			p.policy.Attempting()
+		}
+	}
+	b.change(func() { b.signsIn = true })
+}
+
+func (l *liveSignIn) isCode(step recipe.Step, c *observe.Holding) bool {
+	return step.Verb == recipe.Type && c != nil && !c.Password && l.landed && namesCode.MatchString(c.Name()+" "+c.Field+" "+c.ID)
+}
+
+// asCode returns a step that types a code by hand as the rules know it.
+func (l *liveSignIn) asCode(step recipe.Step, c *observe.Holding) recipe.Step {
+	if l.isCode(step, c) && !step.Value.Confidential() {
+		step.Value = recipe.Ref(recipe.AskPrefix + "code")
+	}
+	return step
+}
+
+func (l *liveSignIn) pause(p *pass) {
+	l.active = false
+	p.policy.SetSigningIn(false)
+}
+
+// after notes what a step has led to.
+func (l *liveSignIn) after(ctx context.Context, b *Browser, page *view) error {
+	p := b.p
+	all, err := observe.AllText(ctx, p.page)
+	for _, c := range page.controls {
+		all += "\n" + c.Name()
+	}
+	switch sent := l.active && l.passwordSent(p); {
+	case sent && page.asksPassword() && signOut.FindString(all) == "":
+		// A person may try again: the site counts the attempts as it would anywhere.
+		p.policy.SetSigningIn(true)
+	case sent:
+		l.landed = true
+		b.change(func() { b.noteSignedIn(p.activity.URL, p.address(p.activity.URL)) })
+	}
+	if text := signOut.FindString(all); text != "" && (l.landed || b.fromState) {
+		l.over = true
+		l.pause(p)
+		b.change(func() { b.check = text })
+	}
+	return err
+}
