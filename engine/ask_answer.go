@@ -72,12 +72,13 @@ func (a *answer) typed(reader extract.Reader) ([]extract.Object, error) {
 // answerTo asks for the question's answer, or for the part of it at a path. A list that is to be compiled has only its first rows.
 func (q *inquiry) answerTo(ctx context.Context, form recipe.Datum, path string) (*answer, error) {
 	prompt, omitted, err := q.prompt(ctx, answerInstructions, q.task(form, path)+q.formTask(form), answerSchema)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	} else if omitted > 0 && q.question.EachRun {
+	case omitted > 0 && q.question.EachRun:
 		return nil, flow.Errorf(flow.CodeIncomplete, "%s of the page do not fit into a prompt of %d tokens, so the answer could be a part of the truth. "+
 			"Narrow the page with a step, write the extractor's keys, or allow the model longer prompts.", words.Count(omitted, "line"), q.in.Models.promptTokens())
-	} else if q.question.EachRun && form.Type == recipe.TypeList {
+	case q.question.EachRun && form.Type == recipe.TypeList:
 		prompt.MaxTokens += words.Tokens(prompt.Text)
 	}
 	for {

@@ -101,7 +101,7 @@ func TestALiveBrowserSignsInHoldsItsWriteAndLeavesAFlow(t *testing.T) {
 	clear(p.secrets)
 	p.serve("/", "Desk", "")
 	p.serve("/home", signOut+`<form method=post action=/orders>`+codeField+qtyField+saveOrder+`</form><script>console.log('ready', 7)</script>`, "")
-	p.serve("/orders", signOut+`Order saved <dl><dt>Reference<dd>R-19</dl>`, "")
+	p.serve("/orders", signOut+`<p>Order saved <dl><dt>Reference<dd>R-19</dl>`, "")
 	l := p.openLive(flow.BrowserRequest{})
 	s := l.snap()
 	l.act(`type "` + user + `" into ` + l.ref(s, "Username", ""))

@@ -59,6 +59,7 @@ func TestSourceGivesTheSameExtractorAgain(t *testing.T) {
 		`{ask: a, table: Days, row: {Day: "{{yesterday as MMM D, YYYY}}"}, header: Orders, type: integer, optional: true}`,
 		`{ask: a, table: true, columns: {"null": A, b: {header: B, type: money, optional: true}}, next: "›"}`,
 		`{ask: a, cards: Orders, fields: {a: {heading: true}, b: {css: .b, text: "by *"}}, more: Load more}`,
+		`{ask: a, fields: {a: {label: A}}, schema: {type: object, properties: {a: {type: string}}}}`,
 		`{ask: a, table: true, columns: {a: A}, count: true, next: Next}`,
 		`{ask: a, fields: {a: {label: A, type: date}, b: {table: true, columns: {c: C}}}}`,
 	} {
@@ -68,6 +69,11 @@ func TestSourceGivesTheSameExtractorAgain(t *testing.T) {
 			if got := parse(want.Source()); !reflect.DeepEqual(got, want) || strings.Contains(want.Source(), "\n") {
 				t.Errorf("%s gives\n%+v, want\n%+v", want.Source(), got, want)
 			}
+		}
+		bare := e
+		bare.Ask, bare.Schema = "", nil
+		if again := bare.Answering(&question); !e.EachRun && !reflect.DeepEqual(again, e) {
+			t.Errorf("%s, compiled anew, is %s", source, again.Source())
 		}
 		if !question.Form().SameForm(e.Form()) && e.Form().Type != "" || question.Uncompiled() == e.EachRun {
 			t.Errorf("%s as a question is %s", source, question.Source())

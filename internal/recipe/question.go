@@ -20,7 +20,7 @@ func (e *Extractor) AsQuestion() Extractor {
 	if form := e.Form(); q.Schema == nil && form.IsValue() {
 		q.Type = form.Type
 	} else if q.Schema == nil {
-		q.Schema = form.jsonSchema()
+		q.Schema = form.learnedSchema()
 	}
 	return q
 }
@@ -28,10 +28,15 @@ func (e *Extractor) AsQuestion() Extractor {
 // Answering returns the compiled extractor with its question. A schema that only AsQuestion gave is left out again.
 func (e Extractor) Answering(q *Extractor) Extractor {
 	e.Name, e.Ask, e.Optional = q.Name, q.Ask, e.Optional || q.Optional
-	if !bytes.Equal(q.Schema, e.Form().jsonSchema()) {
+	if !bytes.Equal(q.Schema, e.Form().learnedSchema()) {
 		e.Schema = q.Schema
 	}
 	return e
+}
+
+// learnedSchema has a mark, since the same schema of an author's would be a promise: it forbids nulls.
+func (d Datum) learnedSchema() []byte {
+	return append(bytes.TrimSuffix(d.jsonSchema(), []byte("}")), `,"$comment":"as learned"}`...)
 }
 
 func sameQuestion(a, b Extractor) bool {
