@@ -32,7 +32,7 @@ func (r Review) Authorship() string {
 	}
 	s := "A model wrote " + cmp.Or(strings.Join(parts, ", "), "parts of this flow") + "."
 	if slices.Contains(r.Written.Parts, "steps") && r.Plan.Writes() {
-		s += " It also proposed the `confirm`, which no run that holds its write can check."
+		s += " It also proposed the `confirm`."
 	}
 	return s
 }

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"fmt"
 	"net/http"
 	"strings"
 
@@ -62,8 +61,4 @@ func learningStage(explored, rest []flow.Event) string {
 		return "A model is looking for the steps. No write is sent."
 	}
 	return "Learning is about to begin. No write is sent."
-}
-
-func explorationSize(explored []flow.Event) string {
-	return fmt.Sprint(count(len(eventsOf(explored, flow.EventStep)), "step"), " tried")
 }
