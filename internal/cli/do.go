@@ -74,7 +74,7 @@ func (c *cli) do(ctx context.Context, e errand) (err error) {
 	}
 	r, err := c.review(ctx, args)
 	if err == nil {
-		err = cmp.Or(c.fits(ctx, r, wanted), keepsSpelling(r.Plan, e.Params))
+		err = cmp.Or(fits(r, wanted), keepsSpelling(r.Plan, e.Params))
 	}
 	switch {
 	case err != nil:
@@ -101,7 +101,9 @@ func (c *cli) learnGoal(ctx context.Context, name string, e errand) (flow.Run, e
 	}
 	if err == nil && run.Status != flow.StatusSucceeded {
 		err = c.conclude(ctx, run, e.runFlags, nil)
-		c.progress("\nNothing was learned. The flow is kept for its log, until: rote archive %s", name)
+		if versions, unknown := c.api.Versions(ctx, name); unknown == nil && len(versions) == 0 {
+			c.progress("\nNothing was learned. The flow is kept for its log; to put it away: rote archive %s", name)
+		}
 	}
 	return run, err
 }

@@ -116,16 +116,12 @@ func allows(has, wants *recipe.Recipe) bool {
 		!slices.ContainsFunc(wants.Reads, func(rule recipe.Rule) bool { return !slices.Contains(has.Reads, rule) })
 }
 
-// fits refuses a version that was learned for something else, which a flow can have only if a person has edited its file.
-func (c *cli) fits(ctx context.Context, r flow.Review, wanted *flow.Flow) error {
+// fits refuses a version that was learned before the flow's file had this goal. A repair may have changed plain steps.
+func fits(r flow.Review, wanted *flow.Flow) error {
 	wants := recipeOf(wanted)
 	same := func(a flow.PlanStep, b recipe.Step) bool { return a.Text == b.String() }
-	if r.Plan.URL == string(wants.URL) && r.Plan.Goal == wanted.Goal() && (wants.Goal != "" || slices.EqualFunc(r.Plan.Steps[1:], wants.Steps, same)) {
+	if r.Plan.URL == string(wants.URL) && r.Plan.Goal == wanted.Goal() && (wants.Goal != "" || r.Repair != nil || slices.EqualFunc(r.Plan.Steps[1:], wants.Steps, same)) {
 		return nil
-	}
-	saved, err := c.api.Flow(ctx, r.Flow)
-	if err != nil || isStamped(saved.Source) && wants.Goal == "" { // a repair may have changed the steps
-		return err
 	}
 	return flow.Errorf(flow.CodeConflict, "version %s of %q was learned for another goal. Add --relearn, and approve the new version.", short(&r.Digest), r.Flow)
 }

@@ -52,6 +52,8 @@ func eventLine(e flow.Event) string {
 		}
 	case e.Type == flow.EventRequest:
 		rest = " (" + e.Detail + ")"
+	case e.Outcome == flow.OutcomeWarning:
+		rest = ": " + e.Detail
 	}
 	return strings.TrimRight(oneLine(fmt.Sprintf("%-9s %s%s", label, e.Message, rest)), " ")
 }
