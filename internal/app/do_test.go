@@ -2,6 +2,7 @@ package app_test
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/rote/rote/flow"
@@ -58,4 +59,6 @@ func TestDoLearnsPlainStepsOnceAndReplacesOnlyItsOwnFile(t *testing.T) {
 	if got := testkit.Must(s.api.Flow(t.Context(), first.Flow)).Source; got != edited {
 		t.Errorf("the file became:\n%s", got)
 	}
+	rote(0, "apply -", strings.Replace(edited, `goal: "click \"Shop`, `goal: "click \"Store`, 1))
+	rote(2, do+"-p n=8 --name "+first.Flow+strings.Replace(goal, "Shop", "Store", 1), "", "learned for another goal")
 }
