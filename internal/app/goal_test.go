@@ -85,7 +85,9 @@ func TestAPersonDescribesAFlowWatchesItBeLearnedAndEditsItsSteps(t *testing.T) {
 	t.Cleanup(resume)
 	s, site := launch(t, t.TempDir(), model.Env()...), testkit.NewSite(t)
 	site.Page("/", `<a href=/broken>Broken</a><form method=post action=/save><label>Note <input name=note></label><button>Save</button></form>`)
-	site.Handle("/broken", func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "It is broken", http.StatusInternalServerError) })
+	site.Handle("/broken", func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "It is broken", http.StatusInternalServerError)
+	})
 
 	p := newPerson(t)
 	p.ok(p.SetExtraHTTPHeaders(map[string]string{"Authorization": "Bearer " + testkit.Token}))

@@ -46,11 +46,12 @@ func isStamped(source string) bool {
 func (c *cli) prepare(ctx context.Context, wanted *flow.Flow, relearn bool) (learn bool, err error) {
 	name := wanted.Name()
 	saved, err := c.api.Flow(ctx, name)
-	if flow.CodeOf(err) == flow.CodeNotFound {
+	switch {
+	case flow.CodeOf(err) == flow.CodeNotFound:
 		return true, c.saveGoal(ctx, wanted)
-	} else if err != nil {
+	case err != nil:
 		return false, err
-	} else if saved.Health == flow.HealthArchived {
+	case saved.Health == flow.HealthArchived:
 		return false, flow.Errorf(flow.CodeArchived, "this goal's flow is archived. Restore it with `rote restore %s`, or give another --name.", name)
 	}
 	file, err := flow.Parse([]byte(saved.Source))
