@@ -47,6 +47,7 @@ type Engine struct {
 	authority *gate.Authority
 	dialer    gate.Dialer
 	totp      *totpClock
+	work      *work
 }
 
 // New starts the browser.
@@ -64,7 +65,7 @@ func New(ctx context.Context, opts Options) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{
-		opts: opts, dialer: gate.Dialer{Forbidden: opts.Forbidden, Roots: opts.RootCAs, Proxy: opts.Proxy},
+		opts: opts, work: newWork(), dialer: gate.Dialer{Forbidden: opts.Forbidden, Roots: opts.RootCAs, Proxy: opts.Proxy},
 		totp: &totpClock{now: time.Now, pause: pause, spent: map[string]time.Time{}},
 	}
 	if e.authority, err = gate.NewAuthority(); err != nil {
@@ -76,9 +77,6 @@ func New(ctx context.Context, opts Options) (*Engine, error) {
 	}
 	return e, nil
 }
-
-// Close stops the browser. Runs that are still going fail.
-func (e *Engine) Close() { e.pool.Close() }
 
 // Input is what one run is given.
 type Input struct {
@@ -206,7 +204,11 @@ func (e *Engine) Watch(ctx context.Context, v *flow.Version, in Input) (Result, 
 }
 
 func (e *Engine) run(ctx context.Context, kind flow.Kind, v *flow.Version, in Input) (Result, error) {
-	var err error
+	done, err := e.work.begin()
+	if err != nil {
+		return Result{}, err
+	}
+	defer done()
 	if in.Params, err = v.Bind(kind, in.Params); err != nil {
 		return Result{}, err
 	}

@@ -21,7 +21,11 @@ import (
 // Learn grounds a flow's steps on the site, holding its write, and proves the result with a second
 // run in a fresh browser context. It asks a model only for a goal that has no steps, and for questions.
 func (e *Engine) Learn(ctx context.Context, f *flow.Flow, in Input) (Result, error) {
-	var err error
+	done, err := e.work.begin()
+	if err != nil {
+		return Result{}, err
+	}
+	defer done()
 	if in.Params, err = f.Bind(in.Params); err != nil {
 		return Result{}, err
 	}

@@ -77,9 +77,15 @@ func (e *Engine) Open(ctx context.Context, req flow.BrowserRequest, in Input) (*
 	r.Steps, b.p.pilot, b.p.live = nil, b.serve, b
 	b.namer = &scout{quest: &quest{base: r}, values: b.p.values}
 
+	done, err := e.work.begin()
+	if err != nil {
+		return nil, err
+	}
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
 	b.stop = stop
 	go func() {
+		defer done()
+		defer context.AfterFunc(e.work.closing, stop)()
 		b.cause = b.p.run(life)
 		close(b.ended)
 	}()
