@@ -93,6 +93,8 @@ type Input struct {
 	Approver Approver
 	// Account, if set, keeps the session between runs, and keeps a refused sign-in from being repeated. Without it every run signs in.
 	Account Account
+	// AccountOf, if set, gives the Account of a flow whose login a model has just written.
+	AccountOf func(ctx context.Context, f *flow.Flow) (Account, error)
 	// AskCode must be set for a login that types {{ask.name}}. It returns the code, or an error once ctx has ended. Picture is a JPEG or nil.
 	AskCode func(ctx context.Context, question flow.Question, picture []byte) (string, error)
 	// Known are earlier repairs. After drift they are tried first, so that the same drift gives the same repair.

@@ -20,7 +20,7 @@ type signInTry struct {
 	// refs are the secrets and codes on offer, as a step spells them.
 	refs []string
 	// form is the group of the field that was last typed into, on the document with the number. Typed is false before any.
-	typed          bool
+	typed, refused bool
 	form, document int
 	// strangers has all the text of the pages that were seen before the password was sent, and latest that of the one on show.
 	strangers, latest string
@@ -37,7 +37,7 @@ var (
 	base32Seed    = regexp.MustCompile(`^[A-Za-z2-7 =-]{16,}$`)
 )
 
-// writeLogin has a model sign in, once, and returns the login that it comes to.
+// writeLogin has a model sign in, once, and returns the login that it comes to. If the site refuses that, it returns both.
 func (q *quest) writeLogin(ctx context.Context) (*recipe.Login, error) {
 	try, r := &signInTry{}, q.base.Clone()
 	r.Steps, r.Extract, r.AlreadyDone = nil, nil, nil
@@ -64,7 +64,9 @@ func (q *quest) writeLogin(ctx context.Context) (*recipe.Login, error) {
 		p.policy.SetSigningIn(true)
 		return s.lead(ctx, p)
 	})
-	if !errors.Is(err, errFinished) {
+	if flow.CodeOf(err) == flow.CodeAuthFailed && try.refused {
+		return &recipe.Login{Steps: s.steps(), Check: "unknown"}, within("signing in: ", err)
+	} else if !errors.Is(err, errFinished) {
 		return nil, within("signing in: ", err)
 	}
 	s.moves = slices.DeleteFunc(s.moves, func(m move) bool { return m.quiet && m.steps[0].Clicks() })
@@ -145,6 +147,7 @@ func (t *signInTry) moved(ctx context.Context, p *pass, after *view, step recipe
 	case attempt.Down != "" && !attempt.Denied:
 		return flow.Errorf(flow.CodeSiteUnavailable, "%s.", attempt.Down)
 	case attempt.Denied || after.asksPassword() && step.Verb != recipe.Type && len(signOut.FindString(all)) == 0:
+		t.refused = true
 		failure := flow.Errorf(flow.CodeAuthFailed, "the site refused the sign-in. Check the secrets, and the picture for what it said.")
 		return p.fail(ctx, flow.Event{Type: flow.EventStep, Message: "sign in"}, step.String(), failure)
 	case !slices.ContainsFunc(after.controls, func(c observe.Holding) bool { return c.Role == "textbox" && namesCode.MatchString(c.Name()) }):

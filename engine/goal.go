@@ -31,15 +31,9 @@ func (e *Engine) learnGoal(ctx context.Context, f *flow.Flow, in Input) (Result,
 	file, _ := flowfile.Parse([]byte(f.Source())) // it parsed before
 	g := &pursuit{file: file, quest: &quest{engine: e, base: ungrounded(f), in: in, purpose: flow.PurposeStep, task: f.Goal(), depth: file.Explore.Depth}}
 	if file.Explore.SignsIn {
-		var err error
-		if g.login, err = g.writeLogin(ctx); err != nil {
+		if err := g.signIn(ctx); err != nil {
 			return Result{}, err
 		}
-		signedIn, err := flow.Parse([]byte(file.Rewrite(flowfile.Additions{Login: g.login, Steps: []recipe.Step{{Verb: recipe.Reload}}})))
-		if err != nil {
-			return Result{}, flow.Errorf(flow.CodeGoalNotReached, "the login that the model wrote is no flow: %v", err)
-		}
-		g.base.Login = ungrounded(signedIn).Login
 	}
 	g.planner = g.newScout("")
 	var found []candidate
@@ -56,6 +50,32 @@ func (e *Engine) learnGoal(ctx context.Context, f *flow.Flow, in Input) (Result,
 		return Result{}, cmp.Or(failure, error(flow.Errorf(flow.CodeInterrupted, "the run was stopped.")))
 	}
 	return g.conclude(found), nil
+}
+
+// signIn has a model write the login, and takes up its account. A refused password is recorded there, so that no later run repeats it.
+func (g *pursuit) signIn(ctx context.Context) error {
+	login, failure := g.writeLogin(ctx)
+	if login == nil {
+		return failure
+	}
+	f, err := flow.Parse([]byte(g.file.Rewrite(flowfile.Additions{Login: login, Steps: []recipe.Step{{Verb: recipe.Reload}}})))
+	if err != nil {
+		return cmp.Or(failure, error(flow.Errorf(flow.CodeGoalNotReached, "the login that the model wrote is no flow: %v", err)))
+	}
+	if g.login, g.base.Login = login, ungrounded(f).Login; g.in.AccountOf != nil {
+		if g.in.Account, err = g.in.AccountOf(ctx, f); err != nil {
+			g.in.Account = nil
+			return cmp.Or(failure, error(flow.Errorf(flow.CodeInternal, "the site's account could not be looked up.")))
+		}
+	}
+	if failure == nil || g.in.Account == nil {
+		return failure
+	}
+	p, err := g.engine.newPass(flow.KindLearn, g.base, g.in)
+	if err != nil {
+		return failure
+	}
+	return p.recordRefusal(ctx, failure, sureRefusal, "")
 }
 
 // attempt returns the tries that were proved, and the failure of the last that was not.

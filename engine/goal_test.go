@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"slices"
@@ -71,7 +72,12 @@ func TestAModelSendsAWrongPasswordOnce(t *testing.T) {
 	p.setSecret("password", "not-the-password")
 	p.serve("/", "Welcome", "")
 	m := script(t, `type "Username" = {{secret.user}}`, `type "Password" = {{secret.password}}`, `press = Enter`)
-	p.fails(flow.CodeAuthFailed, "refused the sign-in")(p.learnAsking(engine.Models{Fast: m, Strong: m}, "goal: Log in and get the total\nexplore: {attempts: 3}"))
+	in := p.input(nil)
+	in.Models, in.AccountOf = engine.Models{Fast: m, Strong: m}, func(context.Context, *flow.Flow) (engine.Account, error) { return p.account, nil }
+	f := testkit.Must(flow.Parse([]byte("name: test\nurl: " + p.URL + "\ngoal: Log in and get the total\nexplore: {attempts: 3}")))
+	if p.fails(flow.CodeAuthFailed, "refused the sign-in", "will not sign in")(p.engine.Learn(t.Context(), f, in)); p.account.saved.Refusal == "" {
+		t.Error("the account has no refusal")
+	}
 	if sent := p.Unsafe(); len(sent) != 1 {
 		t.Errorf("the site received %v", sent)
 	}
@@ -227,7 +233,7 @@ func TestAnOverlongPageKeepsWhatTheGoalNeeds(t *testing.T) {
 
 func TestWithNoModelOnlyPlainStepsAreLearned(t *testing.T) {
 	r := shop(t)
-	r.wantData(r.learn(`goal: Click "Help", then click "Figures".`+"\n"+totalOnPage), `{"total":41}`)
+	r.wantData(r.learn(`goal: Click "Help", then click "Figures". Read "Total" as total, an integer`), `{"total":41}`)
 	r.fails(flow.CodeModelFailed, "ROTE_MODEL")(r.tryLearn("goal: Get the total"))
 	r.fails(flow.CodeSecretUnavailable, "rote secret set")(r.learnAsking(engine.Models{Fast: script(t)}, "goal: Sign in and get the total"))
 }

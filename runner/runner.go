@@ -154,6 +154,7 @@ func inputOf(ctx context.Context, claim *service.Claim, log *slog.Logger) engine
 	if in.AskCode = claim.AskCode; claim.Account != nil {
 		in.Account = claim.Account
 	}
+	in.AccountOf = func(ctx context.Context, f *flow.Flow) (engine.Account, error) { return claim.AccountOf(ctx, f) }
 	for name, secret := range claim.Secrets {
 		in.Secrets[name] = engine.Secret(secret)
 	}

@@ -1,6 +1,7 @@
 package flowfile
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -37,7 +38,9 @@ var signIn = regexp.MustCompile(`(?i)\b(sign(s|ed|ing)?|log(s|ged|ging)?)[ -]?(i
 func (r *reader) goal(f map[string]*node) *Explore {
 	n, rec := f["goal"], r.recipe
 	if steps := plainSteps(n); steps != nil && f["steps"] == nil {
-		f["steps"], n = steps, nil
+		if f["steps"], n = steps, nil; f["extract"] == nil {
+			f["extract"] = lastReads(steps)
+		}
 	}
 	if n != nil {
 		var lines []string
@@ -111,6 +114,25 @@ func plainSteps(goal *node) *node {
 		return nil
 	}
 	return &node{kind: list, line: goal.line, items: items}
+}
+
+// lastReads takes the reads by a label or a text off the end of a goal's steps, and returns them as extractors, or nil. A goal has no other way to give data.
+func lastReads(steps *node) (extract *node) {
+	for n := len(steps.items) - 1; n >= 0; n-- {
+		step, _ := parseStep(steps.items[n].text)
+		if step.Verb != recipe.ReadValue || step.Target != nil || step.Subject != "" {
+			break
+		}
+		keys, text := &node{kind: mapping, line: steps.line}, func(s string) *node { return &node{kind: scalar, line: steps.line, text: s} }
+		keys.set(map[bool]string{true: "text", false: "label"}[strings.Contains(string(step.Value), "*")], text(string(step.Value)))
+		keys.set("type", text(cmp.Or(step.Type, recipe.TypeString)))
+		for _, section := range step.More {
+			keys.set("in", text(string(section)))
+		}
+		extract = cmp.Or(extract, &node{kind: mapping, line: steps.line})
+		extract.keys, extract.items, steps.items = slices.Insert(extract.keys, 0, text(step.Name)), slices.Insert(extract.items, 0, keys), steps.items[:n]
+	}
+	return extract
 }
 
 func sentences(line string) (all []string) {

@@ -46,6 +46,12 @@ func (r *Recipe) Spellings(v Values, said string) (all []Spelling) {
 		if p.Type != TypeBoolean && p.Type != TypeList {
 			add(p.Name, p.Type == TypeDate)
 		}
+		// A short value counts after the word that the author puts before it.
+		for _, m := range regexp.MustCompile(`(\pL{3,} )`+regexp.QuoteMeta(string(Ref(p.Name)))).FindAllStringSubmatch(said, -1) {
+			if n := len(v[p.Name]); n > 0 && n <= 2 {
+				all = append(all, Spelling{m[1] + v[p.Name], Text(m[0])})
+			}
+		}
 	}
 	for _, name := range []string{"today", "yesterday", "tomorrow", "last_month_start", "last_month_end", "month_start", "month_end"} {
 		if _, isParam := r.Param(name); !isParam && strings.Contains(strings.ToLower(said), name) {
@@ -57,7 +63,7 @@ func (r *Recipe) Spellings(v Values, said string) (all []Spelling) {
 }
 
 // Generalise returns a literal text with references in the place of the values that it has. A value of a
-// character or two is on any page by chance, so it counts only as the whole text, or after a number sign.
+// character or two is on any page by chance, so it counts only as the whole text, after a number sign, or in the author's own phrase.
 func Generalise(literal string, spellings []Spelling) Text {
 	for i, s := range spellings {
 		if words.Fold(literal) == words.Fold(s.Text) {

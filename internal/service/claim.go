@@ -94,7 +94,7 @@ func (s *Service) Claim(ctx context.Context, id string) (*Claim, error) {
 		if err := claim.takeRepairs(ctx, tx, f, &r); err != nil {
 			return err
 		}
-		if claim.Account, err = claim.joinSiteAccount(ctx, tx); err != nil {
+		if claim.Account, err = claim.joinSiteAccount(ctx, tx, claim.Flow); err != nil {
 			return err
 		}
 		return tx.Transition(ctx, r.Run, f.ID, "Started.")

@@ -25,11 +25,16 @@ type SiteAccount struct {
 	id    string
 }
 
-// joinSiteAccount returns the account of the claim's flow, or nil if that does not sign in.
-func (c *Claim) joinSiteAccount(ctx context.Context, tx *store.Store) (*SiteAccount, error) {
+// AccountOf returns the account of the claim's flow as a model has rewritten it, with a login.
+func (c *Claim) AccountOf(ctx context.Context, written *flow.Flow) (*SiteAccount, error) {
+	return c.joinSiteAccount(ctx, c.svc.store, written)
+}
+
+// joinSiteAccount returns the account of a flow, or with nil of the claim's version. It is nil if that does not sign in.
+func (c *Claim) joinSiteAccount(ctx context.Context, tx *store.Store, f *flow.Flow) (*SiteAccount, error) {
 	var account recipe.Account
-	if c.Flow != nil {
-		file, _ := flowfile.Parse([]byte(c.Flow.Source())) // it parsed before
+	if f != nil {
+		file, _ := flowfile.Parse([]byte(f.Source())) // it parsed before
 		account = file.Recipe.Account()
 	} else {
 		account = recipeOf(c.Version).Account()
