@@ -23,10 +23,11 @@ type Browser struct {
 	// ended is closed once the context and its gate are, and cause says why.
 	ended chan struct{}
 	cause error
-	// snapshots, declined and signIn belong to that goroutine.
+	// snapshots, declined, signIn and told, which counts the releases that a caller has heard of, belong to that goroutine.
 	snapshots []snapshot
 	declined  []recipe.Step
 	signIn    liveSignIn
+	told      int
 
 	// deciding lets one question be open at a time.
 	deciding sync.Mutex
@@ -36,6 +37,9 @@ type Browser struct {
 	changed chan struct{}
 	current *job
 	open    *openQuestion
+	// questions are the latest, the open one among them.
+	questions []*openQuestion
+	files     []liveFile
 	record
 }
 
@@ -86,7 +90,11 @@ func (e *Engine) Open(ctx context.Context, req flow.BrowserRequest, in Input) (*
 	go func() {
 		defer done()
 		defer context.AfterFunc(e.work.closing, stop)()
-		b.cause = b.p.run(life)
+		if err := b.p.run(life); life.Err() == nil {
+			b.cause = err
+		}
+		// No confirm has spoken for these.
+		b.p.settleWrites(life, flow.WriteUnknown)
 		close(b.ended)
 	}()
 	_, err = b.do(ctx, func(ctx context.Context) (flow.Effect, error) {
@@ -176,15 +184,21 @@ func (b *Browser) do(ctx context.Context, work func(context.Context) (flow.Effec
 
 func (b *Browser) await(ctx context.Context, j *job) (flow.Effect, error) {
 	for {
-		changed := b.Changed()
-		if q := b.held(); q != nil {
-			b.mu.Lock()
-			defer b.mu.Unlock()
-			return flow.Effect{Step: b.taking, Said: q.Reason + " waits for an approver.", URL: b.address, Held: q}, nil
+		b.mu.Lock()
+		changed, held := b.changed, flow.Effect{}
+		if b.open != nil {
+			held = b.heldEffect()
+		}
+		b.mu.Unlock()
+		if isClosed(j.done) {
+			effect := j.effect
+			effect.Held = held.Held
+			return effect, j.err
+		} else if held.Held != nil {
+			return held, nil
 		}
 		select {
 		case <-j.done:
-			return j.effect, j.err
 		case <-changed:
 		case <-ctx.Done():
 			return flow.Effect{}, &flow.Error{Code: flow.CodeInterrupted, Message: "the call was stopped, and the browser may still carry it out."}
@@ -197,10 +211,12 @@ func readLive[T any](ctx context.Context, b *Browser, work func(context.Context)
 	answer := make(chan T, 1)
 	effect, err := b.do(ctx, func(ctx context.Context) (flow.Effect, error) {
 		value, err := work(ctx)
-		answer <- value
+		if err == nil {
+			answer <- value
+		}
 		return flow.Effect{}, err
 	})
-	if effect.Held != nil {
+	if effect.Held != nil && len(answer) == 0 {
 		return none, flow.Errorf(flow.CodeWriteHeld, "%s", effect.Said)
 	} else if err != nil {
 		return none, err
@@ -210,8 +226,5 @@ func readLive[T any](ctx context.Context, b *Browser, work func(context.Context)
 
 func (b *Browser) gone() error {
 	failure, _ := errors.AsType[*flow.Error](b.cause)
-	if failure == nil || failure.Code == flow.CodeInterrupted {
-		failure = nil
-	}
 	return cmp.Or(failure, flow.Errorf(flow.CodeNotFound, "the browser has been closed."))
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/rote/rote/engine/internal/observe"
+	"github.com/rote/rote/engine/internal/policy"
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/flowfile"
 	"github.com/rote/rote/internal/recipe"
@@ -26,7 +27,10 @@ const refMark = "\U0010FFFD"
 
 // Act takes one step, and records it if it worked. A `confirm` is recorded after the latest write. While that
 // is held, it is not looked for. After the browser has declined a page's question, `accept` takes that step again.
-func (b *Browser) Act(ctx context.Context, a flow.Action) (flow.Effect, error) {
+func (b *Browser) Act(ctx context.Context, a flow.Action) (_ flow.Effect, err error) {
+	if a.Params, err = liveParams(a.Params); err != nil {
+		return flow.Effect{}, err
+	}
 	if b.held() != nil {
 		if step, err := b.readStep(a); err == nil && (step.Confirms() || step.Verb == recipe.FailOn) {
 			return flow.Effect{Step: step.String(), Said: "It is recorded unverified, since the write is held.", Held: b.held()}, b.addCheck(step)
@@ -85,7 +89,7 @@ func (b *Browser) act(ctx context.Context, a flow.Action) (flow.Effect, error) {
 	steps := []recipe.Step{step}
 	switch b.declined = nil; {
 	case step.Confirms():
-		return b.confirm(before, step)
+		return b.confirm(ctx, before, step)
 	case step.Verb == recipe.FailOn && b.lastWrite() >= 0:
 		return flow.Effect{Step: step.String(), Said: "It is recorded."}, b.addCheck(step)
 	case step.Answers() && declined == nil:
@@ -109,14 +113,14 @@ func (b *Browser) take(ctx context.Context, before *view, steps []recipe.Step) (
 	}
 	p.page.ForgetDialogs()
 	p.alerts = nil
-	i, began, tabs, files, releases := len(p.recipe.Steps), time.Now(), p.page.Opened(), len(p.kept), len(p.policy.Releases())
+	i, began, tabs, releases := len(p.recipe.Steps), time.Now(), p.page.Opened(), len(p.policy.Releases())
 	p.recipe.Steps = append(p.recipe.Steps, steps...)
 	at := placeOf(flow.PhaseSteps, p.recipe.Steps, i)
 	b.change(func() { b.takingSteps, b.taking, b.signsIn = p.recipe.Steps[i:], steps[0].String(), false })
 	// The gate and the journal go by the steps' numbers, so one that fails keeps its own.
 	err := p.step(ctx, at)
 	err = cmp.Or(p.policy.Mishap(), err)
-	b.noteReleases()
+	files := b.keepFiles()
 	for _, d := range p.page.Dialogs() {
 		if first, _, _ := strings.Cut(p.redactor.Message(d.Message), "\n"); d.Question && !d.Answered {
 			b.declined = []recipe.Step{*at.step, {Verb: recipe.Accept, Value: lastingPhrase(first, p.recipe.Spellings(p.values, ""))}}
@@ -131,12 +135,13 @@ func (b *Browser) take(ctx context.Context, before *view, steps []recipe.Step) (
 		b.takingSteps = nil
 	})
 	if failure := p.asFailure(ctx, err); failure != nil {
-		if failure.Message = strings.TrimPrefix(failure.Message, fmt.Sprintf("step %d, ", at.number)); len(p.policy.Releases()) > releases {
+		if failure.Message = strings.TrimPrefix(failure.Message, fmt.Sprintf("step %d, ", at.number)); slices.ContainsFunc(p.policy.Releases()[releases:], func(r policy.Release) bool { return r.Sent }) {
 			failure.Message += " Its write was released, and may have arrived."
 		}
+		_, _ = b.tellWrites() // the failure has
 		return flow.Effect{}, failure
 	}
-	effect := flow.Effect{Step: p.recipe.Steps[i].String()}
+	effect := flow.Effect{Step: p.recipe.Steps[i].String(), Files: files}
 	if name := at.step.Name; name != "" {
 		effect.Value, _ = json.Marshal(p.redactor.Field(name, p.values[name]))
 	}
@@ -145,13 +150,6 @@ func (b *Browser) take(ctx context.Context, before *view, steps []recipe.Step) (
 		return effect, err
 	}
 	said := []string{b.changeOf(before, after)}
-	for _, r := range p.policy.Releases()[releases:] {
-		if r.Answer != nil && r.Answer.Err == nil {
-			said = append(said, fmt.Sprintf("The site answered the write with status %d.", r.Answer.Status))
-		} else {
-			said = append(said, "The write was released, and the site has not answered it. Check whether it arrived.")
-		}
-	}
 	for _, alert := range p.alerts {
 		said = append(said, "The browser showed the alert "+p.quote(alert)+".")
 	}
@@ -161,10 +159,9 @@ func (b *Browser) take(ctx context.Context, before *view, steps []recipe.Step) (
 	if p.page.Opened() > tabs && steps[0].Verb != recipe.Download && steps[0].Mode != recipe.InNewTab {
 		said = append(said, "It opened a tab. To go on there, take the step `switch to the new tab`.")
 	}
-	for _, f := range p.kept[files:] {
-		said = append(said, fmt.Sprintf("A saved flow keeps the file %s, of %d bytes.", p.quote(f.Name), len(f.Content)))
+	for _, f := range files {
+		said = append(said, fmt.Sprintf("It made the file %s, of %d bytes.", p.quote(f.Name), f.Size))
 	}
-	p.kept = p.kept[:files]
 	effect.Said = strings.Join(said, " ")
 	return effect, b.signIn.after(ctx, b, after)
 }
@@ -183,7 +180,7 @@ func (b *Browser) changeOf(before, after *view) string {
 }
 
 // confirm records a check of the latest write, if the page agrees with it.
-func (b *Browser) confirm(page *view, step recipe.Step) (flow.Effect, error) {
+func (b *Browser) confirm(ctx context.Context, page *view, step recipe.Step) (flow.Effect, error) {
 	effect := flow.Effect{Step: step.String(), Said: "The page agrees."}
 	b.mu.Lock()
 	i := b.lastWriteLocked()
@@ -195,6 +192,8 @@ func (b *Browser) confirm(page *view, step recipe.Step) (flow.Effect, error) {
 		effect.Said = "It is recorded unverified, since the write was not sent."
 	case shown != (step.Verb == recipe.Confirm):
 		return flow.Effect{}, flow.Errorf(flow.CodeCheckFailed, "the page does not agree with `%s`, so it is not recorded.", step)
+	default:
+		b.confirmWrites(ctx)
 	}
 	return effect, b.addCheck(step)
 }

@@ -19,6 +19,11 @@ type openQuestion struct {
 	flow.Question
 	picture []byte
 	answer  chan flow.Decision
+	// decision is under the Browser's lock. Over is closed once effect and err say what came of it.
+	decision flow.Decision
+	over     chan struct{}
+	effect   flow.Effect
+	err      error
 }
 
 func (b *Browser) held() *flow.Question {
@@ -42,18 +47,19 @@ func (a liveApprover) Decide(ctx context.Context, q flow.Question, picture []byt
 			q.Choices = slices.DeleteFunc(q.Choices, func(d flow.Decision) bool { return d == flow.DecisionRelease })
 		}
 	}
-	open := &openQuestion{q, picture, make(chan flow.Decision, 1)}
-	b.change(func() { b.open = open })
+	open := &openQuestion{Question: q, picture: picture, answer: make(chan flow.Decision, 1), over: make(chan struct{})}
+	b.change(func() {
+		b.open, b.questions = open, append(b.questions[max(0, len(b.questions)-keptQuestions+1):], open)
+	})
 	select {
 	case decision := <-open.answer:
 		return decision, nil
 	case <-ctx.Done():
 	}
-	// Decide takes the question away under the same lock, so an answer is either here or will be refused.
+	// Answer takes the question away under the same lock, so an answer is either here or will be refused.
 	b.change(func() {
 		if b.open == open {
-			b.open = nil
-			b.noteDecision(q, flow.DecisionBlock)
+			b.closeQuestion("", flow.Errorf(flow.CodeUndecided, "%s was not decided on in time, so it did not happen.", q.Reason))
 		}
 	})
 	select {
@@ -64,10 +70,16 @@ func (a liveApprover) Decide(ctx context.Context, q flow.Question, picture []byt
 	}
 }
 
-// Decide answers the open question, if that has the digest, and returns what then came of the action which raised it.
+// Decide is Answer and then Await.
 func (b *Browser) Decide(ctx context.Context, digest string, decision flow.Decision) (flow.Effect, error) {
-	var j *job
-	var err error
+	if err := b.Answer(digest, decision); err != nil {
+		return flow.Effect{}, err
+	}
+	return b.Await(ctx, digest)
+}
+
+// Answer decides the open question, if that has the digest.
+func (b *Browser) Answer(digest string, decision flow.Decision) (err error) {
 	b.change(func() {
 		switch open := b.open; {
 		case open == nil || open.Digest != digest:
@@ -75,15 +87,11 @@ func (b *Browser) Decide(ctx context.Context, digest string, decision flow.Decis
 		case !slices.Contains(open.Choices, decision):
 			err = flow.Errorf(flow.CodeInvalidRequest, "%q is not one of the choices, which are %q.", words.Clip(string(decision), 40), open.Choices)
 		default:
-			b.noteDecision(open.Question, decision)
-			j, b.open = b.current, nil
+			b.closeQuestion(decision, nil)
 			open.answer <- decision
 		}
 	})
-	if err != nil || j == nil {
-		return flow.Effect{}, err
-	}
-	return b.await(ctx, j)
+	return err
 }
 
 // Permit makes a rule of a live browser's for a request that a page sent on its own, as Decide does for one that is held.

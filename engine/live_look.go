@@ -39,11 +39,13 @@ func (b *Browser) Snapshot(ctx context.Context, req flow.SnapshotRequest) (flow.
 			return flow.Snapshot{}, err
 		}
 		shown := page.renderFor(cmp.Or(req.Tokens, snapshotTokens), req.Find, page.linesLike(req.Find))
-		s := flow.Snapshot{ID: 1, URL: page.address, Title: page.title, Omitted: shown.omitted, Controls: []flow.Control{}}
-		if n := len(b.snapshots); n > 0 {
-			s.ID = b.snapshots[n-1].id + 1
+		s := flow.Snapshot{URL: page.address, Title: page.title, Omitted: shown.omitted, Controls: []flow.Control{}}
+		if n := len(b.snapshots); !req.Aside {
+			if s.ID = 1; n > 0 {
+				s.ID = b.snapshots[n-1].id + 1
+			}
+			b.snapshots = append(b.snapshots[max(0, n-keptSnapshots+1):], snapshot{s.ID, page, shown.offered})
 		}
-		b.snapshots = append(b.snapshots[max(0, len(b.snapshots)-keptSnapshots+1):], snapshot{s.ID, page, shown.offered})
 		s.Text = strings.ReplaceAll(shown.text, "[@e", "(@e")
 		for i, c := range page.controls {
 			if ref := fmt.Sprint("@e", i+1); shown.offered[i+1] {

@@ -7,11 +7,30 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/rote/rote/engine/internal/shape"
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/recipe"
 )
+
+// liveParams returns an action's parameters with each file as an Upload. Any other value must be one that can be typed.
+func liveParams(given flow.Params) (flow.Params, error) {
+	params, uploads := flow.Params{}, given.Uploads()
+	for name, value := range given {
+		switch value := value.(type) {
+		case string, json.Number, int:
+			params[name] = value
+		case float64:
+			params[name] = json.Number(strconv.FormatFloat(value, 'f', -1, 64))
+		default:
+			if params[name] = uploads[name]; len(uploads[name].Content) == 0 {
+				return nil, flow.Errorf(flow.CodeInvalidParams, `parameter %q: give a text, a number, or a file of 1 byte to %d MiB as {"name": "a.pdf", "content": BASE64}.`, name, flow.MaxUploadBytes>>20)
+			}
+		}
+	}
+	return params, nil
+}
 
 // declare returns the flow so far, with the parameters of an action that it lacks.
 func (b *Browser) declare(params flow.Params) (*recipe.Recipe, error) {
@@ -39,7 +58,7 @@ func withParams(defined []flow.Definition, values flow.Params) []flow.Definition
 		switch value := values[name].(type) {
 		case flow.Upload:
 			keys["type"], keys["example"] = recipe.TypeFile, value.Name
-		case json.Number, float64, int:
+		case json.Number, int:
 			keys["type"] = recipe.TypeNumber
 		case string:
 			if _, err := recipe.Canonical(recipe.TypeDate, value); err == nil {

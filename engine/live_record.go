@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rote/rote/flow"
@@ -49,11 +50,14 @@ func (b *Browser) Recording() flow.Recording {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	r := flow.Recording{
-		URL: b.address, Title: b.title, Held: held, Steps: []flow.RecordedStep{}, Blocked: []string{},
+		URL: b.address, Title: b.title, Held: held, Steps: []flow.RecordedStep{}, Blocked: []string{}, Files: []flow.RunFile{},
 		Params: append([]flow.Definition{}, b.params...), Extract: append([]flow.Definition{}, b.extractors...), Writes: append([]flow.Write{}, b.writes...),
 	}
 	for _, s := range b.withHeld() {
 		r.Steps = append(r.Steps, flow.RecordedStep{ID: s.id, Text: s.step.String(), Login: s.login, Write: s.rules != nil})
+	}
+	for _, f := range b.files {
+		r.Files = append(r.Files, f.RunFile)
 	}
 	for _, rule := range b.blocked {
 		r.Blocked = append(r.Blocked, b.p.recipe.Line(rule))
@@ -120,7 +124,7 @@ func (b *Browser) noteDecision(q flow.Question, decision flow.Decision) {
 func (b *Browser) noteReleases() {
 	var writes []flow.Write
 	for _, r := range b.p.policy.Releases() {
-		if r.Sent {
+		if r.Write.State = cmp.Or(b.p.settled[r.Write.ID], r.Write.State); r.Sent {
 			writes = append(writes, r.Write)
 		}
 	}

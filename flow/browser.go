@@ -40,6 +40,8 @@ type SnapshotRequest struct {
 	Find string `json:"find,omitempty"`
 	// Tokens bounds the text. The default is 6,000.
 	Tokens int `json:"tokens,omitempty"`
+	// Aside is for one who only looks: the snapshot has no id, and refs go on meaning what they did.
+	Aside bool `json:"-"`
 }
 
 // Control is one that a Snapshot's text has.
@@ -69,6 +71,19 @@ type Effect struct {
 	Value json.RawMessage `json:"value,omitempty"`
 	// Held is set if the action has stopped for an approver. It goes on once that has decided.
 	Held *Question `json:"held"`
+	// Decision is the approver's, if the action had stopped. Pending is true while what comes of that is not known yet.
+	Decision Decision `json:"decision,omitempty"`
+	Pending  bool     `json:"pending,omitempty"`
+	// Files are those that the action made.
+	Files []RunFile `json:"files,omitempty"`
+}
+
+// BrowserInfo is a live browser on a server.
+type BrowserInfo struct {
+	Name     string    `json:"name"`
+	Owner    string    `json:"owner"`
+	OpenedAt time.Time `json:"opened_at"`
+	Recording
 }
 
 // Recording is where a live browser stands, and the flow that it has come to.
@@ -85,6 +100,8 @@ type Recording struct {
 	Writes []Write `json:"writes" nullable:"false"`
 	// Blocked has a rule for each unsafe request that a page sent on its own.
 	Blocked []string `json:"blocked" nullable:"false"`
+	// Files are the latest that its steps made.
+	Files []RunFile `json:"files" nullable:"false"`
 }
 
 // RecordedStep is a step of a Recording.
@@ -111,6 +128,13 @@ type DraftRequest struct {
 	Check string `json:"check,omitempty"`
 	// KeepSession has the flow start from the browser's cookies and storage as they are now, and not take the login's steps.
 	KeepSession bool `json:"keep_session,omitempty"`
+}
+
+// SaveRequest asks a server to store a recording as a flow, and to learn that.
+type SaveRequest struct {
+	DraftRequest
+	// Replace lets it take the place of a flow of that name, and of the secrets that are that flow's alone.
+	Replace bool `json:"replace,omitempty"`
 }
 
 // Tab is an open tab of a live browser.

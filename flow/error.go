@@ -28,6 +28,7 @@ const (
 	CodeStale          Code = "stale"
 	CodeStaleRef       Code = "stale_ref"
 	CodeWriteHeld      Code = "write_held"
+	CodeBrowserLimit   Code = "browser_limit"
 )
 
 // Codes of a run that failed.
@@ -91,7 +92,7 @@ func Errorf(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...), Retryable: slices.Contains(passing, code)}
 }
 
-var passing = []Code{CodeSiteUnavailable, CodeTimeout, CodeInterrupted, CodeBrowserFailed, CodeWritesStopped, CodeWriteLimit, CodeUndecided}
+var passing = []Code{CodeSiteUnavailable, CodeTimeout, CodeInterrupted, CodeBrowserFailed, CodeWritesStopped, CodeWriteLimit, CodeUndecided, CodeBrowserLimit}
 
 func (e *Error) Error() string { return e.Message }
 
@@ -111,7 +112,11 @@ var httpStatus = map[Code]int{
 	CodeInvalidFlow: 422, CodeInvalidParams: 422, CodeInvalidRequest: 422, CodeSecretUnavailable: 422,
 	CodeNotApproved: 409, CodeArchived: 409, CodeConflict: 409, CodeWriteUnknown: 409, CodeWritesStopped: 409, CodeWriteLimit: 429,
 	CodeQuarantined: 409, CodeStale: 409, CodeStaleRef: 409, CodeWriteHeld: 409,
-	CodeUnauthorized: 401, CodeForbidden: 403, CodeNotFound: 404, CodeTooLarge: 413,
+	CodeUnauthorized: 401, CodeForbidden: 403, CodeNotFound: 404, CodeTooLarge: 413, CodeBrowserLimit: 429,
+	// A live browser's action fails as a run does. None of these is a 5xx, which a proxy might send again.
+	CodeDrift: 422, CodeAmbiguous: 422, CodeRecordNotFound: 422, CodeCheckFailed: 422, CodeAuthFailed: 422, CodeChallenge: 422,
+	CodeOriginNotAllowed: 422, CodeContractViolated: 422, CodeIncomplete: 422, CodeSiteUnavailable: 422, CodeTimeout: 422,
+	CodeUnclassifiedRequest: 422, CodeUnapprovedWrite: 422, CodeWriteBlocked: 409, CodeUndecided: 409,
 }
 
 // HTTPStatus returns the status with which a server refuses a request for this reason.

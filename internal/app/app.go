@@ -17,7 +17,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/rote/rote/engine"
 	"github.com/rote/rote/internal/auth"
 	"github.com/rote/rote/internal/config"
 	"github.com/rote/rote/internal/install"
@@ -74,6 +73,7 @@ type app struct {
 	store     *store.Store
 	svc       *service.Service
 	auth      *auth.Auth
+	shared    sharedEngine
 }
 
 // errFatal marks the failure of a part that the server cannot run without.
@@ -86,7 +86,7 @@ func Run(ctx context.Context, cfg *config.Config, log *slog.Logger, out io.Write
 	a := &app{cfg: cfg, log: log, out: out, fail: fail}
 	var err error
 	for _, start := range []func(context.Context) error{
-		a.lockDataDir, a.listen, a.openStore, a.openService, a.startDemoPortal, a.startWorkers, a.startLoops, a.serve, a.seedDemo, a.greet,
+		a.lockDataDir, a.listen, a.openStore, a.openService, a.startDemoPortal, a.hostBrowsers, a.startWorkers, a.startLoops, a.serve, a.seedDemo, a.greet,
 	} {
 		if err = start(ctx); err != nil {
 			break
@@ -151,15 +151,10 @@ func (a *app) startWorkers(ctx context.Context) error {
 	if !a.cfg.Has(config.RoleWorker) || a.cfg.Workers == 0 {
 		return nil
 	}
-	e, err := engine.New(ctx, engine.Options{
-		Browser: a.cfg.Browser, Fetch: a.cfg.AutoInstall, Logger: a.log,
-		StepTimeout: a.cfg.StepTimeout, RunTimeout: a.cfg.RunTimeout, WatchTimeout: a.cfg.WatchTimeout,
-		Forbidden: ownAddress(a.listener.Addr()), RootCAs: a.cfg.RootCAs, Proxy: a.cfg.ProxyFor(),
-	})
+	e, err := a.engine(ctx)
 	if err != nil {
 		return err
 	}
-	a.onStop(func() error { e.Close(); return nil })
 	workers, err := runner.Start(ctx, runner.Config{
 		Service: a.svc, Engine: e, Workers: a.cfg.Workers, Models: providers.Tiers(a.cfg.Models, a.log), Log: a.log,
 	})

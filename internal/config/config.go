@@ -33,6 +33,8 @@ type Config struct {
 	AutoInstall                bool
 	StepTimeout, RunTimeout    time.Duration
 	WatchTimeout               time.Duration
+	Browsers                   int
+	BrowserIdle                time.Duration
 	RootCAs                    *x509.CertPool
 	Proxy                      *url.URL
 	NoProxy                    string
@@ -114,8 +116,12 @@ var Settings = []Setting{
 		into(func(c *Config) *time.Duration { return &c.StepTimeout }, duration)},
 	{"run-timeout", "10m", "Time limit of a run, not counting the time that it waits for a person or for another run to sign in.", false,
 		into(func(c *Config) *time.Duration { return &c.RunTimeout }, duration)},
-	{"watch-timeout", "10m", "How long a run waits for a one-time code, and a watched run for each decision unless its flow says.", false,
+	{"watch-timeout", "10m", "How long a run waits for a one-time code, a live browser for each decision, and a watched run too unless its flow says.", false,
 		into(func(c *Config) *time.Duration { return &c.WatchTimeout }, duration)},
+	{"browsers", "4", "Live browsers that this process keeps open at a time. 0 turns them off.", false,
+		into(func(c *Config) *int { return &c.Browsers }, workers)},
+	{"browser-idle", "15m", "How long a live browser stays open while nobody uses or watches it, and it holds nothing.", false,
+		into(func(c *Config) *time.Duration { return &c.BrowserIdle }, duration)},
 	{"ca-file", "", "A PEM file of private CAs, which are trusted for sites, models and webhooks as well as the system's.", false,
 		into(func(c *Config) **x509.CertPool { return &c.RootCAs }, certificates)},
 	{"upstream-proxy", "", "An http or https proxy through which sites, models and webhooks are reached, with a user name and password if it needs them.", true,

@@ -32,7 +32,7 @@ var (
 // Handler serves the metrics. If Postgres does not answer the scrape fails, which is itself an alert.
 func Handler(svc *service.Service) http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(fleet{svc}, delivery{svc}, drift{svc}, models{svc}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(fleet{svc}, delivery{svc}, drift{svc}, models{svc}, browsers{svc}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }
 

@@ -20,10 +20,8 @@ func mayWrite(ctx context.Context, tx *store.Store, f store.Flow, v *flow.Versio
 		return nil
 	}
 	r := recipeOf(v)
-	if stop, err := tx.WriteStop(ctx); err != nil {
+	if err := writesStopped(ctx, tx); err != nil {
 		return err
-	} else if stop.Stopped {
-		return flow.Errorf(flow.CodeWritesStopped, "%s has stopped all writes%s. An approver ends that with `rote writes resume`.", stop.By, because(stop.Reason))
 	}
 	if unknown, err := tx.UnknownWrites(ctx, f.ID); err != nil {
 		return err
@@ -54,6 +52,15 @@ func mayWrite(ctx context.Context, tx *store.Store, f store.Flow, v *flow.Versio
 			"so it must wait. The count starts again at midnight (%s). To allow more, %s", limit, sent, planned, zone, raise)
 	}
 	return err
+}
+
+func writesStopped(ctx context.Context, tx *store.Store) error {
+	if stop, err := tx.WriteStop(ctx); err != nil {
+		return err
+	} else if stop.Stopped {
+		return flow.Errorf(flow.CodeWritesStopped, "%s has stopped all writes%s. An approver ends that with `rote writes resume`.", stop.By, because(stop.Reason))
+	}
+	return nil
 }
 
 func because(reason string) string {

@@ -29,27 +29,29 @@ func (s *Service) SaveFlow(ctx context.Context, actor access.Actor, name string,
 		}
 		return flow.Detail{}, &flow.Error{Code: flow.CodeInvalidFlow, Message: problem.String(), Problems: []flow.Problem{problem}}
 	}
-	err = s.store.Tx(ctx, func(tx *store.Store) error {
-		before, err := tx.LockFlow(ctx, f.Name())
-		if err != nil && !errors.Is(err, store.ErrNotFound) {
-			return err
-		}
-		saved, err := tx.SaveFlow(ctx, f)
-		if err != nil {
-			return err
-		}
-		if saved.Archived {
-			return archived(saved)
-		}
-		if err := cmp.Or(setSchedules(ctx, tx, saved.ID, actor, f.Schedules()), tx.SetVouched(ctx, saved.ID, vouched(before, f, actor))); err != nil {
-			return err
-		}
-		return tx.Audit(ctx, actor.Name, "flow.save", f.Name(), f.Fingerprint())
-	})
+	err = s.store.Tx(ctx, func(tx *store.Store) error { return saveFlow(ctx, tx, actor, f) })
 	if err != nil {
 		return flow.Detail{}, err
 	}
 	return s.Flow(ctx, f.Name())
+}
+
+func saveFlow(ctx context.Context, tx *store.Store, actor access.Actor, f *flow.Flow) error {
+	before, err := tx.LockFlow(ctx, f.Name())
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	saved, err := tx.SaveFlow(ctx, f)
+	if err != nil {
+		return err
+	}
+	if saved.Archived {
+		return archived(saved)
+	}
+	if err := cmp.Or(setSchedules(ctx, tx, saved.ID, actor, f.Schedules()), tx.SetVouched(ctx, saved.ID, vouched(before, f, actor))); err != nil {
+		return err
+	}
+	return tx.Audit(ctx, actor.Name, "flow.save", f.Name(), f.Fingerprint())
 }
 
 // vouched returns the file's reads rules and scripts that an approver stands behind: those that did before, and those that one is adding now.

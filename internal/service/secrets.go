@@ -61,12 +61,23 @@ func checkSecretValue(value string) error {
 // PutSecret stores a secret that may go only to the origins, and, if flows is not empty, be used only by those.
 // The sessions and refusals of the accounts that sign in with it are dropped.
 func (s *Service) PutSecret(ctx context.Context, actor access.Actor, name, value string, origins, flows []string) (flow.SecretInfo, error) {
-	if err := cmp.Or(actor.MustAdminister(), s.mustBeStored(name), checkSecretValue(value)); err != nil {
+	if err := cmp.Or(actor.MustAdminister(), s.mustBeStored(name)); err != nil {
 		return flow.SecretInfo{}, err
 	}
+	secret, err := s.sealSecret(name, value, origins, flows)
+	if err != nil {
+		return flow.SecretInfo{}, err
+	}
+	return secret.SecretInfo, s.store.Tx(ctx, func(tx *store.Store) error { return putSecret(ctx, tx, actor, secret) })
+}
+
+func (s *Service) sealSecret(name, value string, origins, flows []string) (store.Secret, error) {
+	if err := checkSecretValue(value); err != nil {
+		return store.Secret{}, err
+	}
 	info := flow.SecretInfo{Name: name, Flows: append([]string{}, flows...), UpdatedAt: time.Now()}
-	invalid := func(format string, args ...any) (flow.SecretInfo, error) {
-		return info, flow.Errorf(flow.CodeInvalidRequest, format, args...)
+	invalid := func(format string, args ...any) (store.Secret, error) {
+		return store.Secret{}, flow.Errorf(flow.CodeInvalidRequest, format, args...)
 	}
 	for _, n := range append([]string{name}, flows...) {
 		if !flowfile.ValidName(n) {
@@ -83,12 +94,14 @@ func (s *Service) PutSecret(ctx context.Context, actor access.Actor, name, value
 		}
 		info.Origins = append(info.Origins, origin)
 	}
-	return info, s.store.Tx(ctx, func(tx *store.Store) error {
-		if err := tx.PutSecret(ctx, store.Secret{SecretInfo: info, Sealed: s.vault.seal([]byte(value), binding(info))}); err != nil {
-			return err
-		}
-		return cmp.Or(tx.ClearSiteAccountsOf(ctx, name), tx.Audit(ctx, actor.Name, "secret.set", name, strings.Join(info.Origins, " ")))
-	})
+	return store.Secret{SecretInfo: info, Sealed: s.vault.seal([]byte(value), binding(info))}, nil
+}
+
+func putSecret(ctx context.Context, tx *store.Store, actor access.Actor, secret store.Secret) error {
+	if err := tx.PutSecret(ctx, secret); err != nil {
+		return err
+	}
+	return cmp.Or(tx.ClearSiteAccountsOf(ctx, secret.Name), tx.Audit(ctx, actor.Name, "secret.set", secret.Name, strings.Join(secret.Origins, " ")))
 }
 
 // Secrets lists the secrets, without their values.

@@ -24,6 +24,8 @@ type Service struct {
 	mapped map[string]MappedSecret
 	models flow.ModelSettings
 
+	browsers browsers
+
 	mu sync.Mutex
 	// finished is closed and replaced whenever this process finishes a run.
 	finished chan struct{}

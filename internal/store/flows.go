@@ -45,6 +45,12 @@ func (s *Store) SaveFlow(ctx context.Context, f *flow.Flow) (Flow, error) {
 		f.Name(), f.Description(), f.Source(), f.Fingerprint(), f.Gauges())
 }
 
+// CreateFlow is SaveFlow for a name that must be new. If it is not, it returns ErrDuplicate.
+func (s *Store) CreateFlow(ctx context.Context, f *flow.Flow) error {
+	return s.exec(ctx, `INSERT INTO flows (name, description, source, fingerprint, gauges) VALUES ($1, $2, $3, $4, $5)`,
+		f.Name(), f.Description(), f.Source(), f.Fingerprint(), f.Gauges())
+}
+
 // SetCurrent makes a version the one that replays use, or with nil, none.
 func (s *Store) SetCurrent(ctx context.Context, flowID int64, digest *string) error {
 	return s.change(ctx, `UPDATE flows SET current_version = $2, pending_version = nullif(pending_version, $2), failed_canary = NULL WHERE id = $1`, flowID, digest)

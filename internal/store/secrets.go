@@ -22,6 +22,11 @@ func (s *Store) PutSecret(ctx context.Context, secret Secret) error {
 		secret.Name, secret.Sealed, secret.Origins, secret.Flows, secret.UpdatedAt)
 }
 
+// LockSecrets keeps others from changing any secret until the transaction ends.
+func (s *Store) LockSecrets(ctx context.Context) error {
+	return s.exec(ctx, `LOCK TABLE secrets IN SHARE ROW EXCLUSIVE MODE`)
+}
+
 // Secret returns the secret with the name.
 func (s *Store) Secret(ctx context.Context, name string) (Secret, error) {
 	return one(ctx, s, pgx.RowToStructByPos[Secret], `SELECT name, origins, flows, updated_at, false, sealed FROM secrets WHERE name = $1`, name)
