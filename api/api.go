@@ -55,6 +55,7 @@ func Handler(svc *service.Service, a *auth.Auth) http.Handler {
 	s.writeRoutes()
 	s.signInRoutes()
 	s.batchRoutes()
+	s.browserRoutes()
 	s.accessRoutes()
 	return router
 }
