@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -51,23 +50,8 @@ func (p *pass) maskState(state browser.State) {
 	}
 }
 
-// sentTo reports whether a browser sends the cookie to the host, or to one that a wildcard stands for.
-func sentTo(c browser.Cookie, host string) bool {
-	domain, wide := strings.CutPrefix(strings.ToLower(c.Domain), ".")
-	parent, wild := strings.CutPrefix(host, "*")
-	return strings.Trim(domain, "[]") == host || wide && strings.HasSuffix(host, "."+domain) || wild && strings.HasSuffix(domain, parent)
-}
-
 func sentToAny(c browser.Cookie, origins []string) bool {
-	return slices.ContainsFunc(origins, func(origin string) bool { return sentTo(c, hostOf(origin)) })
-}
-
-func hostOf(origin string) string {
-	u, err := url.Parse(origin)
-	if err != nil {
-		return ""
-	}
-	return u.Hostname()
+	return recipe.CookieGoesTo(c.Domain, origins)
 }
 
 // stateFor returns the part of a state that belongs to the origins.
@@ -149,10 +133,10 @@ func (p *pass) carryOver(before, now browser.State, all bool) (next browser.Stat
 func (p *pass) learnOutside(state browser.State) {
 	seen := &p.recipe.Login.Seen
 	p.session.fetched.Range(func(key, _ any) bool {
-		host := hostOf(key.(string))
-		sameSite := slices.ContainsFunc(p.recipe.Origins, func(origin string) bool { return recipe.SiteOf(hostOf(origin)) == recipe.SiteOf(host) })
+		host := recipe.HostOf(key.(string))
+		sameSite := slices.ContainsFunc(p.recipe.Origins, func(origin string) bool { return recipe.SiteOf(recipe.HostOf(origin)) == recipe.SiteOf(host) })
 		withheld := func(c browser.Cookie) bool {
-			return identifies(c) && sentTo(c, host) && !sentToAny(c, p.recipe.Origins)
+			return identifies(c) && sentToAny(c, []string{key.(string)}) && !sentToAny(c, p.recipe.Origins)
 		}
 		if sameSite && slices.ContainsFunc(state.Cookies, withheld) {
 			seen.Outside = max(seen.Outside, key.(string))

@@ -60,6 +60,7 @@ func Main(ctx context.Context, args []string, env Env) int {
 	root.AddCommand(c.repairCommands()...)
 	root.AddCommand(c.runCommands()...)
 	root.AddCommand(c.writeCommands()...)
+	root.AddCommand(c.browserCommand(), c.guideCommand())
 	root.AddCommand(c.signInCommands()...)
 	root.AddCommand(c.dataCommands()...)
 	root.AddCommand(c.contractCommands()...)
@@ -148,7 +149,7 @@ func (c *cli) report(err error) {
 }
 
 func (c *cli) printJSON(value any) error {
-	enc := json.NewEncoder(c.Out)
+	enc := json.NewEncoder(inertJSON{c.Out})
 	enc.SetIndent("", "  ")
 	enc.SetEscapeHTML(false)
 	return enc.Encode(value)

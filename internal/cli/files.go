@@ -69,13 +69,19 @@ func openDir(dir string) (*os.Root, error) {
 }
 
 func (c *cli) saveFiles(ctx context.Context, runID string, files []flow.RunFile, dir string) error {
+	fetch := func(ctx context.Context, id string) ([]byte, error) { return c.api.File(ctx, runID, id) }
+	return c.saveFrom(ctx, fetch, "rote files "+runID, files, dir)
+}
+
+// saveFrom saves files that fetch gives by their ids. Again is the command that lists them.
+func (c *cli) saveFrom(ctx context.Context, fetch func(context.Context, string) ([]byte, error), again string, files []flow.RunFile, dir string) error {
 	root, err := openDir(dir)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = root.Close() }()
 	for _, f := range files {
-		content, err := c.api.File(ctx, runID, f.ID)
+		content, err := fetch(ctx, f.ID)
 		if err == nil && fmt.Sprintf("%x", sha256.Sum256(content)) != f.SHA256 {
 			err = errors.New("what arrived does not have its SHA-256")
 		}
@@ -84,7 +90,7 @@ func (c *cli) saveFiles(ctx context.Context, runID string, files []flow.RunFile,
 			name, err = createNew(root, filepath.Base(f.Name), content)
 		}
 		if err != nil {
-			return fmt.Errorf("%q was not saved: %s. Try again with `rote files %s --save DIR`", f.Name, strings.TrimSuffix(c.explain(err), "."), runID)
+			return fmt.Errorf("%q was not saved: %s. Try again with `%s --save DIR`", f.Name, strings.TrimSuffix(c.explain(err), "."), again)
 		}
 		c.progress("Saved %s", filepath.Join(dir, name))
 	}

@@ -9,6 +9,7 @@ import (
 	"text/tabwriter"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/rote/rote/flow"
 )
@@ -21,6 +22,22 @@ func printable(s string) string {
 		}
 		return r
 	}, s)
+}
+
+// inertJSON spells out the control characters that JSON may hold as they are, and that a terminal obeys. It takes whole values.
+type inertJSON struct{ io.Writer }
+
+func (w inertJSON) Write(value []byte) (int, error) {
+	out := make([]byte, 0, len(value))
+	for _, r := range string(value) {
+		if r >= unicode.MaxASCII && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			out = fmt.Appendf(out, `\u%04x`, r)
+		} else {
+			out = utf8.AppendRune(out, r)
+		}
+	}
+	_, err := w.Writer.Write(out)
+	return len(value), err
 }
 
 // printer writes lines and aligned rows. Its errors show at flush.
