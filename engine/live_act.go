@@ -36,7 +36,12 @@ func (b *Browser) Act(ctx context.Context, a flow.Action) (_ flow.Effect, err er
 			return flow.Effect{Step: step.String(), Said: "It is recorded unverified, since the write is held.", Held: b.held()}, b.addCheck(step)
 		}
 	}
-	return b.do(ctx, func(ctx context.Context) (flow.Effect, error) { return b.act(ctx, a) })
+	return b.do(ctx, func(ctx context.Context) (flow.Effect, error) {
+		if len(a.Params) > 0 {
+			defer b.undoParams()()
+		}
+		return b.act(ctx, a)
+	})
 }
 
 // readStep reads an action, and declares the parameters that it brings.
@@ -204,6 +209,9 @@ func (b *Browser) beforeInput(ctx context.Context, at *place, control *observe.C
 		return err
 	}
 	if control != nil && control.Password && at.step.Verb == recipe.Type && !at.step.Value.Confidential() {
+		if slices.ContainsFunc(at.step.Value.Refs(), func(ref string) bool { _, isParam := b.p.recipe.Param(ref); return isParam }) {
+			return flow.Errorf(flow.CodeInvalidRequest, "a password cannot be a parameter, which every run shows. Type it as a text, and it is kept as a secret.")
+		}
 		secret := b.keepPassword(at.step.Value.Expand(b.p.values))
 		b.change(func() {
 			at.step.Value = secret

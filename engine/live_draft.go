@@ -35,6 +35,7 @@ func (b *Browser) Draft(ctx context.Context, req flow.DraftRequest) (Draft, erro
 			own = append(own, s.step)
 		}
 	}
+	r.params = r.usedParams(steps)
 	parts := r.parts(req)
 	if err := declareWrites(&parts, steps); err != nil {
 		return Draft{}, err

@@ -11,14 +11,16 @@ import (
 	"github.com/rote/rote/flow"
 )
 
-// keptQuestions is how many of the latest questions Await knows.
-const keptQuestions = 32
+// Await knows so many of the latest questions, and each by so short a start of its digest.
+const keptQuestions, shortestDigest = 32, 8
 
 // Await waits until the question with the digest is closed, and returns what then came of the action which raised it.
 // That may be another question. If ctx ends first, the effect's Held is this one for as long as it is open, and its Pending is set after that.
 func (b *Browser) Await(ctx context.Context, digest string) (flow.Effect, error) {
 	b.mu.Lock()
-	i := slices.IndexFunc(b.questions, func(q *openQuestion) bool { return q.Digest == digest })
+	i := slices.IndexFunc(b.questions, func(q *openQuestion) bool {
+		return len(digest) >= shortestDigest && strings.HasPrefix(q.Digest, digest)
+	})
 	if i < 0 {
 		b.mu.Unlock()
 		return flow.Effect{}, flow.Errorf(flow.CodeNotFound, "the browser has held nothing with that digest of late.")

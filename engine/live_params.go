@@ -103,6 +103,35 @@ func (b *Browser) adopt(params flow.Params, step recipe.Step) error {
 	return nil
 }
 
+// undoParams returns a function that puts the parameters back as they are now, unless a step has been recorded by then.
+func (b *Browser) undoParams() func() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	defined, declared, files, lastID := b.params, b.p.recipe.Params, maps.Clone(b.p.files), b.lastID
+	return func() {
+		b.change(func() {
+			if b.lastID == lastID {
+				b.params, b.p.recipe.Params = defined, declared
+				maps.Copy(b.p.files, files)
+			}
+		})
+	}
+}
+
+// usedParams leaves out the parameters of steps that were deleted or rewritten, which each run would still have to be given.
+func (r *record) usedParams(steps []recorded) []flow.Definition {
+	used := recipe.Text(r.request.URL).Refs()
+	for _, s := range steps {
+		for _, t := range s.step.Texts() {
+			used = append(used, t.Refs()...)
+		}
+	}
+	for _, e := range r.extractors {
+		used = append(used, recipe.Text(e.Keys).Refs()...)
+	}
+	return slices.DeleteFunc(slices.Clone(r.params), func(d flow.Definition) bool { return !slices.Contains(used, d.Name) })
+}
+
 func (b *Browser) examples() recipe.Values {
 	values := recipe.Values{}
 	for _, param := range b.p.recipe.Params {
