@@ -15,7 +15,7 @@ SERIAL := ./engine/internal/shape ./engine/internal/extract ./internal/sheet
 CUTS := ./bench/drift/...
 RACE := $(TEST) -race '-gcflags=image/...=-race=false'
 
-.PHONY: demo run build setup test race lint lint-scripts generate verify fuzz bench-apps bench-drift bench-faults bench-rows
+.PHONY: demo run build setup test race lint lint-scripts generate verify fuzz bench-apps bench-drift bench-faults bench-learn bench-rows
 
 demo: setup ## Serve Rote and a sample portal, with three flows to review
 	bin/rote-server --demo
@@ -61,6 +61,11 @@ bench-drift: setup ## Replay flows on a redesigned portal, on mutated pages and 
 
 bench-faults: setup ## Send 500 writes while killing workers and browsers and resetting connections
 	go run ./bench/faults
+
+bench-learn: ## Have the model in ROTE_MODEL learn the real applications' tasks from goals; ONLY=REGEXP takes some
+	@go run ./bench/apps -goals -only '$(value ONLY)' -check
+	$(MAKE) setup
+	go run ./bench/apps -goals -only '$(value ONLY)'
 
 bench-rows: setup ## Time the reading of long tables against the loading of their pages
 	go run ./bench/rows

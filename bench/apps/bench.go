@@ -77,7 +77,7 @@ func (b *benchmark) launch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	server, err := testkit.Launch(ctx, binary, b.dataDir)
+	server, err := testkit.Launch(ctx, binary, b.dataDir, b.env...)
 	if err == nil {
 		b.server = server
 	}

@@ -1,6 +1,7 @@
 // Command apps learns, approves and replays flows on real applications through
 // Rote's public API, and judges each run by the application's own API. With
 // -upgrades, it learns them on old releases and replays them on the new.
+// With -goals, a model learns them from goals alone.
 //
 // Run it from the repository's root, with `make bench-apps`, or after
 // `make setup` with `go run ./bench/apps` and any of the flags that -help lists.
@@ -18,10 +19,12 @@ import (
 )
 
 type options struct {
-	only        *regexp.Regexp
-	replays     int
-	upgrades    bool
-	keep, serve string
+	only                   *regexp.Regexp
+	replays                int
+	upgrades, goals, check bool
+	keep, serve            string
+	// env is added to the server's environment.
+	env []string
 }
 
 func main() {
@@ -34,6 +37,8 @@ func main() {
 	flag.StringVar(&o.keep, "keep", "", "write the events and the last picture of each run that was not right, or that made a repair, to this `directory`")
 	flag.StringVar(&o.serve, "serve", "", "only serve this `application` with its seed data: gitea, mlflow or node-red")
 	flag.BoolVar(&o.upgrades, "upgrades", false, "learn flows on old releases of MLflow and Node-RED, and replay each once on the new; with -serve, serve the old")
+	flag.BoolVar(&o.goals, "goals", false, "have the model in ROTE_MODEL learn the tasks from goals alone; -keep also gets the flows that it writes")
+	flag.BoolVar(&o.check, "check", false, "with -goals, only check the model's settings and -only")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -51,6 +56,10 @@ func run(ctx context.Context, o options) error {
 		return fmt.Errorf("%q is not a flag; to choose tasks, use -only", flag.Arg(0))
 	case o.replays < 1:
 		return errors.New("-replays must be at least 1")
+	case o.goals && (o.upgrades || o.serve != ""), o.check && !o.goals:
+		return errors.New("-goals goes with neither -upgrades nor -serve, and -check only with -goals")
+	case o.goals:
+		return benchGoals(ctx, o)
 	case o.serve != "" && o.upgrades:
 		return serve(ctx, o.serve, oldApps())
 	case o.serve != "":

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
+
+	"github.com/rote/rote/flow"
 )
 
 // passMark is the percentage of replays that must be right.
@@ -17,11 +19,13 @@ type score struct {
 	// These count replays. An unfinished one was loud, so it is also among the refused.
 	right, refused, unfinished, wrong int
 	// wrongEarly is true if a run before the approval was wrong.
-	wrongEarly, watched bool
-	modelCalls          int
-	learn               time.Duration
-	times               []time.Duration
-	faults              []fault
+	wrongEarly, watched, approved bool
+	// modelCalls counts those of all runs, and laterCalls those after learning. calls are those of learning from a goal.
+	modelCalls, laterCalls int
+	calls                  []flow.ModelCall
+	learn                  time.Duration
+	times                  []time.Duration
+	faults                 []fault
 }
 
 // fault is a run that was not right.
@@ -57,6 +61,15 @@ func (s *score) median() time.Duration {
 	return slices.Sorted(slices.Values(s.times))[len(s.times)/2]
 }
 
+// cause gives the worst fault on one line.
+func (s *score) cause() string {
+	if len(s.faults) == 0 {
+		return ""
+	}
+	worst := max(0, slices.IndexFunc(s.faults, func(f fault) bool { return f.verdict == wrong }))
+	return strings.Join(strings.Fields(s.faults[worst].String()), " ")
+}
+
 func (t *trial) kind() string {
 	switch {
 	case t.score.watched:
@@ -90,12 +103,8 @@ func report(w io.Writer, trials []*trial, notes []string) error {
 	var sum score
 	var writes, wrongEarly int
 	for _, t := range trials {
-		s, cause := &t.score, ""
-		if len(s.faults) > 0 {
-			worst := max(0, slices.IndexFunc(s.faults, func(f fault) bool { return f.verdict == wrong }))
-			cause = strings.Join(strings.Fields(s.faults[worst].String()), " ")
-		}
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%d/%d\t%d\t%d\t%d\t%s\t%s\t%.200s", t.file, t.kind(), s.right, s.replays(), s.refused, s.wrong, s.modelCalls, seconds(s.learn), seconds(s.median()), cause))
+		s := &t.score
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%d/%d\t%d\t%d\t%d\t%s\t%s\t%.200s", t.file, t.kind(), s.right, s.replays(), s.refused, s.wrong, s.modelCalls, seconds(s.learn), seconds(s.median()), s.cause()))
 		sum.right, sum.refused, sum.unfinished, sum.wrong = sum.right+s.right, sum.refused+s.refused, sum.unfinished+s.unfinished, sum.wrong+s.wrong
 		if t.writes {
 			writes++

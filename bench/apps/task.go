@@ -12,6 +12,8 @@ import (
 type task struct {
 	// file is the flow's, under home.
 	file string
+	// goal, if set, takes the place of its steps.
+	goal *goal
 	// writes is true if a replay changes the application. watched is true if it does so by several kinds of write.
 	writes, watched bool
 	// learnWith is for a parameter whose example cannot stand in the file.

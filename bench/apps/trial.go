@@ -34,7 +34,7 @@ func (t *trial) run(ctx context.Context, replays int) error {
 	if err != nil {
 		return err
 	}
-	if !approved {
+	if t.score.approved = approved; !approved {
 		t.score.refused = replays
 		return nil
 	}
@@ -54,6 +54,12 @@ func (t *trial) approve(ctx context.Context) (bool, error) {
 		return false, t.refusal("saving", err)
 	}
 	learned, v, err := t.attempt(ctx, "learning", flow.RunRequest{Kind: flow.KindLearn, Params: t.learnWith}, expectation{})
+	if err == nil {
+		err = t.noteLearning(ctx, learned)
+	}
+	if err != nil {
+		return false, err
+	}
 	if v == right {
 		t.score.learn = took(learned)
 	}
@@ -92,6 +98,11 @@ func (t *trial) save(ctx context.Context) error {
 		return err
 	}
 	source = bytes.ReplaceAll(source, []byte("http://"+t.site.name+".example"), []byte(t.site.url))
+	if t.goal != nil {
+		if source, err = t.goal.replace(source); err != nil {
+			return err
+		}
+	}
 	f, err := flow.Parse(source)
 	if err != nil {
 		return err
@@ -149,7 +160,9 @@ func (t *trial) judged(ctx context.Context, stage string, want expectation, star
 	if o.events, err = t.rote.Events(ctx, o.run.ID, 0); err != nil {
 		return o.run, "", err
 	}
-	t.score.modelCalls += o.run.ModelCalls
+	if t.score.modelCalls += o.run.ModelCalls; o.run.Kind != flow.KindLearn {
+		t.score.laterCalls += o.run.ModelCalls
+	}
 	v, cause := want.judge(o)
 	if v == right {
 		return o.run, v, nil
