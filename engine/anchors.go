@@ -27,7 +27,8 @@ func anchorsOf(e *recipe.Extractor) (all []anchor) {
 			return
 		}
 		for _, text := range e.Anchors() {
-			if *text != "" && len(text.Refs()) == 0 && !strings.HasPrefix(string(*text), "css=") {
+			unnamed := *text == "" || *text == recipe.NumberedPager && e.List != nil && text == &e.List.Next
+			if !unnamed && len(text.Refs()) == 0 && !strings.HasPrefix(string(*text), "css=") {
 				all = append(all, anchor{e, text, list})
 			}
 		}

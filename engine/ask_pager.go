@@ -63,6 +63,8 @@ func (q *inquiry) addPager(ctx context.Context, e *recipe.Extractor, told string
 	if sign == "" && q.offers(told) {
 		return flow.Errorf(flow.CodeIncomplete, "the model says that %s leads to more rows, and Rote does not know it for a pager. "+
 			"Write `%s` with that as its `next:` or `more:`, or with `next: false`.", q.quote(told), e.Source())
+	} else if sign == "" {
+		e.List.Next = recipe.NumberedPager // many sites draw no pager until there is a second page
 	}
 	return nil
 }

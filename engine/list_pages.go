@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -112,7 +113,7 @@ func (c *collector) readPage(ctx context.Context, since time.Time, seen map[stri
 		return err
 	}
 	if n := len(c.rows); n > 0 && len(rows) > n && slices.EqualFunc(c.rows, rows[:n], extract.Row.Same) {
-		return flow.Errorf(flow.CodeIncomplete, "%s adds to the rows and does not turn the page. Use `more:`.", cmp.Or(c.list.Next, c.list.More).Quoted())
+		return flow.Errorf(flow.CodeIncomplete, "%s adds to the rows and does not turn the page. Use `more:`.", turnerName(cmp.Or(c.list.Next, c.list.More)))
 	}
 	c.page, c.start, c.rows, seen[fingerprint(rows)] = page, len(c.rows), append(c.rows, rows...), true
 	if page.List.Frame == nil {
@@ -122,7 +123,14 @@ func (c *collector) readPage(ctx context.Context, since time.Time, seen map[stri
 }
 
 func errNoNewRows(control recipe.Text) error {
-	return flow.Errorf(flow.CodeIncomplete, "%s can still be clicked, but brings no new rows.", control.Quoted())
+	return flow.Errorf(flow.CodeIncomplete, "%s can still be clicked, but brings no new rows.", turnerName(control))
+}
+
+func turnerName(control recipe.Text) string {
+	if control == recipe.NumberedPager {
+		return "the pager"
+	}
+	return control.Quoted()
 }
 
 // pagerName matches what the control for a list's second page is usually called.
@@ -163,7 +171,35 @@ func (c *collector) turn(ctx context.Context, name recipe.Text) (turned bool, er
 	return turned, err
 }
 
+// numberedNext names the control that leads on, if the list has one for the next page's number too. A lone "Next" may lead to another day or record.
+func (c *collector) numberedNext(ctx context.Context) (recipe.Text, error) {
+	if c.page.List.Frame == nil {
+		return "", nil
+	}
+	controls, err := observe.Controls(ctx, c.pass.page, "")
+	if err == nil {
+		controls, err = c.page.List.Near(ctx, controls)
+	}
+	number := strconv.Itoa(c.pages + 1)
+	for _, form := range nextNames {
+		for _, next := range controls {
+			numbered := func(other observe.Control) bool {
+				return strings.TrimPrefix(words.Label(other.Name()), "page ") == number && other.Link == next.Link && other.Group == next.Group
+			}
+			if err == nil && form.MatchString(words.Label(next.Name())) && slices.ContainsFunc(controls, numbered) {
+				return recipe.Literal(next.Name()), nil
+			}
+		}
+	}
+	return "", err
+}
+
 func (c *collector) turner(ctx context.Context, name recipe.Text) (_ observe.Control, found bool, err error) {
+	if name == recipe.NumberedPager {
+		if name, err = c.numberedNext(ctx); name == "" {
+			return observe.Control{}, false, err
+		}
+	}
 	q := match.Query{Verb: recipe.Click, Name: name.Expand(c.values), Redactor: c.redactor}
 	css, bySelector := strings.CutPrefix(string(name), "css=")
 	if !bySelector {

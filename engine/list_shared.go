@@ -24,7 +24,20 @@ func readTogether(a, b *recipe.Extractor) bool {
 		return []any{l.Of, l.Title, l.Next, l.More, l.Limit, l.Selector, e.Response, e.Path}
 	}
 	clicks := func(e *recipe.Extractor) bool { return e.List.Detail != nil && e.List.Detail.Link == nil }
-	return turnsPages(a) && turnsPages(b) && !clicks(a) && !clicks(b) && reflect.DeepEqual(source(a), source(b))
+	return turnsPages(a) && turnsPages(b) && !clicks(a) && !clicks(b) && reflect.DeepEqual(source(a), source(b)) &&
+		// Any list may have `next: true`, so that alone does not make two tables one.
+		(a.List.Next != recipe.NumberedPager || hasColumnsOf(a, b) || hasColumnsOf(b, a) || keyedAlike(a.List, b.List))
+}
+
+func keyedAlike(a, b *recipe.List) bool {
+	return len(a.Keys) > 0 && len(b.Keys) > 0 && a.Keys[0].Field.Header == b.Keys[0].Field.Header && a.Keys[0].Value == b.Keys[0].Value
+}
+
+// hasColumnsOf reports whether a reads every column that b does.
+func hasColumnsOf(a, b *recipe.Extractor) bool {
+	return !slices.ContainsFunc(b.Parts(), func(f *recipe.Extractor) bool {
+		return !slices.ContainsFunc(a.Parts(), func(g *recipe.Extractor) bool { return g.Header == f.Header })
+	})
 }
 
 // gather returns a collector that has all of an extractor's rows.

@@ -106,7 +106,7 @@ func (c *collector) checkWhole(ctx context.Context, total int, repeated bool) er
 	case c.list.Limit > 0 && len(c.rows) == c.list.Limit:
 		c.cut = append(c.cut, c.e.Name)
 		return nil
-	case turner != "":
+	case turner != "" && turner != recipe.NumberedPager:
 		return flow.Errorf(flow.CodeIncomplete, "%s leads no further, but %s.", turner.Quoted(), sign)
 	}
 	return flow.Errorf(flow.CodeIncomplete, "%s, so there may be more rows. Name its control with `next:` or `more:`; or write `next: false` to read only this page.", sign)

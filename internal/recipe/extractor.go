@@ -111,6 +111,9 @@ type List struct {
 	Detail *Detail `json:"detail,omitempty"`
 }
 
+// NumberedPager as a list's Next means whatever turns the page of a pager that has page numbers.
+const NumberedPager Text = "true"
+
 // Key is a value that a row must have.
 type Key struct {
 	Field Extractor `json:"field"`

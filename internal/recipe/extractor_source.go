@@ -62,7 +62,8 @@ func (k *sourceKeys) place(e *Extractor) {
 		k.fields(map[bool]string{true: "columns", false: "fields"}[l.Of == FromTable], e.Fields)
 	}
 	k.add(l.Gives == GivesCount, "count", "true")
-	k.text("next", l.Next)
+	k.add(l.Next == NumberedPager, "next", "true")
+	k.add(l.Next != NumberedPager && l.Next != "", "next", l.Next.yaml())
 	k.text("more", l.More)
 	k.add(l.OnePage, "next", "false")
 }

@@ -91,7 +91,12 @@ func (e *Extractor) describeList(base string) string {
 	default:
 		s = "the rows of " + s + " with " + describeFields(e.Fields, base)
 	}
-	s += clauses(clause{"; %s turns the page", l.Next}, clause{"; %s adds rows", l.More}, clause{"; %s means no rows", l.Empty})
+	if l.Next == NumberedPager {
+		s += "; if it has numbered pages, all are read"
+	} else {
+		s += clauses(clause{"; %s turns the page", l.Next})
+	}
+	s += clauses(clause{"; %s adds rows", l.More}, clause{"; %s means no rows", l.Empty})
 	if l.OnePage {
 		s += "; no further page is read"
 	}
