@@ -147,8 +147,9 @@ func (q *inquiry) admit(a *answer, form recipe.Datum) error {
 	}
 	page := extract.NewPassage(q.text)
 	for _, row := range a.Rows {
-		for j, text := range row {
-			switch f := a.columns[j]; {
+		for j := range row {
+			row[j] = q.unmasked(row[j])
+			switch f, text := a.columns[j], row[j]; {
 			case text == "" && (a.isList() || f.Optional && q.question.EachRun):
 			case text == "":
 				return objection(fmt.Sprintf(`It has no value for %s. If the page has none, "found" is false.`, f.Name))
@@ -173,6 +174,16 @@ func (q *inquiry) admit(a *answer, form recipe.Datum) error {
 	}
 	_, err := a.typed(q.reader())
 	return asObjection(err)
+}
+
+// unmasked puts back what the model saw only by its name, as it sees the user's. A password stays out.
+func (q *inquiry) unmasked(text copied) copied {
+	for name, value := range q.secrets {
+		if q.passwords[name] == "" {
+			text = copied(strings.ReplaceAll(string(text), string(recipe.Ref(recipe.SecretPrefix+name)), value))
+		}
+	}
+	return text
 }
 
 var notInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)

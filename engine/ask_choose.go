@@ -29,7 +29,7 @@ const maxCandidates = 8
 func (q *inquiry) choose(ctx context.Context, t quarry, proved []recipe.Extractor, refused string) (e recipe.Extractor, err error) {
 	proved = proved[:min(maxCandidates, len(proved))]
 	task := q.task(t.form, t.path) + "The answer is " + map[bool]string{true: "a list.", false: "one value."}[t.isList()]
-	prompt, _, err := q.prompt(ctx, placeInstructions, task, placeSchema, t.told(proved)...)
+	prompt, _, err := q.prompt(ctx, placeInstructions, task, placeSchema, t.told(proved, q.pageWords)...)
 	if err != nil {
 		return e, err
 	}
@@ -61,12 +61,12 @@ func (q *inquiry) choose(ctx context.Context, t quarry, proved []recipe.Extracto
 }
 
 // told gives the answer and its candidates as lines of a prompt.
-func (t quarry) told(candidates []recipe.Extractor) []string {
+func (t quarry) told(candidates []recipe.Extractor, masked func(string) string) []string {
 	var lines []string
 	for j, f := range t.fields {
 		var values []string
 		for _, row := range t.rows[:min(2, len(t.rows))] {
-			values = append(values, words.Clip(string(row[j]), 60))
+			values = append(values, words.Clip(masked(string(row[j])), 60))
 		}
 		lines = append(lines, "The field "+f.Name+" has: "+cmp.Or(recipe.QuoteAll(values), "no rows"))
 	}

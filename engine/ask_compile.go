@@ -65,8 +65,8 @@ func (q *inquiry) extractorFor(ctx context.Context, t quarry) (e recipe.Extracto
 	} else if e, err = q.choose(ctx, t, proved, refused); err != nil {
 		return e, err
 	}
-	if t.isList() {
-		if err := q.addPager(ctx, &e, t.Pager); err != nil {
+	if e.List != nil {
+		if err := q.addPager(ctx, &e, map[bool]string{true: t.Pager}[t.isList()]); err != nil {
 			return e, err
 		}
 	}
@@ -136,7 +136,11 @@ func (q *inquiry) valueGuesses(ctx context.Context, t quarry) ([][]recipe.Extrac
 	}
 	found, err := q.valuesLike(ctx, &example)
 	for _, e := range found {
-		if e.List == nil {
+		// Beside words of its own that the question has, a label that it lacks is only what stands near, such as a menu.
+		if bare := e; e.List == nil && e.Label != "" && q.mentionsSome(string(e.Text), t) && !q.mentionsSome(string(e.Label), t) {
+			bare.Label, bare.Relation = "", ""
+			places = append(places, []recipe.Extractor{bare, e})
+		} else if e.List == nil {
 			places = append(places, []recipe.Extractor{e})
 		}
 	}
