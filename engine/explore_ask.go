@@ -97,12 +97,26 @@ func (s *scout) brief() string {
 		if s.base.Login != nil {
 			b.WriteString("You are signed in already.\n")
 		}
+		if len(s.base.Extract) > 0 {
+			b.WriteString("Finish on a page that shows all of this, and leave \"read\" empty:\n")
+		}
 		for _, e := range s.base.Extract {
-			fmt.Fprintf(&b, "When you finish, this is read, so leave \"read\" empty: %s\n", words.Clip(e.Describe(s.base.Origins[0]), 300))
+			what := e.Describe(s.base.Origins[0])
+			if form := e.Form(); e.Uncompiled() && len(form.Fields) > 0 {
+				what = fmt.Sprintf("%s, as a %s", e.Ask, form)
+			} else if e.Uncompiled() {
+				what = string(e.Ask)
+			}
+			fmt.Fprintf(&b, "- %s\n", words.Clip(what, 300))
 		}
 	}
 	for _, p := range s.base.Params {
-		fmt.Fprintf(&b, "Parameter {{%s}}, a %s, is now %s. %s\n", p.Name, p.Type, recipe.Quote(words.Clip(s.values[p.Name], 200)), words.Clip(p.Description, 200))
+		value := words.Clip(s.log.redactor.Text(s.values[p.Name]), 200)
+		now := recipe.Quote(value)
+		if p.Type == recipe.TypeList {
+			now = recipe.QuoteAll(strings.Split(value, "\n")) + ". One select with it chooses them all"
+		}
+		fmt.Fprintf(&b, "Parameter {{%s}} (%s) is now %s. %s\n", p.Name, p.Type, now, words.Clip(p.Description, 200))
 	}
 	fmt.Fprintf(&b, "Today is %s.\n", s.values["today"])
 	if s.plan != "" {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,10 +19,10 @@ import (
 )
 
 // maxNamings bounds the targets that are tried for one control.
-const maxNamings = 24
+const maxNamings = 32
 
-// name returns the words by which a replay will find the control with the number, and no other.
-func (s *scout) name(ctx context.Context, p *pass, page *view, number int, step recipe.Step) (*recipe.Target, error) {
+// name returns the words by which a replay will find the control with the number, and no other. Called is what the model gave as the value.
+func (s *scout) name(ctx context.Context, p *pass, page *view, number int, step recipe.Step, called recipe.Text) (*recipe.Target, error) {
 	control, err := page.relist(ctx, p, number)
 	var keys []string
 	if err == nil {
@@ -30,7 +31,8 @@ func (s *scout) name(ctx context.Context, p *pass, page *view, number int, step 
 	if err != nil {
 		return nil, objection("The page has changed, and that control is gone.")
 	}
-	targets := s.namings(p, control, keys, step.Verb)
+	spellings := s.nameSpellings(control, called)
+	targets := s.namings(p, control, s.labels(page, control, ownText(page.controls[number-1])), keys, step.Verb, spellings)
 	var refusal error
 	for _, t := range targets[:min(maxNamings, len(targets))] {
 		step.Target = &t
@@ -86,9 +88,42 @@ func (p *pass) seek(ctx context.Context, step *recipe.Step) (observe.Control, er
 	return control, err
 }
 
-// namings lists the targets that may mean a control, the best first. Keys are the texts of its record.
-func (s *scout) namings(p *pass, c observe.Control, keys []string, verb recipe.Verb) (all []recipe.Target) {
+var introduced = regexp.MustCompile(`\pL{3,} \{\{\w+\}\}`)
+
+// nameSpellings adds what binds a short value within a name, such as "Version 2": the goal's word before it, or the model's saying so.
+func (s *scout) nameSpellings(c observe.Control, called recipe.Text) []recipe.Spelling {
 	spellings := s.base.Spellings(s.values, s.task)
+	for _, phrase := range append(introduced.FindAllString(s.task, -1), string(called)) {
+		t := recipe.Text(phrase)
+		short := func(ref string) bool {
+			_, isParam := s.base.Param(ref)
+			return isParam && len(s.values[ref]) <= 2
+		}
+		if refs := t.Refs(); !t.Malformed() && len(refs) == 1 && short(refs[0]) && words.Fold(t.Expand(s.values)) == words.Fold(c.Name()) {
+			spellings = slices.Insert(spellings, 0, recipe.Spelling{Text: c.Name(), Ref: t})
+		}
+	}
+	return spellings
+}
+
+// labels lists what a control may be called, the best first. A drawn list's own text goes before one near it that seems to be another control's.
+func (s *scout) labels(page *view, c observe.Control, own string) []string {
+	labels := slices.Concat(c.Uncounted, c.Names, c.Hints, c.Clues)
+	borrowed := slices.ContainsFunc(page.controls, func(other observe.Holding) bool {
+		name := words.Fold(cmp.Or(ownText(other), other.Name()))
+		return other.Role != "link" && len(name) > 2 && name != words.Fold(own) && words.IndexKey(words.Fold(c.Name()), name) >= 0
+	})
+	if own != "" && !s.says(c.Name()) && (borrowed || s.says(own)) {
+		labels = slices.Insert(labels, 0, own)
+	}
+	return labels[:min(3, len(labels))]
+}
+
+// countInName matches a number that stands as a word of a name, as in "Download 3 runs".
+var countInName = regexp.MustCompile(`\pL \(?\d[\d.,]*\)?( |$)|^\d[\d.,]* \pL`)
+
+// namings lists the targets that may mean a control, the best first. Keys are the texts of its record.
+func (s *scout) namings(p *pass, c observe.Control, labels, keys []string, verb recipe.Verb, spellings []recipe.Spelling) (all []recipe.Target) {
 	lasting := func(texts ...string) (kept []recipe.Text) {
 		for _, text := range texts {
 			t := recipe.Generalise(strings.Map(graphic, text), spellings)
@@ -98,20 +133,26 @@ func (s *scout) namings(p *pass, c observe.Control, keys []string, verb recipe.V
 		}
 		return kept
 	}
-	labels := slices.Concat(c.Uncounted, c.Names, c.Hints, c.Clues)
-	var bases []recipe.Target
+	// They are tried in this order. A figure in a name may be a count, so a selector that has none lasts longer.
+	var worded, plainSelectors, counted, selectors []recipe.Target
 	if (verb == recipe.Check || verb == recipe.Uncheck) && c.Role == "checkbox" && len(keys) > 0 && (c.Name() == "" || match.SelectsRow(c)) {
-		bases = append(bases, recipe.Target{})
+		worded = append(worded, recipe.Target{})
 	}
-	for _, name := range lasting(labels[:min(3, len(labels))]...) {
-		// A field's label is never a value, although a list may show its value as its name.
-		if len(name.Refs()) == 0 || !takesValue(c.Role) {
-			bases = append(bases, recipe.Target{Name: name})
+	for _, name := range lasting(labels...) {
+		switch {
+		case len(name.Refs()) > 0 && takesValue(c.Role): // a field's label is never a value, although a list may show its value as its name
+		case len(name.Refs()) == 0 && countInName.MatchString(string(name)) && !s.says(string(name)):
+			counted = append(counted, recipe.Target{Name: name})
+		default:
+			worded = append(worded, recipe.Target{Name: name})
 		}
 	}
-	worded := len(bases)
 	for _, css := range s.selectors(p, c, spellings) {
-		bases = append(bases, recipe.Target{CSS: css})
+		if len(counted) > 0 && !strings.ContainsAny(string(css), "0123456789") {
+			plainSelectors = append(plainSelectors, recipe.Target{CSS: css})
+		} else {
+			selectors = append(selectors, recipe.Target{CSS: css})
+		}
 	}
 	var sections []string
 	for _, section := range c.Sections {
@@ -122,7 +163,9 @@ func (s *scout) namings(p *pass, c observe.Control, keys []string, verb recipe.V
 		for _, row := range rows {
 			for _, section := range sections {
 				for _, t := range bases {
-					if t.Row, t.Section = row, section; t.Name+t.CSS+t.Row != "" && (row == "" || !strings.Contains(string(t.Name), string(row))) {
+					// A link that has the key needs no row. A button or a box does, since the row ties its record's id to the write.
+					keyed := row != "" && (t.Name == row || c.Link != "" && strings.Contains(string(t.Name), string(row)))
+					if t.Row, t.Section = row, section; t.Name+t.CSS+t.Row != "" && !keyed {
 						all = append(all, t)
 					}
 				}
@@ -130,7 +173,7 @@ func (s *scout) namings(p *pass, c observe.Control, keys []string, verb recipe.V
 		}
 	}
 	within := lasting(sections[:min(3, len(sections))]...)
-	for _, some := range [][]recipe.Target{bases[:worded], bases[worded:]} {
+	for _, some := range [][]recipe.Target{worded, plainSelectors, counted, selectors} {
 		// A control that is the only one today may be one of many tomorrow, so a value that picks its record comes first.
 		best := some[:min(1, len(some))]
 		places(best, byValue, slices.Concat([]recipe.Text{""}, within[:min(1, len(within))])...)

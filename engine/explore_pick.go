@@ -129,7 +129,7 @@ func (s *scout) aim(ctx context.Context, p *pass, page *view, shown excerpt, c *
 	case step.Verb == recipe.Click && (control.Role == "checkbox" || control.Role == "switch" || control.Role == "radio"):
 		step.Verb = recipe.Check
 	}
-	step.Target, err = s.name(ctx, p, page, number, *step)
+	step.Target, err = s.name(ctx, p, page, number, *step, recipe.Text(c.Value))
 	return &control, err
 }
 

@@ -168,7 +168,7 @@ func (b *Browser) resolve(ctx context.Context, now *view, id, number int, step r
 	if len(before) != len(after) {
 		return nil, stale("has changed, or the row that it is in")
 	}
-	target, err := b.namer.name(ctx, b.p, now, after[slices.Index(before, number)], step)
+	target, err := b.namer.name(ctx, b.p, now, after[slices.Index(before, number)], step, "")
 	if fault, objected := errors.AsType[objection](err); objected {
 		return nil, flow.Errorf(flow.CodeAmbiguous, "@e%d was not used. %s", number, strings.Replace(string(fault), " Take another way.", " Name it with css=.", 1))
 	}

@@ -7,8 +7,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rote/rote/engine/internal/observe"
+	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/recipe"
 	"github.com/rote/rote/internal/words"
 )
@@ -45,9 +47,14 @@ func (p *pass) view(ctx context.Context) (*view, error) {
 	defer cancel()
 	var outline observe.Outline
 	var readable string
+	began := time.Now()
 	err := p.await(ctx, func() (err error) {
 		if readable, err = observe.Text(ctx, p.page); err == nil {
 			outline, err = observe.OutlineOf(ctx, p.page)
+		}
+		// An application may draw itself well after it has settled, and a model would give up on a blank page.
+		if err == nil && len(outline.Lines) == 0 && time.Since(began) < p.engine.opts.StepTimeout/3 {
+			return notYet{flow.Errorf(flow.CodeDrift, "the page is blank."), true}
 		}
 		return err
 	})
@@ -60,12 +67,25 @@ func (p *pass) view(ctx context.Context) (*view, error) {
 		modal = modal || c.BehindModal
 	}
 	modal = modal && slices.ContainsFunc(outline.Lines, func(l observe.Line) bool { return l.InDialog })
+	dropWrappers(outline.Controls)
 	for _, source := range outline.Lines {
 		if !modal || source.InDialog || slices.ContainsFunc(source.Parts, func(part observe.Part) bool { return part.Text == "" && !outline.Controls[part.Ref].BehindModal }) {
 			p.addLine(v, source, outline.Controls)
 		}
 	}
 	return v, nil
+}
+
+// dropWrappers takes out the role of each block that only wraps a control of its own name, so that the two are offered once.
+func dropWrappers(controls map[int]observe.Holding) {
+	for _, c := range controls {
+		for _, ref := range c.Around {
+			if outer := controls[ref]; outer.Role == "clickable" && c.Role != "clickable" && outer.Name() != "" && outer.Name() == c.Name() && !takesValue(c.Role) {
+				outer.Role = ""
+				controls[ref] = outer
+			}
+		}
+	}
 }
 
 func (p *pass) addLine(v *view, source observe.Line, controls map[int]observe.Holding) {
@@ -83,18 +103,39 @@ func (p *pass) addLine(v *view, source observe.Line, controls map[int]observe.Ho
 				add(words.Clip(word, maxLine))
 			}
 			line.form += strings.Repeat("|", strings.Count(part.Text, "|"))
-		case c.BehindModal:
+		case c.BehindModal, c.Role == "":
 		case c.Link != "" && !p.recipe.Allows(recipe.OriginOf(c.Link)) && c.Disclosure == "":
 			add(words.Clip(p.pageWords(c.Name()), maxName)) // it leads elsewhere, so it is not offered
 		default:
 			v.controls = append(v.controls, c)
-			add(fmt.Sprintf("[%d %s]", len(v.controls), p.tell(c)))
+			add(fmt.Sprintf("[%d %s]", len(v.controls), p.tell(v.calledAsShown(c))))
 			line.numbers, line.form, line.hasField = append(line.numbers, len(v.controls)), line.form+c.Role, line.hasField || takesValue(c.Role)
 		}
 	}
 	if line.text != "" {
 		v.lines = append(v.lines, line)
 	}
+}
+
+// calledAsShown keeps a control from going by a text that merely stands near it. The model sees that text in its place anyway.
+func (v *view) calledAsShown(c observe.Holding) observe.Holding {
+	switch {
+	case c.Role == "file":
+		if c.Shown = ""; len(c.Names) == 0 && len(c.Name()) > maxName {
+			c.Hints, c.Clues = nil, nil // it is hidden in a block that has much else
+		}
+	case ownText(c) != "" && words.NewPhrase(c.Name()).In(v.readable):
+		c.Hints = []string{c.Shown}
+	}
+	return c
+}
+
+// ownText is what a drawn list with no label says, which may be its prompt or its value.
+func ownText(c observe.Holding) string {
+	if c.Role != "combobox" || c.Type != "" || len(c.Names) > 0 {
+		return ""
+	}
+	return c.Shown
 }
 
 func takesValue(role string) bool {
@@ -126,6 +167,10 @@ func (p *pass) tell(c observe.Holding) string {
 		parts = append(parts, "id", say(mark))
 	} else if c.Name() == "" && c.Link != "" {
 		parts = append(parts, "to", say(strings.TrimPrefix(p.address(c.Link), p.recipe.Origins[0])))
+	}
+	// A placeholder often says what a field is for, or in what form.
+	if i := slices.IndexFunc(c.Hints, func(hint string) bool { return !slices.Contains(c.Names, hint) && hint != c.Name() }); i >= 0 && c.Role == "textbox" && c.Shown == "" {
+		parts = append(parts, "hint", say(c.Hints[i]))
 	}
 	// A field may have kept only a part of a secret, which would not be recognised.
 	switch secretTyped := p.session.typedIn == p.page.Document() && len(p.session.typed) > 0; {

@@ -2176,9 +2176,26 @@
       drawn2.set(shown4, `${drawn2.get(shown4) ?? ""} ${mark}${ref}${mark} `);
       const options = is(el, "select") ? [...el.options].filter((o) => !o.disabled).map((o) => o.label) : [];
       const state2 = stateOf(el);
-      holdings.push({ ...state2, ref, shown: state2.shown.slice(0, 2e3), current: el.matches(currents), options });
+      const holds = el.matches("[type=password]") && state2.value !== "" ? "\u2022\u2022\u2022" : state2.shown.slice(0, 2e3);
+      holdings.push({ ...state2, ref, shown: holds, current: el.matches(currents), options });
     }
     const flat = (inner2) => inner2.replace(/\s+/g, " ").trim();
+    const joined = [];
+    const firstParts = /* @__PURE__ */ new Map();
+    const join = (el, cellsOf2) => {
+      const [grid, index] = [el.closest("[role=grid], [role=treegrid]"), el.getAttribute("aria-rowindex")];
+      if (!grid || !index || !el.matches(rows)) return void 0;
+      const firsts = firstParts.get(grid) ?? /* @__PURE__ */ new Map();
+      const first = firsts.get(index);
+      if (first !== void 0) {
+        joined[first] += ` | ${cellsOf2}`;
+        return "";
+      }
+      firstParts.set(grid, firsts.set(index, joined.length));
+      return `
+${mark}row${joined.push(cellsOf2) - 1}${mark}
+`;
+    };
     const plain = (el, inner2) => {
       if (inner2.trim() === "") return el.matches(cells) && inner2 !== "" ? " | " : inner2;
       if (el.matches(dialogs) && !isCookieNotice(el)) return `
@@ -2192,9 +2209,10 @@ ${mark}end${mark}
       const short2 = inner2.length < (el.matches(`${rows}, ${cells}`) ? 1500 : 500) && !inner2.includes("\n# ");
       if (!short2 || el.querySelector(`${rows}, ${dialogs}`)) return inner2;
       if (el.matches(cells)) return ` ${flat(inner2)} | `;
-      return inner2.startsWith("\n") ? `
-${flat(inner2).replace(/ ?\|$/, "")}
-` : inner2;
+      const whole = flat(inner2).replace(/ ?\|$/, "");
+      return join(el, whole) ?? (inner2.startsWith("\n") ? `
+${whole}
+` : inner2);
     };
     const wrap = (el) => {
       const marks = drawn2.get(el);
@@ -2206,7 +2224,8 @@ ${flat(inner2).replace(/ ?\|$/, "")}
         return plain(el, gap + marks + own + gap);
       };
     };
-    return { text: text(document.documentElement, { wrap }), holdings };
+    const all = text(document.documentElement, { wrap });
+    return { text: all.replace(new RegExp(`${mark}row(\\d+)${mark}`, "g"), (_, n) => joined[Number(n)] ?? ""), holdings };
   }
   function isRecord(el) {
     if (el.matches(`${rows}, li`)) return true;

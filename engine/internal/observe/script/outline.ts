@@ -30,9 +30,25 @@ export function outline(mark: string): { text: string; holdings: Holding[] } {
     drawn.set(shown, `${drawn.get(shown) ?? ""} ${mark}${ref}${mark} `);
     const options = is(el, "select") ? [...el.options].filter((o) => !o.disabled).map((o) => o.label) : [];
     const state = stateOf(el);
-    holdings.push({ ...state, ref, shown: state.shown.slice(0, 2000), current: el.matches(currents), options });
+    const holds = el.matches("[type=password]") && state.value !== "" ? "•••" : state.shown.slice(0, 2000);
+    holdings.push({ ...state, ref, shown: holds, current: el.matches(currents), options });
   }
   const flat = (inner: string): string => inner.replace(/\s+/g, " ").trim();
+  // A grid with pinned columns draws each row in parts, one below the other in the text. They are joined in the first one's place.
+  const joined: string[] = [];
+  const firstParts = new Map<Element, Map<string, number>>();
+  const join = (el: HTMLElement, cellsOf: string): string | undefined => {
+    const [grid, index] = [el.closest("[role=grid], [role=treegrid]"), el.getAttribute("aria-rowindex")];
+    if (!grid || !index || !el.matches(rows)) return undefined;
+    const firsts = firstParts.get(grid) ?? new Map<string, number>();
+    const first = firsts.get(index);
+    if (first !== undefined) {
+      joined[first] += ` | ${cellsOf}`;
+      return "";
+    }
+    firstParts.set(grid, firsts.set(index, joined.length));
+    return `\n${mark}row${joined.push(cellsOf) - 1}${mark}\n`;
+  };
   const plain = (el: HTMLElement, inner: string): string => {
     if (inner.trim() === "") return el.matches(cells) && inner !== "" ? " | " : inner;
     if (el.matches(dialogs) && !isCookieNotice(el)) return `\n${mark}dialog${mark}\n${inner}\n${mark}end${mark}\n`;
@@ -41,7 +57,8 @@ export function outline(mark: string): { text: string; holdings: Holding[] } {
     const short = inner.length < (el.matches(`${rows}, ${cells}`) ? 1500 : 500) && !inner.includes("\n# ");
     if (!short || el.querySelector(`${rows}, ${dialogs}`)) return inner;
     if (el.matches(cells)) return ` ${flat(inner)} | `;
-    return inner.startsWith("\n") ? `\n${flat(inner).replace(/ ?\|$/, "")}\n` : inner;
+    const whole = flat(inner).replace(/ ?\|$/, "");
+    return join(el, whole) ?? (inner.startsWith("\n") ? `\n${whole}\n` : inner);
   };
   const wrap = (el: HTMLElement): ((inner: string) => string) | undefined => {
     const marks = drawn.get(el);
@@ -54,7 +71,8 @@ export function outline(mark: string): { text: string; holdings: Holding[] } {
       return plain(el, gap + marks + own + gap);
     };
   };
-  return { text: text(document.documentElement, { wrap }), holdings };
+  const all = text(document.documentElement, { wrap });
+  return { text: all.replace(new RegExp(`${mark}row(\\d+)${mark}`, "g"), (_, n) => joined[Number(n)] ?? ""), holdings };
 }
 
 /** Whether el is a row, an item, or a block beside one of its like. */
