@@ -103,6 +103,15 @@ linters:
             - {pkg: github.com/openai/, desc: *slow}
             - {pkg: google.golang.org/genai, desc: *slow}
             - {pkg: github.com/rote/rote/internal/model/, desc: *slow}
+        mcp:
+          list-mode: lax
+          files: ["${config-path}/internal/mcp/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/rote/rote/client
+            - github.com/rote/rote/flow
+            - github.com/rote/rote/internal/recipe
+            - github.com/rote/rote/internal/words
         runner:
           list-mode: lax
           files: ["${config-path}/runner/*.go", "!$test"]

@@ -30,10 +30,10 @@ build: ## Build bin/rote and bin/rote-server
 setup: build ## Install the Playwright driver, Chromium and Postgres if they are missing
 	bin/rote doctor --fix
 
-test: setup ## Run all tests, with a real browser and a real Postgres
+test: setup node_modules ## Run all tests, with a real browser and a real Postgres; needs Node.js 20
 	$(TEST) -parallel 8 ./...
 
-race: setup ## Run the tests under the race detector, which needs a C compiler
+race: setup node_modules ## Run the tests under the race detector, which needs a C compiler
 	$(RACE) $(filter-out $(shell go list $(BROWSING) $(SERIAL) $(CUTS)),$(shell go list ./...))
 	$(RACE) -parallel 6 -run '$(RACING)' $(BROWSING)
 

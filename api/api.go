@@ -47,6 +47,7 @@ func Handler(svc *service.Service, a *auth.Auth) http.Handler {
 	s.flowRoutes()
 	s.repairRoutes()
 	s.runRoutes()
+	s.signatureRoutes()
 	s.fileRoutes()
 	s.dataRoutes()
 	s.contractRoutes()

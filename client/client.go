@@ -24,7 +24,7 @@ type Client struct {
 	// HTTP, if set, replaces http.DefaultClient.
 	HTTP *http.Client
 
-	baseURL, token string
+	baseURL, token, role string
 }
 
 // New returns a client of the server at baseURL, such as "http://127.0.0.1:8080".
@@ -70,6 +70,9 @@ func (c *Client) send(ctx context.Context, r request) ([]byte, error) {
 		return nil, err
 	}
 	req.Header.Set("Authorization", "Bearer "+c.token)
+	if c.role != "" {
+		req.Header.Set("Rote-Role", c.role)
+	}
 	if r.body != nil {
 		req.Header.Set("Content-Type", contentType)
 	}

@@ -21,6 +21,7 @@ const (
 	CodeConflict       Code = "conflict"
 	CodeUnauthorized   Code = "unauthorized"
 	CodeForbidden      Code = "forbidden"
+	CodeDuplicate      Code = "duplicate"
 	CodeTooLarge       Code = "too_large"
 	CodeWritesStopped  Code = "writes_stopped"
 	CodeWriteLimit     Code = "write_limit"
@@ -112,7 +113,7 @@ var httpStatus = map[Code]int{
 	CodeInvalidFlow: 422, CodeInvalidParams: 422, CodeInvalidRequest: 422, CodeSecretUnavailable: 422,
 	CodeNotApproved: 409, CodeArchived: 409, CodeConflict: 409, CodeWriteUnknown: 409, CodeWritesStopped: 409, CodeWriteLimit: 429,
 	CodeQuarantined: 409, CodeStale: 409, CodeStaleRef: 409, CodeWriteHeld: 409,
-	CodeUnauthorized: 401, CodeForbidden: 403, CodeNotFound: 404, CodeTooLarge: 413, CodeBrowserLimit: 429,
+	CodeUnauthorized: 401, CodeForbidden: 403, CodeNotFound: 404, CodeDuplicate: 409, CodeTooLarge: 413, CodeBrowserLimit: 429,
 	// A live browser's action fails as a run does. None of these is a 5xx, which a proxy might send again.
 	CodeDrift: 422, CodeAmbiguous: 422, CodeRecordNotFound: 422, CodeCheckFailed: 422, CodeAuthFailed: 422, CodeChallenge: 422,
 	CodeOriginNotAllowed: 422, CodeContractViolated: 422, CodeIncomplete: 422, CodeSiteUnavailable: 422, CodeTimeout: 422,

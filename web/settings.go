@@ -53,6 +53,7 @@ type accessView struct {
 	People            []string
 	Tokens            []flow.TokenInfo
 	NewToken, NewLink string
+	BaseURL           string
 	Refusal           *flow.Error
 }
 
@@ -61,6 +62,7 @@ func (s *server) access(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) showAccess(w http.ResponseWriter, r *http.Request, v accessView) (err error) {
+	v.BaseURL = s.auth.BaseURL
 	if v.People, err = s.auth.People(r.Context()); err != nil {
 		return err
 	}

@@ -74,6 +74,8 @@ type app struct {
 	svc       *service.Service
 	auth      *auth.Auth
 	shared    sharedEngine
+	// key is the secret key, which all servers of a fleet share.
+	key []byte
 }
 
 // errFatal marks the failure of a part that the server cannot run without.
@@ -135,6 +137,7 @@ func (a *app) openService(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	a.key = key
 	if a.svc, err = service.New(ctx, a.store, key, a.log); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"context"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -12,6 +13,7 @@ import (
 	"github.com/rote/rote/client"
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/app"
+	"github.com/rote/rote/internal/cli"
 	"github.com/rote/rote/internal/demo"
 	"github.com/rote/rote/internal/testkit"
 )
@@ -19,9 +21,15 @@ import (
 // The tests run this same binary as the server, so that they can kill it, and so that the race detector covers it.
 const beServer = "TEST_AS_SERVER"
 
+// They run it as rote too, for a program that starts that itself.
+const beCLI = "TEST_AS_CLI"
+
 func TestMain(m *testing.M) {
 	if os.Getenv(beServer) != "" {
 		os.Exit(app.Main(nil))
+	}
+	if os.Getenv(beCLI) != "" {
+		os.Exit(cli.Main(context.Background(), os.Args[1:], cli.Env{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv}))
 	}
 	testkit.WithPostgres(m)
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/rote/rote/api"
 	"github.com/rote/rote/internal/auth"
 	"github.com/rote/rote/internal/config"
+	"github.com/rote/rote/internal/mcp"
 	"github.com/rote/rote/internal/metrics"
 	"github.com/rote/rote/web"
 )
@@ -52,6 +53,8 @@ func (a *app) serve(ctx context.Context) error {
 	local := config.Local{URL: localURL(a.listener), Token: auth.NewToken()}
 	a.auth = auth.New(a.store, cmp.Or(a.cfg.PublicURL, local.URL), map[string]string{"admin token": a.cfg.AdminToken, "local CLI": local.Token})
 
+	routes := api.Handler(a.svc, a.auth)
+	assistants := a.assistants(routes)
 	router := chi.NewRouter()
 	router.Get("/healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	router.Get("/readyz", func(w http.ResponseWriter, r *http.Request) {
@@ -67,7 +70,8 @@ func (a *app) serve(ctx context.Context) error {
 		r.Use(a.checkHost)
 		r.With(api.RequireToken(a.svc, a.auth)).Handle("/metrics", metrics.Handler(a.svc))
 		if a.cfg.Has(config.RoleWeb) {
-			r.Mount(api.Prefix, api.Handler(a.svc, a.auth))
+			r.Mount(api.Prefix, routes)
+			r.With(api.RequireToken(a.svc, a.auth)).Handle(mcp.Path, assistants)
 			r.Mount("/", web.Handler(a.svc, a.auth))
 		}
 	})
@@ -76,7 +80,9 @@ func (a *app) serve(ctx context.Context) error {
 			return err
 		}
 	}
-	a.serveOn(ctx, a.listener, router).RegisterOnShutdown(a.svc.StopWaiting)
+	server := a.serveOn(ctx, a.listener, router)
+	server.RegisterOnShutdown(a.svc.StopWaiting)
+	server.RegisterOnShutdown(assistants.Close)
 	return nil
 }
 

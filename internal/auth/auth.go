@@ -47,8 +47,20 @@ func hash(secret string) []byte {
 // NewToken returns a random API token.
 func NewToken() string { return "rote_" + rand.Text() }
 
-// Bearer returns who the request's token stands for.
+// Bearer returns who the request's token stands for. With `Rote-Role: author`, an admin lays its other rights aside.
 func (a *Auth) Bearer(r *http.Request) (access.Actor, error) {
+	actor, err := a.tokenHolder(r)
+	switch role := access.Role(r.Header.Get("Rote-Role")); {
+	case err != nil || role == "":
+	case role != access.Author:
+		return access.Actor{}, flow.Errorf(flow.CodeInvalidRequest, "the header Rote-Role can only be author.")
+	case actor.Role == access.Admin:
+		actor.Role = role
+	}
+	return actor, err
+}
+
+func (a *Auth) tokenHolder(r *http.Request) (access.Actor, error) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") || token == "" {
 		return access.Actor{}, flow.Errorf(flow.CodeUnauthorized, "send an API token, as `Authorization: Bearer TOKEN`.")

@@ -66,6 +66,7 @@ func Main(ctx context.Context, args []string, env Env) int {
 	root.AddCommand(c.contractCommands()...)
 	root.AddCommand(append(c.auditCommands(), c.modelsCommand())...)
 	root.AddCommand(c.webhookCommand(), c.filesCommand(), c.batchCommand(), c.secretCommand(), c.tokenCommand(), c.inviteCommand(), c.doctorCommand())
+	root.AddCommand(c.mcpCommand())
 	root.SetArgs(args)
 	root.SetOut(env.Out)
 	root.SetErr(env.Err)

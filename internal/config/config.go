@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/rote/rote/internal/flowfile"
+	"github.com/rote/rote/internal/mcp"
 	"github.com/rote/rote/internal/model"
 )
 
@@ -42,6 +43,8 @@ type Config struct {
 	LogLevel                   slog.Level
 	Demo                       bool
 	DemoListen                 string
+	MCPTools                   mcp.Filter
+	MCPWrites                  mcp.Writes
 
 	Models                                  model.Settings
 	ModelPictures, ModelRepairs, ModelAudit bool
@@ -178,6 +181,10 @@ var Settings = []Setting{
 		into(func(c *Config) *string { return &c.providers.region }, text)},
 	{"google-application-credentials", "", "Path of the credentials for vertex models. Unset: Google's default credentials, which are looked for at the first call.", false,
 		into(func(c *Config) *string { return &c.providers.credentials }, text)},
+	{"mcp-tools", "*", "The tools that `/mcp` offers: patterns such as `read_*,!read_payroll`. `!*` offers none.", false,
+		into(func(c *Config) *mcp.Filter { return &c.MCPTools }, mcp.ParseFilter)},
+	{"mcp-writes", "off", "Whether `/mcp` offers flows that write: off, confirm (the client asks its user) or watch (an approver releases each write).", false,
+		into(func(c *Config) *mcp.Writes { return &c.MCPWrites }, mcp.ParseWrites)},
 	{"log-format", "text", "text or json.", false,
 		into(func(c *Config) *bool { return &c.LogJSON }, isJSON)},
 	{"log-level", "info", "debug, info, warn or error.", false,

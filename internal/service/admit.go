@@ -31,10 +31,17 @@ type Request struct {
 
 var keyForm = regexp.MustCompile(`^[ -~]{0,255}$`)
 
+func checkKey(key string) error {
+	if !keyForm.MatchString(key) {
+		return flow.Errorf(flow.CodeInvalidRequest, "an Idempotency-Key is up to 255 ASCII characters.")
+	}
+	return nil
+}
+
 // Admit is the one door: it checks a request, and queues its run. Nothing else starts one.
 func (s *Service) Admit(ctx context.Context, req Request) (flow.Run, error) {
-	if !keyForm.MatchString(req.IdempotencyKey) {
-		return flow.Run{}, flow.Errorf(flow.CodeInvalidRequest, "an Idempotency-Key is up to 255 ASCII characters.")
+	if err := checkKey(req.IdempotencyKey); err != nil {
+		return flow.Run{}, err
 	}
 	var id string
 	err := s.withFlow(ctx, req.Flow, func(tx *store.Store, f store.Flow) (err error) {
@@ -74,6 +81,9 @@ func (s *Service) admit(ctx context.Context, tx *store.Store, f store.Flow, req 
 		err = mayRepeat(ctx, tx, f, req.operation)
 	}
 	if err == nil {
+		err = meetsConditions(ctx, tx, f, req.RunRequest, work)
+	}
+	if err == nil {
 		r.Params, err = keepUploads(ctx, tx, f, work.Params)
 	}
 	if err != nil {
@@ -87,7 +97,7 @@ func (s *Service) admit(ctx context.Context, tx *store.Store, f store.Flow, req 
 	if err := tx.InsertRun(ctx, r); err != nil {
 		return "", err
 	}
-	return r.ID, enqueue(ctx, tx, r, "Queued by "+req.Actor.Name+".")
+	return r.ID, cmp.Or(enqueue(ctx, tx, r, "Queued by "+req.Actor.Name+"."), warnOfRepeat(ctx, tx, r.ID, req.RepeatOf))
 }
 
 func newRun(f store.Flow, req Request) store.Run {
