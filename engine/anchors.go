@@ -53,7 +53,7 @@ const maxOthers = 60
 
 // othersOf lists what stands on the page beside an extractor's anchors, and could later be taken for one of them.
 func (p *pass) othersOf(ctx context.Context, e *recipe.Extractor) []string {
-	anchors, others := anchorsOf(e), slices.Clone(p.columns[e])
+	anchors, others := anchorsOf(e), slices.Concat(p.columns[e], p.noteSeen(ctx, e))
 	phrases, _ := observe.Phrases(ctx, p.page) // with none, a repair is only more often left to an approver
 	for _, phrase := range phrases {
 		if slices.ContainsFunc(anchors, func(a anchor) bool {
@@ -68,10 +68,19 @@ func (p *pass) othersOf(ctx context.Context, e *recipe.Extractor) []string {
 	return others[:min(maxOthers, len(others))]
 }
 
+// ofType has the words that a label need not say, since the type of its value does.
+var ofType = map[string]string{recipe.TypeDate: "date", recipe.TypeDateTime: "date time", recipe.TypeMoney: "amount", recipe.TypeURL: "link"}
+
 func (p *pass) topicOf(a anchor) string {
 	topic := []string{p.recipe.Name}
 	if a.text != &a.of.Section {
 		topic = append(topic, string(a.of.Section))
+	}
+	if a.of.Seen != nil && a.text != &a.of.Section {
+		topic = append(topic, a.of.Seen.Topic)
+	}
+	if a.text == &a.of.Label || a.text == &a.of.Header {
+		topic = append(topic, ofType[a.of.Type])
 	}
 	if a.list != nil {
 		topic = append(topic, string(a.list.List.Title))

@@ -53,6 +53,46 @@ extract: {n: {label: Quantity, type: integer}, phone: {label: Phone, optional: t
 	r.proposes(nil, flow.CodeDrift, `reveal: click "2023"`)
 }
 
+func TestDataIsKnownByMoreThanItsWords(t *testing.T) {
+	r := newRig(t)
+	design := func(label, value, ship, header string) {
+		r.Page("/", `<h1>Harbour</h1><dl><dt>`+label+`<dd>`+value+`<dt>Ship<dd>`+ship+`</dl><table><tr><th>Cargo<th `+header+`<tr><td>Salt<td>12</table>`)
+	}
+	design("Berth", "Quay seven", "Aurora", "id=tonnage>Tonnage")
+	r.learn(`on_drift: repair
+extract: {berth: {label: Berth}, rows: {table: true, columns: {tons: {header: Tonnage, type: integer}}}}`)
+	design("Mooring", "Quay seven", "Aurora", "data-testid=col-tonnage>Deadweight")
+	r.wantData(r.replay(nil), `{"berth":"Quay seven","rows":[{"tons":12}]}`)
+	design("Harbour berth", "Pier two", "Borealis", "id=tonnage>Tonnage")
+	r.wantData(r.replay(nil), `{"berth":"Pier two","rows":[{"tons":12}]}`)
+
+	r.Page("/", `<details><summary>Harbour</summary><dl><dt>Berth<dd>Pier two</dl></details><table><tr><th>Cargo<th>Tonnage<tr><td>Salt<td>12</table>`)
+	r.wantData(r.replay(nil), `{"berth":"Pier two","rows":[{"tons":12}]}`)
+
+	// For another ship, the same text may be there by chance.
+	design("Mooring", "Quay seven", "Borealis", "id=tonnage>Tonnage")
+	r.refused(nil, flow.CodeDrift)
+	design("Berth", "Quay seven", "Aurora", "id=deadweight>Deadweight")
+	r.fails(flow.CodeDrift, "needs an approval")(r.tryReplay(nil))
+}
+
+func TestARowsLinkIsKnownByItsAddress(t *testing.T) {
+	r := newRig(t)
+	list := func(name, path string) {
+		r.Page("/", `<table><tr><th>Ship<th><tr><td>Aurora<td><a href=`+path+`?id=1>`+name+`</a><tr><td>Borealis<td><a href=`+path+`?id=2>`+name+`</a></table>`)
+	}
+	list("Manifest", "/manifest")
+	r.Page("/manifest", `<dl><dt>Cargo<dd>Salt</dl>`)
+	r.learn(`on_drift: repair
+steps: ['click "Manifest" in the row "Borealis"']
+extract: {cargo: {label: Cargo}}`)
+	list("Papers", "/manifest")
+	r.wantData(r.replay(nil), `{"cargo":"Salt"}`)
+	list("Papers", "/papers")
+	r.refused(nil, flow.CodeDrift)
+	r.wantReceived("/papers", 0)
+}
+
 func TestARowsControlIsFoundAnewInThatRowAlone(t *testing.T) {
 	r := newRig(t)
 	list := func(header, first, second string) {

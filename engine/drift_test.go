@@ -291,6 +291,14 @@ func TestAHiddenControlIsRevealed(t *testing.T) {
 	r.wantUntouched("other")
 }
 
+func TestAWrapperWithoutABoxHidesNothing(t *testing.T) {
+	r := orderRig(t, "repair")
+	r.orderForm(codeField, qtyField, `<a href=# data-is=import>Import</a><div style="display: contents"><a href=# onclick="this.closest('form').submit()">Save changes</a><i title=Save></i></div>`)
+	r.replay(anOrder)
+	r.wantOrders(1)
+	r.wantUntouched("import")
+}
+
 func TestANoticeIsPassedWhenItIsThere(t *testing.T) {
 	r := orderRig(t, "repair")
 	form := `<h1>New order</h1><form method=post action=/orders>` + codeField + qtyField + saveOrder + `</form>`

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -29,10 +30,12 @@ func (p *pass) evidence(control observe.Control, t *recipe.Target, listing []obs
 	}
 	e := match.Among(control, listing, p.redactor)
 	if inRow {
-		e = recipe.Evidence{Role: e.Role, Layer: e.Layer, Icon: e.Icon, Field: e.Field, TestID: e.TestID, Peers: e.Peers}
+		action := cmp.Or(e.Action, match.Address(control.Link, p.redactor))
+		e = recipe.Evidence{Role: e.Role, Layer: e.Layer, Icon: e.Icon, Field: e.Field, TestID: e.TestID, Action: action, Peers: e.Peers}
 	}
+	e.Topic = p.topicIn(control.Sections)
 	if p.watched() {
-		e.Label, e.Section, e.Link, e.Query, e.Topic = "", "", "", "", "" // one sighting cannot tell the page's words from its record's
+		e.Label, e.Section, e.Link, e.Query, e.Topic, e.Action, e.Hint = "", "", "", "", "", "", "" // one sighting cannot tell the page's words from its record's
 	}
 	if t != nil && t.Name != "" {
 		e.Label = "" // the step itself says it
@@ -44,13 +47,18 @@ func (p *pass) evidence(control observe.Control, t *recipe.Target, listing []obs
 	return &e
 }
 
+// topicIn returns the words of the headings that have no value of this run.
+func (p *pass) topicIn(sections []string) string {
+	return match.Topic(slices.DeleteFunc(slices.Clone(sections), func(s string) bool { return !p.isNewPhrase(s) }), p.redactor)
+}
+
 // groupEvidence keeps what holds for all radio buttons of a group, since another run chooses another.
 func groupEvidence(e *recipe.Evidence) *recipe.Evidence {
 	return &recipe.Evidence{Role: e.Role, Layer: e.Layer, Field: e.Field, Form: e.Form, Section: e.Section, Topic: e.Topic}
 }
 
 func (p *pass) forgetValues(e *recipe.Evidence) {
-	for _, clue := range []*string{&e.Label, &e.Section, &e.Link, &e.Form, &e.Query, &e.Topic, &e.Before, &e.After} {
+	for _, clue := range []*string{&e.Label, &e.Section, &e.Link, &e.Form, &e.Query, &e.Action, &e.Hint, &e.Before, &e.After} {
 		if p.mentionsValue(*clue) {
 			*clue = ""
 		}

@@ -181,6 +181,7 @@ func mergeExtractors(r, first *recipe.Recipe) error {
 		if e.Relation != other.Relation && e.Relation != "" && other.Relation != "" {
 			return fmt.Errorf("they found %s in different places", e.Name)
 		}
+		e.Seen = e.Seen.Shared(other.Seen)
 		e.Others = slices.DeleteFunc(e.Others, func(text string) bool { return !slices.Contains(other.Others, text) })
 		if e.Relation, e.Fresh = cmp.Or(e.Relation, other.Relation), e.Fresh && other.Fresh; e.List != nil && e.List.Selector == "" {
 			e.List.Selector, e.List.Inferred = other.List.Selector, other.List.Inferred

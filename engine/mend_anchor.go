@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rote/rote/engine/internal/match"
 	"github.com/rote/rote/engine/internal/observe"
@@ -48,16 +49,29 @@ func (p *pass) reanchor(ctx context.Context, e *recipe.Extractor) (changes []rea
 		})
 		offered = slices.DeleteFunc(offered, func(text string) bool { return hasLabel(taken, text) || !p.isNewPhrase(text) })
 		closed := a.text == &a.of.Header && len(e.Others) > 0 || a.of.List != nil && a.text == &a.of.List.Title && a.of.List.Of == recipe.FromTable
-		if found, ok := match.Reword(was, offered, gone, p.topicOf(a), closed); ok {
-			why, relation := fmt.Sprintf("%s %s %s. %s", recipe.Quote(found.Text), found.Likeness, recipe.Quote(was), found.Why), relations[found.Text]
-			changes = append(changes, reanchoring{a, found.Text, relation, found.Likeness, min(found.Confidence, relationConfidence(a, relation)), why})
-			// What lies within a section or a table is looked for once that has been found.
-			if taken = append(taken, found.Text); a.text == &a.of.Section || a.of.List != nil && a.text == &a.of.List.Title {
-				break
+		found, ok := match.Reword(was, offered, gone, p.topicOf(a), closed, a.text == &a.of.Header)
+		change, isTitle := a.movedTo(found, relations[found.Text]), a.of.List != nil && a.text == &a.of.List.Title
+		if known, recognised := p.recognise(ctx, a, taken); recognised && (!ok || change.confidence < match.Sure || known.to != change.to) {
+			// Words that surely say one thing, and evidence that says another, are for an approver to judge.
+			if ok && change.confidence == match.Sure {
+				known.confidence = match.Doubtful
 			}
+			change, ok = known, true
+		}
+		if !ok {
+			continue
+		}
+		// What lies within a section or a table is looked for once that has been found.
+		if changes, taken = append(changes, change), append(taken, change.to); a.text == &a.of.Section || isTitle {
+			break
 		}
 	}
 	return changes
+}
+
+func (a anchor) movedTo(found match.Rewording, relation string) reanchoring {
+	why := fmt.Sprintf("%s %s %s. %s", recipe.Quote(found.Text), found.Likeness, a.text.Quoted(), found.Why)
+	return reanchoring{a, found.Text, relation, found.Likeness, min(found.Confidence, relationConfidence(a, relation)), why}
 }
 
 // hasSuccessor reports whether a text that the page has lost lives on in another of the extractor's anchors than a.
@@ -80,10 +94,8 @@ func (p *pass) offeredTo(ctx context.Context, a anchor, phrases []string) (offer
 	e, was := a.of, a.text.Expand(nil)
 	switch l := e.List; {
 	case a.text == &e.Header && a.list != nil:
-		title := a.list.List.Title.Expand(p.values)
-		if tables := slices.DeleteFunc(p.tablesLike(ctx, a.list), func(t observe.List) bool { return !match.InSection(t.Sections, title) }); len(tables) == 1 {
-			return tables[0].Headers, nil
-		}
+		table, _ := p.tableOf(ctx, a.list)
+		return table.Headers, nil
 	case l != nil && a.text == &l.Title && l.Of == recipe.FromTable:
 		for _, table := range p.tablesLike(ctx, e) {
 			if match.InSection(table.Sections, was) {
@@ -104,10 +116,7 @@ func (p *pass) offeredTo(ctx context.Context, a anchor, phrases []string) (offer
 		relations = map[string]string{}
 		for _, phrase := range phrases {
 			if words.Compare(was, phrase, p.topicOf(a)) >= words.Overlapping && len(relations) < maxOthers {
-				if relations[phrase] = p.relationOf(ctx, a, phrase, e.Relation); relations[phrase] == "" && !match.SameLabel(phrase, was) {
-					relations[phrase] = p.relationOf(ctx, a, phrase, "")
-				}
-				if relations[phrase] != "" {
+				if relations[phrase] = p.relationUnder(ctx, a, phrase); relations[phrase] != "" {
 					offered = append(offered, phrase)
 				}
 			}
@@ -116,6 +125,15 @@ func (p *pass) offeredTo(ctx context.Context, a anchor, phrases []string) (offer
 		return slices.Clone(phrases), nil
 	}
 	return offered, relations
+}
+
+// relationUnder is relationOf in the learned way, or under other words in any.
+func (p *pass) relationUnder(ctx context.Context, a anchor, label string) string {
+	relation := p.relationOf(ctx, a, label, a.of.Relation)
+	if relation == "" && !match.SameLabel(label, a.text.Expand(nil)) {
+		return p.relationOf(ctx, a, label, "")
+	}
+	return relation
 }
 
 // relationOf returns how a value of the extractor's type stands by a label, or "" if none does.
@@ -135,17 +153,29 @@ func (p *pass) relationOf(ctx context.Context, a anchor, label, learned string) 
 	return relation
 }
 
+// tableOf returns the one table under a list's title that is like its own.
+func (p *pass) tableOf(ctx context.Context, list *recipe.Extractor) (observe.List, bool) {
+	title := list.List.Title.Expand(p.values)
+	if tables := slices.DeleteFunc(p.tablesLike(ctx, list), func(t observe.List) bool { return !match.InSection(t.Sections, title) }); len(tables) == 1 {
+		return tables[0], true
+	}
+	return observe.List{}, false
+}
+
 // tablesLike returns the tables that have at least half of the headers which the list's had, under these or other words.
 func (p *pass) tablesLike(ctx context.Context, e *recipe.Extractor) []observe.List {
 	c := p.newCollector(e)
 	want := c.reader().Want(e, c.fields)
-	want.Section, want.Most = "", 1
+	want.Section, want.Most, want.Survey = "", 1, true
 	lists, _ := observe.Lists(ctx, p.page, want) // with none, nothing is mended
 	return slices.DeleteFunc(lists, func(t observe.List) bool {
 		kept := slices.DeleteFunc(slices.Clone(c.fields), func(f recipe.Extractor) bool {
-			return !slices.ContainsFunc(t.Headers, func(h string) bool { return words.Compare(f.Header.Expand(p.values), h, "") >= words.Near })
+			was, topic := f.Header.Expand(p.values), strings.Join(t.Sections, " ")
+			return !slices.ContainsFunc(t.Columns, func(d observe.Datum) bool {
+				return words.Compare(was, d.Label, topic) >= words.Shortened || slices.ContainsFunc(d.Marks, func(mark string) bool { return words.Spells(mark, was, topic) })
+			})
 		})
 		known := slices.DeleteFunc(slices.Clone(t.Headers), func(header string) bool { return !hasLabel(e.Others, header) })
-		return 2*len(kept) < len(c.fields) && 2*len(known) < len(t.Headers)
+		return !showsSameRows(e, t) && 2*len(kept) < len(c.fields) && 2*len(known) < len(t.Headers)
 	})
 }

@@ -48,12 +48,16 @@ func (p *pass) mendData(ctx context.Context, i int) bool {
 	phrases, _ := observe.Phrases(ctx, p.page)
 	for _, a := range anchorsOf(e) {
 		if label := a.text.Expand(p.values); !hasLabel(phrases, label) {
-			g.labels = append(g.labels, label)
+			g.labels, g.topic = append(g.labels, label), p.topicOf(a)
+			if a.of.Seen != nil {
+				g.section = a.of.Seen.Section
+			}
 		}
 	}
 	g.reached = func(ctx context.Context) bool {
 		now, _ := observe.Phrases(ctx, p.page)
-		return g.hiddenIn(slices.DeleteFunc(now, func(text string) bool { return slices.Contains(phrases, text) })) >= words.Near
+		return g.hiddenIn(slices.DeleteFunc(now, func(text string) bool { return slices.Contains(phrases, text) })) >= words.Shortened ||
+			slices.ContainsFunc(p.reanchor(ctx, e), func(c reanchoring) bool { return c.confidence == match.Sure })
 	}
 	detours := len(g.labels) > 0
 	if detours && p.reveal(ctx, g, words.Same) {
@@ -66,7 +70,7 @@ func (p *pass) mendData(ctx context.Context, i int) bool {
 		}
 	}
 	p.mender.why = "Nothing that is new to the page is near enough to take its place."
-	return mended || detours && (p.reveal(ctx, g, words.Reworded) || len(g.labels) == len(anchorsOf(e)) && p.passNotice(ctx, g))
+	return mended || detours && (p.reveal(ctx, g, words.Reworded) || p.reveal(ctx, g, words.Shortened) || len(g.labels) == len(anchorsOf(e)) && p.passNotice(ctx, g))
 }
 
 func (p *pass) applyAnchors(i int, changes []reanchoring) bool {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/rote/rote/engine/internal/browser"
 	"github.com/rote/rote/engine/internal/match"
@@ -21,15 +22,18 @@ type goal struct {
 	step *recipe.Step
 	// labels are its words, and marks its names for programs.
 	labels, marks []string
+	// section is the heading under which it was learned, and topic has the words that its label may gain or lose.
+	section, topic string
 	// reached reports whether the page shows it, or something that a mend would take for it.
 	reached func(ctx context.Context) bool
 }
 
 func (p *pass) goalOf(at *place) goal {
 	step := at.step
-	g := goal{phase: at.phase, step: step, labels: []string{step.Target.Name.Expand(p.values)}}
+	g := goal{phase: at.phase, step: step, labels: []string{step.Target.Name.Expand(p.values)}, topic: p.recipe.Name}
 	if e := step.Evidence; e != nil {
 		g.labels[0], g.marks = cmp.Or(g.labels[0], e.Label), []string{e.Field, e.ID, e.TestID, e.Link}
+		g.section, g.topic = e.Section, g.topic+" "+e.Topic
 	}
 	g.reached = func(ctx context.Context) bool {
 		found, usable := p.usable(ctx, at)
@@ -49,7 +53,10 @@ func (g goal) hiddenIn(texts []string) (closest words.Likeness) {
 			return words.Same
 		}
 		for _, label := range g.labels {
-			closest = max(closest, words.Compare(label, text, ""))
+			// The topic's words may be those of a tab's own name, so they count for less.
+			if closest = max(closest, words.Compare(label, text, "")); words.Spells(text, label, "") || words.Compare(label, text, g.topic) >= words.Near {
+				closest = max(closest, words.Shortened)
+			}
 		}
 	}
 	return closest
@@ -103,7 +110,8 @@ func (p *pass) reveal(ctx context.Context, g goal, least words.Likeness) bool {
 func (p *pass) openWith(ctx context.Context, g goal, opener observe.Control, listing []observe.Control, blind bool) bool {
 	guess := match.Guess{Choice: match.Choice{Why: "The " + match.Describe(opener) + " hides " + recipe.Quote(g.labels[0]) + "."}, Confidence: match.Sure}
 	// A tab may as well be another account's or another year's.
-	if related := g.hiddenIn([]string{opener.Name()}) >= words.Near; !namesNothing.MatchString(opener.Name()) && !related &&
+	related := g.hiddenIn([]string{opener.Name()}) >= words.Near || !strings.Contains(g.section, "#") && words.Compare(g.section, opener.Name(), "") >= words.Reworded
+	if !namesNothing.MatchString(opener.Name()) && !related &&
 		(g.step == nil || !slices.ContainsFunc(g.marks, func(mark string) bool { return mark != "" })) {
 		guess.Confidence = match.Probable
 	}

@@ -101,7 +101,7 @@ func (p *pass) climb(ctx context.Context, at *place, cause error) bool {
 	if guess.Confidence > 0 && p.retarget(at, guess, listing) {
 		return true
 	}
-	return p.reveal(ctx, goal, words.Same) || p.reveal(ctx, goal, words.Near) || p.passNotice(ctx, goal) || p.reorder(ctx, at) || p.reveal(ctx, goal, words.Unlike) || p.consult(ctx, at, cause)
+	return p.reveal(ctx, goal, words.Same) || p.reveal(ctx, goal, words.Shortened) || p.passNotice(ctx, goal) || p.reorder(ctx, at) || p.reveal(ctx, goal, words.Unlike) || p.consult(ctx, at, cause)
 }
 
 // regrounding returns the query for a step's control under another name, and the controls to ask it of. A name that a value gives stays as it is.
@@ -158,7 +158,7 @@ func (p *pass) retarget(at *place, guess match.Guess, listing []observe.Control)
 	if was := step.Evidence; was != nil {
 		now := p.evidence(guess.Control, &t, listing)
 		// What learning left out varies with the record or the run.
-		for _, clue := range [][2]*string{{&was.Section, &now.Section}, {&was.Topic, &now.Topic}, {&was.Link, &now.Link}, {&was.Query, &now.Query}, {&was.Form, &now.Form}} {
+		for _, clue := range [][2]*string{{&was.Section, &now.Section}, {&was.Topic, &now.Topic}, {&was.Link, &now.Link}, {&was.Query, &now.Query}, {&was.Form, &now.Form}, {&was.Action, &now.Action}} {
 			if *clue[0] == "" {
 				*clue[1] = ""
 			}

@@ -55,6 +55,10 @@ type Evidence struct {
 	Link    string `json:"link,omitempty"`
 	Form    string `json:"form,omitempty"`
 	Section string `json:"section,omitempty"`
+	// Action is the address that a button says it asks for, or that a row's link leads to, without the record's part.
+	Action string `json:"action,omitempty"`
+	// Hint is a placeholder or tooltip that repeats its label in a sentence.
+	Hint string `json:"hint,omitempty"`
 	// Icon is a digest of the icon of a control that was found by a tooltip which shows only under the pointer.
 	Icon string `json:"icon,omitempty"`
 	// Layer is InDialog or OnPage. A control of the other layer is never taken for this one.
@@ -63,7 +67,7 @@ type Evidence struct {
 	Type  string `json:"type,omitempty"`
 	Value string `json:"value,omitempty"`
 	Query string `json:"query,omitempty"`
-	// Topic is the outermost section. Before and After are the labels of the controls on either side.
+	// Topic has the sections around it. Before and After are the labels of the controls on either side.
 	Topic  string `json:"topic,omitempty"`
 	Before string `json:"before,omitempty"`
 	After  string `json:"after,omitempty"`

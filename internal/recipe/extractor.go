@@ -42,6 +42,8 @@ type Extractor struct {
 	Relation string `json:"relation,omitempty"`
 	// Others are the headers of its table, or the labels like its own, as learning saw them. None of them is its own, reworded.
 	Others []string `json:"others,omitempty"`
+	// Seen is what else learning saw of a labelled value or a column.
+	Seen *Seen `json:"seen,omitempty"`
 	// Attribute is read in the place of the text.
 	Attribute string `json:"attribute,omitempty"`
 	// Text has one *, for the part of the text that is the value.
@@ -67,6 +69,31 @@ type Extractor struct {
 
 	// Examples are what the page shows of the value, or of some rows. Learning puts an extractor in their place.
 	Examples []string `json:"-"`
+}
+
+// Seen helps a repair to know a value or a column under other words.
+type Seen struct {
+	// Section is the nearest heading over it, and Topic has all of them.
+	Section string `json:"section,omitempty"`
+	Topic   string `json:"topic,omitempty"`
+	// Own is a short digest of what it showed, and Beside the same for its neighbours.
+	Own    string   `json:"own,omitempty"`
+	Beside []string `json:"beside,omitempty"`
+}
+
+// Shared returns what two sightings agree on.
+func (s *Seen) Shared(other *Seen) *Seen {
+	if s == nil || other == nil {
+		return nil
+	}
+	var both Seen
+	if s.Topic == other.Topic {
+		both.Section, both.Topic = s.Section, s.Topic
+	}
+	if s.Own == other.Own {
+		both.Own, both.Beside = s.Own, slices.DeleteFunc(slices.Clone(s.Beside), func(digest string) bool { return !slices.Contains(other.Beside, digest) })
+	}
+	return &both
 }
 
 // What a list is read from.

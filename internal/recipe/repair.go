@@ -147,7 +147,7 @@ func (e *Extractor) forgetAnchors() {
 	for _, anchor := range e.Anchors() {
 		*anchor = anchor.refsOnly()
 	}
-	if e.Relation, e.Others = "", nil; e.List != nil && e.List.Inferred {
+	if e.Relation, e.Others, e.Seen = "", nil, nil; e.List != nil && e.List.Inferred {
 		e.List.Selector = ""
 	}
 }

@@ -19,6 +19,9 @@ import (
 	"github.com/rote/rote/engine"
 )
 
+// reportedSeed is the held-out seed whose figures the docs give.
+const reportedSeed = 2000
+
 type options struct {
 	seed, cases, only, workers int
 	family                     string
@@ -27,7 +30,7 @@ type options struct {
 
 func main() {
 	var o options
-	flag.IntVar(&o.seed, "seed", firstHeldOutSeed, "seeds below 1000 are for tuning; the others use words that are held out")
+	flag.IntVar(&o.seed, "seed", reportedSeed, "seeds below 1000 are for tuning; the others use words that are held out")
 	flag.IntVar(&o.cases, "cases", 500, "how many cases to run")
 	flag.StringVar(&o.family, "family", "", "take only cases of this `family`: forms, tables or apps")
 	flag.IntVar(&o.only, "case", 0, "run only the case with this `number`, and print its flow, page, events and touches")

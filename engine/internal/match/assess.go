@@ -3,6 +3,7 @@ package match
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,14 +16,14 @@ import (
 // redesigns: field names and visible text most, ids and position least. Only a few count against a
 // control if they differ, since ids change in any redesign and the gate checks where a form goes.
 const (
-	byField, byLink, byTestID, byID = 3.0, 3.0, 2.5, 1.5
-	bySection, byForm, byNeighbour  = 1.0, 0.5, 0.3
-	byLikeIdentifier, byValue       = 0.75, 1.0
-	against                         = -1.0
+	byField, byLink, byTestID, byID     = 3.0, 3.0, 2.5, 1.5
+	bySection, byForm, byNeighbour      = 1.0, 0.5, 0.3
+	byLikeIdentifier, byValue, byAction = 0.75, 1.0, 2.5
+	against                             = -1.0
 )
 
 var byLabel = map[words.Likeness]float64{
-	words.Same: 3, words.Reworded: 2.5, words.Related: 1.5, words.Near: 1.25, words.Qualified: 0.5, words.Overlapping: 0.25, words.Different: -1, words.Opposed: -3,
+	words.Same: 3, words.Reworded: 2.5, words.Related: 1.5, words.Near: 1.25, words.Shortened: 1, words.Qualified: 0.5, words.Overlapping: 0.25, words.Different: -1, words.Opposed: -3,
 }
 
 // assessment is how well a control fits what was learned of one.
@@ -33,8 +34,10 @@ type assessment struct {
 	name, clues, position float64
 	// anchor names a clue that agrees, and that was the learned control's alone.
 	anchor string
-	// placed is true if its section, form or a neighbour agrees, and hinted if an identifier has the words of one that was learned.
+	// placed is true if its section, form or a neighbour agrees, and hinted if it has the learned hint, or an identifier with the words of a learned one.
 	placed, hinted bool
+	// neighbours counts those that agree.
+	neighbours int
 	// renamed is true if its field or link is another, and displaced if its section is.
 	renamed, displaced bool
 	pro, contra        []string
@@ -59,8 +62,8 @@ func (a *assessment) add(points float64, format string, args ...any) {
 }
 
 // anchors lists the clues by which a program knows a control, strongest first.
-func anchors(e recipe.Evidence) [4]struct{ kind, text string } {
-	all := [4]struct{ kind, text string }{{"field name", e.Field}, {"link", e.Link + e.Query}, {"test id", e.TestID}, {"id", e.ID}}
+func anchors(e recipe.Evidence) [5]struct{ kind, text string } {
+	all := [5]struct{ kind, text string }{{"field name", e.Field}, {"link", e.Link + e.Query}, {"test id", e.TestID}, {"id", e.ID}, {"address", e.Action}}
 	if e.Field != "" {
 		all[0].text += " " + e.Value
 	}
@@ -89,23 +92,29 @@ func (q Query) wanted() recipe.Evidence {
 
 func (q Query) topic() string {
 	want := q.wanted()
-	return strings.Join([]string{q.Topic, q.Section, want.Section, want.Topic, want.Form}, " ")
+	return strings.Join([]string{q.Topic, q.Section, want.Section, want.Topic, want.Form, ofType[want.Type]}, " ")
 }
+
+// ofType has the words that a label need not say, since its field's type does.
+var ofType = map[string]string{"date": "date", "datetime-local": "date time", "time": "time", "url": "link"}
 
 // assess sets a control, which is one of all, against want.
 func (q Query) assess(want recipe.Evidence, c observe.Control, all []observe.Control) assessment {
 	a, got, topic := assessment{control: c}, EvidenceOf(c, q.Redactor), q.topic()
 	q.assessLabel(&a, want.Label, topic)
+	if q.InRow && got.Action == "" {
+		got.Action = Address(c.Link, q.Redactor)
+	}
 	same := strings.EqualFold
 	for i, clue := range []struct {
 		want, got       string
 		points, against float64
-	}{{want.Field, got.Field, byField, against}, {want.Link, got.Link, byLink, against}, {want.TestID, got.TestID, byTestID, 0}, {want.ID, got.ID, byID, 0}} {
+	}{{want.Field, got.Field, byField, against}, {want.Link, got.Link, byLink, against}, {want.TestID, got.TestID, byTestID, 0}, {want.ID, got.ID, byID, 0}, {want.Action, got.Action, byAction, 0}} {
 		own := anchors(want)[i]
 		shared := slices.ContainsFunc(want.Peers, func(peer recipe.Evidence) bool { return anchors(peer)[i] == own })
 		switch {
 		case clue.want == "":
-		case same(clue.want, clue.got) && (shared || own != anchors(got)[i] || i == 1 && (clue.want == "/" || strings.HasSuffix(clue.want, "*")) && want.Query == ""):
+		case same(clue.want, clue.got) && (shared || own != anchors(got)[i] || i == 4 && strings.HasSuffix(clue.want, "/*") || i == 1 && (clue.want == "/" || strings.HasSuffix(clue.want, "*")) && want.Query == ""):
 			a.add(1, "the %s %s, which others have too", own.kind, recipe.Quote(clue.want))
 		case same(clue.want, clue.got):
 			a.add(clue.points, "the same %s, %s", own.kind, recipe.Quote(clue.want))
@@ -116,11 +125,14 @@ func (q Query) assess(want recipe.Evidence, c observe.Control, all []observe.Con
 				a.add(clue.against, "its %s is %s, not %s", own.kind, recipe.Quote(clue.got), recipe.Quote(clue.want))
 				a.renamed = true
 			}
-			if !a.hinted && i != 1 && words.Identifier(clue.want, clue.got, topic) >= words.Reworded {
+			if !a.hinted && i != 1 && i != 4 && words.Identifier(clue.want, clue.got, topic) >= words.Reworded {
 				a.position, a.hinted = a.position+byLikeIdentifier, true
 				a.pro = append(a.pro, fmt.Sprintf("the %s %s, which is like %s", own.kind, recipe.Quote(clue.got), recipe.Quote(clue.want)))
 			}
 		}
+	}
+	if want.Hint != "" && !a.hinted && slices.ContainsFunc(c.Hints, func(hint string) bool { return general(hint, q.Redactor) == want.Hint }) {
+		a.position, a.hinted, a.pro = a.position+byLikeIdentifier, true, append(a.pro, "the same hint, "+recipe.Quote(want.Hint))
 	}
 	if want.Value != "" && want.Value == got.Value && want.Value != "on" {
 		a.add(byValue, "the same value")
@@ -146,7 +158,7 @@ func (q Query) assessLabel(a *assessment, label, topic string) {
 		if strings.Contains(label, "#") && q.Name != label {
 			other = general(other, q.Redactor)
 		}
-		if likeness := words.Compare(label, other, topic); i == 0 || likeness > a.likeness && a.likeness != words.Opposed || likeness == words.Same {
+		if likeness := compareLabels(label, other, topic, c); i == 0 || likeness > a.likeness && a.likeness != words.Opposed || likeness == words.Same {
 			a.likeness, name = likeness, other
 		}
 	}
@@ -157,6 +169,17 @@ func (q Query) assessLabel(a *assessment, label, topic string) {
 		text = "the same name"
 	}
 	*list = append(*list, text)
+}
+
+// asksFor matches what a box says only because ticking it is a wish.
+var asksFor = regexp.MustCompile(`(?i)^(please )?(send( me)?|receive|get|include|add|allow|activate|turn on|switch on|make( it| this)?|mark( it| this)? as|request) `)
+
+func compareLabels(was, now, topic string, c observe.Control) words.Likeness {
+	likeness := words.Compare(was, now, topic)
+	if (c.Role == "checkbox" || c.Role == "switch") && likeness != words.Opposed {
+		return max(likeness, min(words.Near, words.Compare(asksFor.ReplaceAllString(was, ""), asksFor.ReplaceAllString(now, ""), topic)))
+	}
+	return likeness
 }
 
 func (q Query) assessPlace(a *assessment, want, got recipe.Evidence, all []observe.Control) {
@@ -189,7 +212,7 @@ func (q Query) assessPlace(a *assessment, want, got recipe.Evidence, all []obser
 	before, after := neighbours(a.control, all, q.Redactor)
 	for _, side := range [][3]string{{"after", want.Before, before}, {"before", want.After, after}} {
 		if side[1] != "" && side[2] != "" && words.Compare(side[1], side[2], q.topic()) >= words.Near {
-			a.position, a.placed, a.pro = a.position+byNeighbour, true, append(a.pro, "its place "+side[0]+" "+recipe.Quote(side[2]))
+			a.position, a.placed, a.neighbours, a.pro = a.position+byNeighbour, true, a.neighbours+1, append(a.pro, "its place "+side[0]+" "+recipe.Quote(side[2]))
 		}
 	}
 }
@@ -204,6 +227,10 @@ func (q Query) claim(a assessment, all []observe.Control, lead float64) (recipe.
 		}
 		as := q.assess(peer, a.control, nil)
 		if as.score() < a.name+a.clues+lead || as.anchor == "" && as.likeness < words.Near {
+			continue
+		}
+		// A peer that slid into the learned one's place would have only one of its neighbours.
+		if as.anchor == "" && as.likeness == words.Related && a.likeness >= words.Related && a.neighbours == 2 {
 			continue
 		}
 		if !slices.ContainsFunc(all, func(other observe.Control) bool {

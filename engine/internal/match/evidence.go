@@ -29,10 +29,13 @@ func EvidenceOf(c observe.Control, redactor *redact.Redactor) recipe.Evidence {
 	e := recipe.Evidence{
 		Role: c.Role, Label: general(c.Name(), redactor), Field: lasting(c.Field), ID: lasting(c.ID), TestID: lasting(c.TestID),
 		Link: generalPath(c.Link, redactor), Form: generalPath(c.Form, redactor), Layer: LayerOf(c),
-		Type: c.Type, Query: generalQuery(c.Link, redactor),
+		Type: c.Type, Query: generalQuery(c.Link, redactor), Action: Address(c.Action, redactor),
 	}
 	if len(c.Value) <= 40 && !digits.MatchString(c.Value) {
 		e.Value = redactor.Field(c.Field, c.Value)
+	}
+	if i := slices.IndexFunc(c.Hints, func(hint string) bool { return Mentions(hint, c.Name()) && !SameLabel(hint, c.Name()) }); i >= 0 {
+		e.Hint = general(c.Hints[i], redactor)
 	}
 	if c.Hovered {
 		e.Icon = c.Icon
@@ -40,10 +43,17 @@ func EvidenceOf(c observe.Control, redactor *redact.Redactor) recipe.Evidence {
 	if len(c.Sections) > 0 {
 		e.Section = general(c.Sections[0], redactor)
 	}
-	if len(c.Sections) > 1 {
-		e.Topic = general(c.Sections[len(c.Sections)-1], redactor)
-	}
 	return e
+}
+
+// Address returns what lasts of an address: its path and query, without numbers and tokens.
+func Address(address string, redactor *redact.Redactor) string {
+	return strings.TrimSpace(generalPath(address, redactor) + " " + generalQuery(address, redactor))
+}
+
+// Topic joins some headings, as they would be in another run.
+func Topic(sections []string, redactor *redact.Redactor) string {
+	return general(strings.Join(sections, " "), redactor)
 }
 
 // LayerOf says whether a control is in a dialog.
@@ -104,7 +114,7 @@ func Among(c observe.Control, all []observe.Control, redactor *redact.Redactor) 
 			continue
 		}
 		peer := EvidenceOf(other, redactor)
-		peer.Form, peer.Topic, peer.Icon = "", "", ""
+		peer.Form, peer.Icon, peer.Hint = "", "", ""
 		list := &grouped
 		if sharesAnchor(e, peer) || peer.Label != "" && words.Compare(e.Label, peer.Label, "") > words.Unlike {
 			list = &alike
@@ -161,7 +171,7 @@ func Shared(a, b recipe.Evidence) recipe.Evidence {
 		Role: a.Role, Label: both(a.Label, b.Label), Field: both(a.Field, b.Field), ID: both(a.ID, b.ID), TestID: both(a.TestID, b.TestID),
 		Link: both(a.Link, b.Link), Form: both(a.Form, b.Form), Section: both(a.Section, b.Section), Layer: both(a.Layer, b.Layer), Icon: cmp.Or(a.Icon, b.Icon),
 		Type: both(a.Type, b.Type), Value: both(a.Value, b.Value), Query: both(a.Query, b.Query), Topic: both(a.Topic, b.Topic),
-		Before: both(a.Before, b.Before), After: both(a.After, b.After), Peers: sharedPeers(a.Peers, b.Peers),
+		Hint: both(a.Hint, b.Hint), Action: both(a.Action, b.Action), Before: both(a.Before, b.Before), After: both(a.After, b.After), Peers: sharedPeers(a.Peers, b.Peers),
 	}
 }
 
@@ -184,6 +194,10 @@ func Mentions(clue, value string) bool {
 			}
 			return -1
 		}, s)
+	}
+	// "Invoice" does not hold "INV-204": a text that did would have a number too.
+	if len(bare(value)) <= 5 && digits.MatchString(value) && !strings.ContainsAny(clue, "#0123456789") {
+		return false
 	}
 	return len(bare(value)) > 1 && strings.Contains(bare(clue), bare(value))
 }

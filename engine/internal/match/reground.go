@@ -49,15 +49,15 @@ func Reground(q Query, controls []observe.Control) Guess {
 	})
 	// Within a form, the one control that is not accounted for stands for the one that is missing.
 	sole := len(q.wanted().Peers) > 0 && q.peersRemain(controls) && !slices.ContainsFunc(rest, func(a assessment) bool {
-		return a.control.Group == top.control.Group && a.control.Role == top.control.Role && a.likeness >= words.Unlike
+		return a.control.Group == top.control.Group && a.control.Role == top.control.Role && a.likeness >= words.Unlike && !top.outdoes(a)
 	})
 	if sole {
-		top.pro = append(top.pro, "no other control of its kind there is unaccounted for")
+		top.pro = append(top.pro, "no other control of its kind there could be it")
 	}
 	guess := Guess{Choice{top.control, top.String()}, q.confidence(top, sole), top.anchor != ""}
 	if len(rest) > 0 && rest[0].score() > 0 {
 		// Being in the right form makes no rival of a control that nothing else speaks for.
-		if guess.Why += runnerUp(rest[0]); top.score()-rest[0].score() < regroundMargin && (rest[0].anchor != "" || rest[0].likeness > words.Qualified || top.anchor == "" && top.likeness < words.Reworded && rest[0].likeness == words.Qualified) &&
+		if guess.Why += runnerUp(rest[0]); top.score()-rest[0].score() < regroundMargin && !top.outdoes(rest[0]) && (rest[0].anchor != "" || rest[0].likeness > words.Qualified || top.anchor == "" && top.likeness < words.Reworded && rest[0].likeness == words.Qualified) &&
 			(top.likeness != words.Same || rest[0].likeness == words.Same || rest[0].anchor != "") {
 			guess.Confidence = 0
 		}
@@ -66,6 +66,12 @@ func Reground(q Query, controls []observe.Control) Guess {
 		guess.Why = fmt.Sprintf("The nearest is the %s, which is not enough. %s", Describe(top.control), guess.Why)
 	}
 	return guess
+}
+
+// outdoes reports whether another new control is no rival: it only has more words, and this one nearly has the label or still has its identifier's words.
+func (a assessment) outdoes(other assessment) bool {
+	return other.anchor == "" && !other.hinted && other.likeness <= words.Qualified &&
+		(a.hinted || a.likeness == words.Near || a.likeness == words.Shortened || a.likeness == words.Related && other.likeness < words.Qualified)
 }
 
 var (
@@ -174,7 +180,7 @@ func SectionFor(name string, c observe.Control) string {
 func (q Query) peersRemain(controls []observe.Control) bool {
 	return slices.ContainsFunc(q.wanted().Peers, func(peer recipe.Evidence) bool {
 		return slices.ContainsFunc(controls, func(c observe.Control) bool {
-			return !c.BehindModal && (mayBe(peer, c, q) || peer.Label != "" && c.Role == peer.Role && words.Compare(peer.Label, c.Name(), q.topic()) >= words.Reworded)
+			return !c.BehindModal && (mayBe(peer, c, q) || peer.Label != "" && isField(c) == isFieldRole(peer.Role) && words.Compare(peer.Label, c.Name(), q.topic()) >= words.Near)
 		})
 	})
 }
@@ -182,7 +188,7 @@ func (q Query) peersRemain(controls []observe.Control) bool {
 // anchorSaysName reports whether the learned control's identifiers say what its label did.
 func (q Query) anchorSaysName() bool {
 	want := q.wanted()
-	return slices.ContainsFunc([]string{want.Field, want.Value, want.TestID, want.ID}, func(id string) bool {
+	return slices.ContainsFunc([]string{want.Field, want.Value, want.TestID, want.ID, want.Action}, func(id string) bool {
 		return words.Identifier(want.Label, id, q.topic()) >= words.Overlapping
 	})
 }
@@ -190,16 +196,22 @@ func (q Query) anchorSaysName() bool {
 // measures matches what changes the size of a field's unit.
 var measures = regexp.MustCompile(`(?i)[\d%]|\b(cents?|pence|percent|thousands?|millions?|dozens?|boxes|packs|pallets|per)\b`)
 
+func gainsMeasure(was, now string) bool {
+	return measures.MatchString(now) && !measures.MatchString(was)
+}
+
 // confidence needs two independent things to speak for a control, one of which is more than its place.
 func (q Query) confidence(a assessment, sole bool) Confidence {
 	switch {
 	case q.Evidence == nil && a.likeness >= words.Reworded:
 		return Doubtful // nobody has seen the step taken
-	case a.anchor != "" && (a.likeness == words.Different || isField(a.control) && measures.MatchString(a.control.Name()) && !measures.MatchString(q.wanted().Label)):
+	case a.anchor != "" && (a.likeness == words.Different || isField(a.control) && gainsMeasure(q.wanted().Label, a.control.Name())):
 		return Doubtful // the shape would only repeat the field's name
 	case a.anchor != "" && q.Section != "" && SectionFor(q.Section, a.control) == "":
 		return Probable
-	case a.anchor != "" && a.anchor != "link" && !isField(a.control) && a.likeness < words.Near && !q.anchorSaysName():
+	case a.anchor == "address" && a.control.Link != "":
+		return Sure
+	case a.anchor != "" && a.anchor != "link" && !isField(a.control) && a.likeness < words.Shortened && !q.anchorSaysName():
 		return Doubtful // a switch keeps its id when it turns into its opposite
 	case a.anchor != "" && (a.likeness >= words.Near || isField(a.control) && a.anchor != "id" && !a.renamed || a.anchor == "link"):
 		return Sure
@@ -213,9 +225,9 @@ func (q Query) confidence(a assessment, sole bool) Confidence {
 		return 0
 	case a.likeness >= words.Reworded && (a.renamed && a.control.Link != "" || a.displaced && !sole && !a.hinted):
 		return Probable
-	case a.likeness >= words.Reworded:
+	case a.likeness >= words.Reworded, a.likeness == words.Near && a.hinted && a.placed:
 		return Sure
-	case a.likeness == words.Related && (sole || a.hinted || a.placed && !a.displaced && !isField(a.control)), a.likeness == words.Near && sole && !a.renamed,
+	case a.likeness == words.Related && (sole || a.hinted || a.placed && (!a.displaced || a.neighbours > 0 && len(a.control.Sections) == 0) && !isField(a.control)), (a.likeness == words.Near || a.likeness == words.Shortened) && sole && !a.renamed,
 		a.hinted && a.likeness >= words.Unlike && a.placed:
 		return Probable
 	}

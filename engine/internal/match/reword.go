@@ -16,17 +16,26 @@ type Rewording struct {
 }
 
 // scope matches the words that say little of a field, but make a figure another one.
-var scope = regexp.MustCompile(`\b(new|additional|extra|primary|preferred|work|contact|rate|period|time|date|id|code|type|status|notes|total (price|cost|weight|quantity))\b`)
+var scope = regexp.MustCompile(`\b(primary|preferred|total (price|cost|weight|quantity))\b`)
 
-// narrows reports whether a label has gained such a word.
+// aspect matches those without which a label names the thing, and no longer a fact about it.
+var aspect = regexp.MustCompile(`\b(new|additional|extra|work|contact|rate|period|time|date|id|code|type|status|notes)\b`)
+
+// changesScope reports whether a label has gained or lost a word of scope.
+func changesScope(was, now string) bool {
+	return scope.MatchString(words.Fold(now)) != scope.MatchString(words.Fold(was))
+}
+
+// narrows reports whether a label that nearly is the old one may all the same be another's.
 func narrows(was, now string) bool {
-	return words.Compare(was, now, "") == words.Near && len(scope.FindAllString(words.Fold(now), -1)) != len(scope.FindAllString(words.Fold(was), -1))
+	return words.Compare(was, now, "") == words.Near && (changesScope(was, now) || aspect.MatchString(words.Fold(was)) && !aspect.MatchString(words.Fold(now)))
 }
 
 // Reword picks among the texts that are new to a page the one that stands for was. Gone are the other texts that the
 // page has lost, which need a successor as well. Closed is true if the two are whole lists, as a table's headers are.
+// MayShorten is false for a heading, whose lost word may have said which records are listed.
 // No shape checks what is read, so a word more or less that tells anything leaves it to an approver.
-func Reword(was string, offered, gone []string, topic string, closed bool) (found Rewording, ok bool) {
+func Reword(was string, offered, gone []string, topic string, closed, mayShorten bool) (found Rewording, ok bool) {
 	open := slices.DeleteFunc(slices.Clone(offered), func(text string) bool {
 		own := words.Compare(was, text, topic)
 		return text == "" || own < words.Unlike || slices.ContainsFunc(gone, func(other string) bool {
@@ -53,6 +62,8 @@ func Reword(was string, offered, gone []string, topic string, closed bool) (foun
 		found.Confidence, found.Why = Sure, "Nothing else that is new to the page comes as near."
 	case found.Likeness >= words.Near && (closed || found.Likeness == words.Near) && !narrows(was, found.Text):
 		found.Confidence, found.Why = Sure, "Nothing else that is new to the page comes as near."
+	case sole && mayShorten && found.Likeness == words.Shortened:
+		found.Confidence, found.Why = Sure, "It is the only one of its kind that is unaccounted for."
 	case sole:
 		found.Why = "It is the only one of its kind that is unaccounted for, but it may be something else."
 	case found.Likeness >= words.Overlapping:

@@ -117,7 +117,9 @@ func (s sighting) fits(e *recipe.RowEvidence) bool {
 	case e.Column != "":
 		return SameLabel(s.Column, e.Column) || SameLabel(e.Column, s.Column)
 	}
-	return s.Slots == e.Slots && s.Slot == e.Slot || s.Kin == e.Kin
+	// A card's title stays its first text, whatever comes after it and however it is styled.
+	tag := func(kin string) string { return kin[:max(0, strings.IndexByte(kin, '.'))] }
+	return s.Slot == e.Slot && (s.Slots == e.Slots || e.Slot == 1 && e.Whole && tag(s.Kin) == tag(e.Kin)) || s.Kin == e.Kin
 }
 
 func (s sighting) evidence() recipe.RowEvidence {

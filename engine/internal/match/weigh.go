@@ -59,7 +59,9 @@ func (q Query) veto(a assessment, all []observe.Control) error {
 	if q.Name == "" && q.Evidence.Label != "" {
 		support += map[bool]float64{true: 1, false: against}[a.likeness == words.Same]
 	}
-	if support < 0 || a.likeness == words.Opposed && q.Name == "" && support < byField {
+	// A field without a label goes by the text before it, which may be the button's old name.
+	becameField := kinds[q.Verb] == nil && q.learnedAs("button", "link") && a.control.Role == "textbox"
+	if support < 0 || becameField || a.likeness == words.Opposed && q.Name == "" && support < byField {
 		return flow.Errorf(flow.CodeDrift, "the control that matches is not the one that was learned. Learned: %s. Now: %s.", q.Evidence, now)
 	}
 	if q.InRow {

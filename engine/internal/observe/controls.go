@@ -27,6 +27,8 @@ type Control struct {
 	Around                                                 []int
 	Field, ID, TestID, Link, Form                          string
 	Password, InDialog, BehindModal, InActiveForm, Focused bool
+	// Action is the address that it asks for, if it is no link and says so.
+	Action string
 	// Type is an input's or a button's, and Value what a box or a named button sends.
 	Type, Value string
 	// Group is the same for the controls of one form, dialog or bar, and 0 for the rest.

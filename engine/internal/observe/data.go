@@ -22,6 +22,7 @@ type Want struct {
 	Mentions  [][]string `json:"mentions"`
 	From      *float64   `json:"from"`
 	Most      int        `json:"most"`
+	Survey    bool       `json:"survey"`
 }
 
 // Pair is a place that may be the wanted value.
@@ -37,6 +38,17 @@ type Pair struct {
 // Places lists the places that may be the wanted value.
 func Places(ctx context.Context, page *browser.Page, want Want) ([]Pair, error) {
 	return gather(ctx, page, func(frame *browser.Frame, p *Pair) { p.Sections = slices.Concat(p.Sections, frame.Sections) }, "places", want)
+}
+
+// Datum is a labelled value or a column, with what could tell it under another label.
+type Datum struct {
+	Label, Relation, Text string
+	Marks, Sections       []string
+}
+
+// Survey lists every short text that has a value by it. Many of them are no labels.
+func Survey(ctx context.Context, page *browser.Page) ([]Datum, error) {
+	return gather(ctx, page, func(frame *browser.Frame, d *Datum) { d.Sections = slices.Concat(d.Sections, frame.Sections) }, "survey")
 }
 
 // Cell is one field of a row: a plain Text, or else the places or lists that it has.
@@ -75,6 +87,7 @@ type List struct {
 	Index                           int
 	Selector                        string
 	Sections, Headers, Paths, Notes []string
+	Columns                         []Datum
 	Slots                           [][2]int
 	Rows                            []Row
 	Count, Declared                 int

@@ -388,6 +388,7 @@
       headers: stacks.map((stack) => stack.at(-1) ?? ""),
       paths: stacks.map((stack) => stack.join(" / ")),
       headerCount,
+      head: grid[headerCount - 1] ?? [],
       body: grid.slice(headerCount)
     };
   }
@@ -561,6 +562,12 @@
   }
 
   // script/wants.ts
+  var naming = ["id", "data-testid", "data-test", "data-qa", "data-cy", "data-field", "data-column", "col-id"];
+  function marksOf(nodes) {
+    return nodes.flatMap(
+      (node) => node && isElement(node) ? naming.flatMap((name) => node.getAttribute(name) || []) : []
+    );
+  }
   function digest(words) {
     let [a, b] = [7, 11];
     for (let i = 0; i < words.length; i++) {
@@ -686,7 +693,7 @@
   }
   function regionOf(el) {
     if (is(el, "summary")) return el.parentElement ?? void 0;
-    const hidden = (part) => !!part && !part.matches("script, style, input") && !(visible(part) && isShown(part));
+    const hidden = (part) => !!part && !part.matches("script, style, input") && !(hasBox(part) && isShown(part));
     const pointers = ["href", "data-target", "data-bs-target"].map((name) => el.getAttribute(name) ?? "");
     const named = [
       ...referenced(el, "aria-controls"),
@@ -696,6 +703,9 @@
     const alone = lineage(el, 3).filter((at) => at.textContent?.trim() === el.textContent?.trim());
     const following = alone.map((at) => at.nextElementSibling).filter((at) => !at?.matches("dialog, [role=dialog], .modal"));
     return [...named, ...following].find(hidden);
+  }
+  function hasBox(el) {
+    return visible(el) || getComputedStyle(el).display === "contents" && [...el.children].some(hasBox);
   }
   function contents(region) {
     const attributes = ["name", "id", "data-testid", "aria-label", "placeholder", "title", "href"];
@@ -910,6 +920,7 @@
         link: is(el, "a") && !/^(#?$|javascript:)/.test(el.getAttribute("href") ?? "") ? String(el.href) : "",
         // A form's own properties can be shadowed by its fields' names.
         form: form?.getAttribute("action") ?? "",
+        action: actionOf(el, form),
         type: is(el, "input") || is(el, "button") && form ? el.type : is(el, "textarea") ? "textarea" : "",
         value: el.matches("[type=checkbox], [type=radio], button[name]") ? el.getAttribute("value") ?? "" : "",
         group: (holder && groups.get(holder)) ?? 0,
@@ -921,6 +932,15 @@
         focused: el === active
       };
     });
+  }
+  var addressed = ["formaction", "data-url", "data-href", "data-action", "hx-get", "hx-post", "hx-put", "hx-delete"];
+  function actionOf(el, form) {
+    const own = addressed.map((name) => el.getAttribute(name)).find(Boolean);
+    if (own || !form || form.childElementCount > 12) return own ?? "";
+    const fields2 = [...form.querySelectorAll("input, select, textarea, button, a, [role]")];
+    const others = fields2.filter((field) => !field.contains(el) && !el.contains(field));
+    if (others.some((field) => field.type !== "hidden")) return "";
+    return `${form.getAttribute("action") ?? ""}?${new URLSearchParams(others.map((field) => [field.name, field.value]))}`;
   }
   function isField(el, role) {
     if (is(el, "input")) return role !== "button";
@@ -1461,6 +1481,212 @@
     focused()?.blur();
   }
 
+  // script/beside.ts
+  function foundIn(nodes, relation) {
+    return { value: presented(nodes), relation, nodes };
+  }
+  function isPlace(node) {
+    if (!isElement(node) || !node.checkVisibility() || node.matches("svg, img, i, br, hr, button, a")) return false;
+    return !/icon|divider|separator|spacer/i.test(node.getAttribute("class") ?? "") && presented([node]) !== null;
+  }
+  function siblings(node) {
+    const outer = parent(node);
+    const all = outer ? children(outer) : [];
+    const index = all.indexOf(node);
+    return { before: all.slice(0, index), after: all.slice(index + 1) };
+  }
+  function signature(node) {
+    return node && isElement(node) ? `${node.localName}.${node.getAttribute("class") ?? ""}` : "";
+  }
+  function fontSize(node) {
+    const el = isElement(node) ? node : parent(node);
+    return el ? Number.parseFloat(getComputedStyle(el).fontSize) : 0;
+  }
+  function isHeading(node) {
+    return isElement(node) && (node.matches(headings) || !!node.querySelector(headings));
+  }
+  function alike(a, b) {
+    return signature(a) !== "" && signature(a) === signature(b);
+  }
+  function boxOf2(node) {
+    const range = document.createRange();
+    range.selectNode(node);
+    return isElement(node) ? node.getBoundingClientRect() : range.getBoundingClientRect();
+  }
+  function overlap(a, b) {
+    const [x, y] = [boxOf2(a), boxOf2(b)];
+    return { across: x.left < y.right && y.left < x.right, down: x.top < y.bottom && y.top < x.bottom };
+  }
+  function figureComesFirst(label, earlier, later) {
+    const previous = earlier.at(-1);
+    const next = later.find((node) => line(node));
+    if (!previous || line(label).endsWith(":")) return false;
+    if (!next) return earlier.length === 1 || alike(earlier.at(-2), label);
+    if (alike(earlier[0], label)) return false;
+    const larger = !isHeading(previous) && fontSize(previous) > Math.max(fontSize(label), fontSize(next));
+    return larger || alike(later.at(-1), label);
+  }
+  function figureUnder(label, badge) {
+    const row = parent(label);
+    const figure = row && overlap(label, badge).down ? siblings(row).after.find((node) => line(node)) : void 0;
+    const isFigure = figure && /^\D{0,4}\d[\d.,\s]*\D{0,4}$/.test(line(figure));
+    return isFigure && fontSize(figure) > 1.3 * Math.max(fontSize(label), fontSize(badge)) ? figure : void 0;
+  }
+  function beside(label) {
+    const { before: before3, after } = siblings(label);
+    const earlier = before3.filter((node) => line(node));
+    const later = after.filter((node) => line(node) || isPlace(node));
+    const figureFirst = figureComesFirst(label, earlier, later);
+    let value = figureFirst ? earlier.at(-1) : later[0];
+    if (value && !figureFirst && line(value) && !overlap(label, value).across && !overlap(label, value).down) {
+      value = earlier.some((node) => overlap(label, node).down) ? later.find((node) => overlap(label, node).across) : value;
+    }
+    if (!value || alike(value, label) && (text(value).includes("\n") || line(value).endsWith(":"))) return null;
+    if (figureFirst) return foundIn([value], "before");
+    return foundIn([figureUnder(label, value) ?? value], isHeading(label) ? "heading" : "after");
+  }
+
+  // script/labelled.ts
+  function labelled(hint, sought, root) {
+    const pairs = [];
+    const seen = /* @__PURE__ */ new Set();
+    const wanted = letters2(sought);
+    const mentions = (s) => s.normalize("NFKC").toLowerCase().includes(hint);
+    const visit = (el, sections) => {
+      const add = (label, found2) => {
+        if (found2 && (found2.nodes ?? []).every((node) => contains(root, node)))
+          pairs.push({ label, ...found2, sections: sections() });
+      };
+      if (mentions(el.getAttribute("aria-label") ?? "") && shownValue(el) !== null) {
+        add(el.getAttribute("aria-label") ?? "", { value: shownValue(el), relation: "field" });
+      }
+      for (const node of children(el)) {
+        if (node.nodeType !== Node.TEXT_NODE || !mentions(node.nodeValue ?? "") || !shown(el)) continue;
+        const inline = /^([^:]{1,80}):\s+(\S.*)$/s.exec(line(node));
+        if (inline)
+          add(inline[1] ?? "", {
+            value: (presented([node, ...restOfLine(node)]) ?? "").replace(/^[^:]*:\s+/, ""),
+            relation: "inline",
+            nodes: restOfLine(node)
+          });
+        let at = node;
+        for (let level = 0; at && level < 3; level++, at = parent(at)) {
+          const found2 = letters2(line(at));
+          if (!wanted.includes(found2)) break;
+          if (found2 !== wanted) continue;
+          const whole = outermost(at);
+          if (!seen.has(whole)) add(line(whole), valueFor(at, whole));
+          seen.add(whole);
+        }
+      }
+    };
+    walk(visit, root);
+    return pairs;
+  }
+  function survey() {
+    const all = [];
+    const seen = /* @__PURE__ */ new Set();
+    walk((el, sections) => {
+      for (const node of children(el)) {
+        const words = node.nodeType === Node.TEXT_NODE ? (node.nodeValue ?? "").trim() : "";
+        if (all.length >= 400 || words.length > 80 || !new RegExp("\\p{L}", "u").test(words) || !shown(el)) continue;
+        const whole = outermost(node);
+        const found2 = seen.has(whole) ? null : valueFor(node, whole);
+        seen.add(whole);
+        if (!found2?.value || found2.value.length > 400) continue;
+        const nodes = found2.nodes ?? [];
+        if (found2.relation === "after") for (const part of nodes) seen.add(part);
+        const pair = parent(whole);
+        const isPair = pair && children(pair).every((part) => part === whole || nodes.includes(part) || !line(part));
+        const inner2 = nodes.flatMap((part) => isElement(part) && part.childElementCount === 1 ? children(part) : []);
+        const term = isElement(whole) && whole.matches("dt, th, label") ? whole : null;
+        const marks = marksOf([term, ...nodes, ...inner2, isPair ? pair : null]);
+        all.push({ label: line(whole), relation: found2.relation, text: found2.value, marks, sections: sections() });
+      }
+    });
+    return all;
+  }
+  function letters2(words) {
+    return letters(words.replace(/\((required|optional)\)/gi, ""));
+  }
+  function shown(el) {
+    return isShown(el) && !el.matches("script, style, option, textarea");
+  }
+  function outermost(node) {
+    for (let at = node; ; ) {
+      const outer = parent(at);
+      if (!outer || is(outer, "body") || children(outer).some((other) => other !== at && line(other))) return at;
+      if (isElement(at) && (at.matches("dt, th, td") || siblings(at).after.some(isPlace))) return at;
+      at = outer;
+    }
+  }
+  function valueFor(inner2, label) {
+    for (let at = inner2; at; at = at === label ? null : parent(at)) {
+      if (is(at, "label") && at.control)
+        return { value: shownValue(at.control) ?? presented([at.control]), relation: "field" };
+      if (isElement(at) && at.id) {
+        const named = at.ownerDocument.querySelector(
+          `[aria-labelledby~="${CSS.escape(at.id)}"]`
+        );
+        if (named && !named.contains(at) && referenced(named, "aria-labelledby").length === 1 && !at.matches("[role=tab]")) {
+          return foundIn([named], "field");
+        }
+      }
+    }
+    if (is(label, "dt")) return definition(label);
+    if (is(label, "th") || is(label, "td")) return cell(label);
+    const control = closest(inner2, "a[href], button, [role=tab], [role=menuitem]");
+    if (control && (control === label || label.contains(control))) return null;
+    const rest = restOfLine(label);
+    if (line(rest) && inSentence(label)) return null;
+    if (line(rest)) return { value: presented(rest)?.replace(/^:\s*/, "") ?? null, relation: "inline", nodes: rest };
+    const lineEnd = siblings(label).after[rest.length];
+    if (line(label).endsWith(":") && lineEnd && is(lineEnd, "br") && labelFollows(lineEnd))
+      return { value: "", relation: "inline" };
+    return beside(label);
+  }
+  function definition(term) {
+    const parts2 = [];
+    for (let next = term.nextElementSibling; next && !is(next, "dt"); next = next.nextElementSibling) parts2.push(next);
+    if (parts2.length > 0) return foundIn(parts2, "definition");
+    const above = term.parentElement?.childElementCount === 2 ? term.previousElementSibling : null;
+    return above ? foundIn([above], "definition") : null;
+  }
+  function cell(label) {
+    const row = label.parentElement;
+    const cells2 = [...row.cells];
+    const second = row.rowIndex === 0 ? row.nextElementSibling : null;
+    const boldHeader = second && cells2.length > 1 && cells2.every(isBold) && ![...second.children].some((c) => isBold(c));
+    if (row.parentElement?.localName === "thead" || cells2.every((c) => is(c, "th")) || boldHeader) {
+      const [, only, more] = row.closest("table")?.rows ?? [];
+      const below = !more && only !== row && only?.cells.length === cells2.length && only.cells[label.cellIndex];
+      return below ? foundIn([below], "column") : null;
+    }
+    const next = cells2.slice(label.cellIndex + 1).find((c) => line(c) !== ":");
+    return next && !is(next, "th") ? foundIn([next], "cell") : null;
+  }
+  function flowsInline(node) {
+    return !isElement(node) || !is(node, "br") && /^(inline|none)/.test(getComputedStyle(node).display);
+  }
+  function inSentence(label) {
+    const previous = siblings(label).before.findLast((node) => !flowsInline(node) || line(node));
+    return !isElement(label) && !line(label).endsWith(":") && previous !== void 0 && flowsInline(previous);
+  }
+  function labelFollows(lineBreak) {
+    const next = siblings(lineBreak).after.find((node) => line(node));
+    return !next || /^[^:]{1,80}:(\s|$)/.test(line(next));
+  }
+  function restOfLine(label) {
+    const rest = [];
+    if (!flowsInline(label)) return rest;
+    for (const node of siblings(label).after) {
+      const twin = isElement(label) && signature(node) === signature(label);
+      if (!flowsInline(node) || twin && (line(rest) !== "" || line(node).endsWith(":"))) break;
+      if (!isElement(node) || !node.matches("button")) rest.push(node);
+    }
+    return rest;
+  }
+
   // script/records.ts
   var tableRow = "tr, [role=row]";
   var item = `${tableRow}, li, article, [role=listitem], [role=article], [role=option], [role=treeitem]`;
@@ -1622,189 +1848,6 @@
       (el) => !el.matches("body, tr, td, th, thead, tbody, option, script, style") && !el.closest("nav, svg") && (el.matches("a") || getComputedStyle(el).display !== "inline")
     );
     return [...counts].flatMap(([selector, weight]) => weight > 1 ? [selector] : []).slice(0, 150);
-  }
-
-  // script/beside.ts
-  function foundIn(nodes, relation) {
-    return { value: presented(nodes), relation, nodes };
-  }
-  function isPlace(node) {
-    if (!isElement(node) || !node.checkVisibility() || node.matches("svg, img, i, br, hr, button, a")) return false;
-    return !/icon|divider|separator|spacer/i.test(node.getAttribute("class") ?? "") && presented([node]) !== null;
-  }
-  function siblings(node) {
-    const outer = parent(node);
-    const all = outer ? children(outer) : [];
-    const index = all.indexOf(node);
-    return { before: all.slice(0, index), after: all.slice(index + 1) };
-  }
-  function signature(node) {
-    return node && isElement(node) ? `${node.localName}.${node.getAttribute("class") ?? ""}` : "";
-  }
-  function fontSize(node) {
-    const el = isElement(node) ? node : parent(node);
-    return el ? Number.parseFloat(getComputedStyle(el).fontSize) : 0;
-  }
-  function isHeading(node) {
-    return isElement(node) && (node.matches(headings) || !!node.querySelector(headings));
-  }
-  function alike(a, b) {
-    return signature(a) !== "" && signature(a) === signature(b);
-  }
-  function boxOf2(node) {
-    const range = document.createRange();
-    range.selectNode(node);
-    return isElement(node) ? node.getBoundingClientRect() : range.getBoundingClientRect();
-  }
-  function overlap(a, b) {
-    const [x, y] = [boxOf2(a), boxOf2(b)];
-    return { across: x.left < y.right && y.left < x.right, down: x.top < y.bottom && y.top < x.bottom };
-  }
-  function figureComesFirst(label, earlier, later) {
-    const previous = earlier.at(-1);
-    const next = later.find((node) => line(node));
-    if (!previous || line(label).endsWith(":")) return false;
-    if (!next) return earlier.length === 1 || alike(earlier.at(-2), label);
-    if (alike(earlier[0], label)) return false;
-    const larger = !isHeading(previous) && fontSize(previous) > Math.max(fontSize(label), fontSize(next));
-    return larger || alike(later.at(-1), label);
-  }
-  function figureUnder(label, badge) {
-    const row = parent(label);
-    const figure = row && overlap(label, badge).down ? siblings(row).after.find((node) => line(node)) : void 0;
-    const isFigure = figure && /^\D{0,4}\d[\d.,\s]*\D{0,4}$/.test(line(figure));
-    return isFigure && fontSize(figure) > 1.3 * Math.max(fontSize(label), fontSize(badge)) ? figure : void 0;
-  }
-  function beside(label) {
-    const { before: before3, after } = siblings(label);
-    const earlier = before3.filter((node) => line(node));
-    const later = after.filter((node) => line(node) || isPlace(node));
-    const figureFirst = figureComesFirst(label, earlier, later);
-    let value = figureFirst ? earlier.at(-1) : later[0];
-    if (value && !figureFirst && line(value) && !overlap(label, value).across && !overlap(label, value).down) {
-      value = earlier.some((node) => overlap(label, node).down) ? later.find((node) => overlap(label, node).across) : value;
-    }
-    if (!value || alike(value, label) && (text(value).includes("\n") || line(value).endsWith(":"))) return null;
-    if (figureFirst) return foundIn([value], "before");
-    return foundIn([figureUnder(label, value) ?? value], isHeading(label) ? "heading" : "after");
-  }
-
-  // script/labelled.ts
-  function labelled(hint, sought, root) {
-    const pairs = [];
-    const seen = /* @__PURE__ */ new Set();
-    const wanted = letters2(sought);
-    const mentions = (s) => s.normalize("NFKC").toLowerCase().includes(hint);
-    const visit = (el, sections) => {
-      const add = (label, found2) => {
-        if (found2 && (found2.nodes ?? []).every((node) => contains(root, node)))
-          pairs.push({ label, ...found2, sections: sections() });
-      };
-      if (mentions(el.getAttribute("aria-label") ?? "") && shownValue(el) !== null) {
-        add(el.getAttribute("aria-label") ?? "", { value: shownValue(el), relation: "field" });
-      }
-      for (const node of children(el)) {
-        if (node.nodeType !== Node.TEXT_NODE || !mentions(node.nodeValue ?? "") || !shown(el)) continue;
-        const inline = /^([^:]{1,80}):\s+(\S.*)$/s.exec(line(node));
-        if (inline)
-          add(inline[1] ?? "", {
-            value: (presented([node, ...restOfLine(node)]) ?? "").replace(/^[^:]*:\s+/, ""),
-            relation: "inline",
-            nodes: restOfLine(node)
-          });
-        let at = node;
-        for (let level = 0; at && level < 3; level++, at = parent(at)) {
-          const found2 = letters2(line(at));
-          if (!wanted.includes(found2)) break;
-          if (found2 !== wanted) continue;
-          const whole = outermost(at);
-          if (!seen.has(whole)) add(line(whole), valueFor(at, whole));
-          seen.add(whole);
-        }
-      }
-    };
-    walk(visit, root);
-    return pairs;
-  }
-  function letters2(words) {
-    return letters(words.replace(/\((required|optional)\)/gi, ""));
-  }
-  function shown(el) {
-    return isShown(el) && !el.matches("script, style, option, textarea");
-  }
-  function outermost(node) {
-    for (let at = node; ; ) {
-      const outer = parent(at);
-      if (!outer || is(outer, "body") || children(outer).some((other) => other !== at && line(other))) return at;
-      if (isElement(at) && (at.matches("dt, th, td") || siblings(at).after.some(isPlace))) return at;
-      at = outer;
-    }
-  }
-  function valueFor(inner2, label) {
-    for (let at = inner2; at; at = at === label ? null : parent(at)) {
-      if (is(at, "label") && at.control)
-        return { value: shownValue(at.control) ?? presented([at.control]), relation: "field" };
-      if (isElement(at) && at.id) {
-        const named = at.ownerDocument.querySelector(
-          `[aria-labelledby~="${CSS.escape(at.id)}"]`
-        );
-        if (named && !named.contains(at) && referenced(named, "aria-labelledby").length === 1 && !at.matches("[role=tab]")) {
-          return foundIn([named], "field");
-        }
-      }
-    }
-    if (is(label, "dt")) return definition(label);
-    if (is(label, "th") || is(label, "td")) return cell(label);
-    const control = closest(inner2, "a[href], button, [role=tab], [role=menuitem]");
-    if (control && (control === label || label.contains(control))) return null;
-    const rest = restOfLine(label);
-    if (line(rest) && inSentence(label)) return null;
-    if (line(rest)) return { value: presented(rest)?.replace(/^:\s*/, "") ?? null, relation: "inline", nodes: rest };
-    const lineEnd = siblings(label).after[rest.length];
-    if (line(label).endsWith(":") && lineEnd && is(lineEnd, "br") && labelFollows(lineEnd))
-      return { value: "", relation: "inline" };
-    return beside(label);
-  }
-  function definition(term) {
-    const parts2 = [];
-    for (let next = term.nextElementSibling; next && !is(next, "dt"); next = next.nextElementSibling) parts2.push(next);
-    if (parts2.length > 0) return foundIn(parts2, "definition");
-    const above = term.parentElement?.childElementCount === 2 ? term.previousElementSibling : null;
-    return above ? foundIn([above], "definition") : null;
-  }
-  function cell(label) {
-    const row = label.parentElement;
-    const cells2 = [...row.cells];
-    const second = row.rowIndex === 0 ? row.nextElementSibling : null;
-    const boldHeader = second && cells2.length > 1 && cells2.every(isBold) && ![...second.children].some((c) => isBold(c));
-    if (row.parentElement?.localName === "thead" || cells2.every((c) => is(c, "th")) || boldHeader) {
-      const [, only, more] = row.closest("table")?.rows ?? [];
-      const below = !more && only !== row && only?.cells.length === cells2.length && only.cells[label.cellIndex];
-      return below ? foundIn([below], "column") : null;
-    }
-    const next = cells2.slice(label.cellIndex + 1).find((c) => line(c) !== ":");
-    return next && !is(next, "th") ? foundIn([next], "cell") : null;
-  }
-  function flowsInline(node) {
-    return !isElement(node) || !is(node, "br") && /^(inline|none)/.test(getComputedStyle(node).display);
-  }
-  function inSentence(label) {
-    const previous = siblings(label).before.findLast((node) => !flowsInline(node) || line(node));
-    return !isElement(label) && !line(label).endsWith(":") && previous !== void 0 && flowsInline(previous);
-  }
-  function labelFollows(lineBreak) {
-    const next = siblings(lineBreak).after.find((node) => line(node));
-    return !next || /^[^:]{1,80}:(\s|$)/.test(line(next));
-  }
-  function restOfLine(label) {
-    const rest = [];
-    if (!flowsInline(label)) return rest;
-    for (const node of siblings(label).after) {
-      const twin = isElement(label) && signature(node) === signature(label);
-      if (!flowsInline(node) || twin && (line(rest) !== "" || line(node).endsWith(":"))) break;
-      if (!isElement(node) || !node.matches("button")) rest.push(node);
-    }
-    return rest;
   }
 
   // script/spots.ts
@@ -2049,11 +2092,19 @@
     return found2;
   }
   function tableList(want, table, rows2, sections, nested) {
-    const { headers, paths, headerCount, body } = layoutOf(rows2);
+    const { headers, paths, headerCount, head, body } = layoutOf(rows2);
     const fields2 = want.fields ?? [];
     const list2 = { ...blank(table, sections), headers, paths, count: body.length };
     list2.declared = Math.max(0, Number(table.getAttribute("aria-rowcount")) - headerCount) || 0;
     list2.wider = Number(table.getAttribute("aria-colcount")) > headers.length;
+    if (want.survey)
+      list2.columns = headers.map((label, column) => ({
+        label,
+        relation: "column",
+        text: body.slice(0, 10).map((cells2) => line(cells2[column] ?? [])).join("\n"),
+        marks: marksOf([head[column]]),
+        sections
+      }));
     const fits = (header, column) => header === "*" || [headers[column], paths[column]].some(
       (name) => letters((name ?? "").replace(/\((required|optional)\)$/i, "")) === letters(header)
     );
@@ -2545,7 +2596,7 @@ ${whole}
     ...{ activity, boxesOf, challenge, dialogHasKeys, frames, notice, pageText, pageValues, state },
     ...{ choose, controls, emptied, keyed, openers, phrases, startRefsAt, surroundings, texts },
     ...{ isPicked, outline: outline2, pick },
-    ...{ listChanged, lists, nearList, pagerOf, places, scrollList, statedTotal },
+    ...{ listChanged, lists, nearList, pagerOf, places, scrollList, statedTotal, survey },
     ...{ aim, answeredClick, arrangement, endGuard, guardAround, guardClick, through, ticket },
     ...{ assign, attach, blur, changedEntries, copy, focusField, forgetEntries, paste, readBack, take },
     ...{

@@ -28,6 +28,8 @@ export interface Control {
   testId: string;
   link: string;
   form: string;
+  /** The address that it asks for, if it is no link and says so. */
+  action: string;
   /** An input's or a button's type, and what a box or a named button sends. */
   type: string;
   value: string;
@@ -153,6 +155,7 @@ function list(kindOf: (el: HTMLElement) => string): Control[] {
       link: is(el, "a") && !/^(#?$|javascript:)/.test(el.getAttribute("href") ?? "") ? String(el.href) : "",
       // A form's own properties can be shadowed by its fields' names.
       form: form?.getAttribute("action") ?? "",
+      action: actionOf(el, form),
       type: is(el, "input") || (is(el, "button") && form) ? el.type : is(el, "textarea") ? "textarea" : "",
       value: el.matches("[type=checkbox], [type=radio], button[name]") ? (el.getAttribute("value") ?? "") : "",
       group: (holder && groups.get(holder)) ?? 0,
@@ -164,6 +167,18 @@ function list(kindOf: (el: HTMLElement) => string): Control[] {
       focused: el === active,
     };
   });
+}
+
+const addressed = ["formaction", "data-url", "data-href", "data-action", "hx-get", "hx-post", "hx-put", "hx-delete"];
+
+/** A button that is all there is to a form stands for the form's hidden fields. */
+function actionOf(el: HTMLElement, form: HTMLFormElement | null): string {
+  const own = addressed.map((name) => el.getAttribute(name)).find(Boolean);
+  if (own || !form || form.childElementCount > 12) return own ?? "";
+  const fields = [...form.querySelectorAll<HTMLInputElement>("input, select, textarea, button, a, [role]")];
+  const others = fields.filter((field) => !field.contains(el) && !el.contains(field));
+  if (others.some((field) => field.type !== "hidden")) return "";
+  return `${form.getAttribute("action") ?? ""}?${new URLSearchParams(others.map((field) => [field.name, field.value]))}`;
 }
 
 function isField(el: HTMLElement, role: string): boolean {

@@ -2,6 +2,7 @@ import { beside, type Found, foundIn, isPlace, siblings, signature } from "./bes
 import { children, closest, contains, is, isElement, parent, referenced } from "./dom";
 import { letters as allLetters, isBold, isShown, line, presented, shownValue } from "./text";
 import { walk } from "./walk";
+import { type Datum, marksOf } from "./wants";
 
 export interface Labelled extends Found {
   label: string;
@@ -45,6 +46,34 @@ export function labelled(hint: string, sought: string, root: HTMLElement): Label
   };
   walk(visit, root);
   return pairs;
+}
+
+/** Every short text that has a value by it. Many of them are no labels. */
+export function survey(): Datum[] {
+  const all: Datum[] = [];
+  const seen = new Set<Node>();
+  walk((el, sections) => {
+    for (const node of children(el)) {
+      const words = node.nodeType === Node.TEXT_NODE ? (node.nodeValue ?? "").trim() : "";
+      if (all.length >= 400 || words.length > 80 || !/\p{L}/u.test(words) || !shown(el)) continue;
+      const whole = outermost(node);
+      const found = seen.has(whole) ? null : valueFor(node, whole);
+      seen.add(whole);
+      if (!found?.value || found.value.length > 400) continue;
+      const nodes = found.nodes ?? [];
+      // In a flat grid, a value would otherwise be the label of what follows it.
+      if (found.relation === "after") for (const part of nodes) seen.add(part);
+      // What holds both and nothing else names them too.
+      const pair = parent(whole);
+      const isPair = pair && children(pair).every((part) => part === whole || nodes.includes(part) || !line(part));
+      const inner = nodes.flatMap((part) => (isElement(part) && part.childElementCount === 1 ? children(part) : []));
+      // A block that is only taken for a label may be the value, with the next label after it.
+      const term = isElement(whole) && whole.matches("dt, th, label") ? whole : null;
+      const marks = marksOf([term, ...nodes, ...inner, isPair ? pair : null]);
+      all.push({ label: line(whole), relation: found.relation, text: found.value, marks, sections: sections() });
+    }
+  });
+  return all;
 }
 
 function letters(words: string): string {

@@ -7,7 +7,7 @@ import { follow, forgetLists, offsetsIn } from "./shown";
 import { bodyOf, isTotal, layoutOf, namedAsTotal, rowsOf, span, tableSelector } from "./tables";
 import { letters, line, presented } from "./text";
 import { skipInside, walk } from "./walk";
-import { type Cell, digest, type List, type Row, type Want } from "./wants";
+import { type Cell, digest, type List, marksOf, type Row, type Want } from "./wants";
 
 export function lists(want: Want): List[] {
   forgetLists();
@@ -93,11 +93,22 @@ function tablesIn(want: Want, root: HTMLElement): List[] {
 }
 
 function tableList(want: Want, table: HTMLElement, rows: HTMLElement[], sections: string[], nested: boolean): List {
-  const { headers, paths, headerCount, body } = layoutOf(rows);
+  const { headers, paths, headerCount, head, body } = layoutOf(rows);
   const fields = want.fields ?? [];
   const list: List = { ...blank(table, sections), headers, paths, count: body.length };
   list.declared = Math.max(0, Number(table.getAttribute("aria-rowcount")) - headerCount) || 0;
   list.wider = Number(table.getAttribute("aria-colcount")) > headers.length;
+  if (want.survey)
+    list.columns = headers.map((label, column) => ({
+      label,
+      relation: "column",
+      text: body
+        .slice(0, 10)
+        .map((cells) => line(cells[column] ?? []))
+        .join("\n"),
+      marks: marksOf([head[column]]),
+      sections,
+    }));
   const fits = (header: string, column: number): boolean =>
     header === "*" ||
     [headers[column], paths[column]].some(

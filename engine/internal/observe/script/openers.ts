@@ -33,7 +33,7 @@ export function openers(): Opener[] {
 function regionOf(el: HTMLElement): HTMLElement | undefined {
   if (is(el, "summary")) return el.parentElement ?? undefined;
   const hidden = (part: Element | null): part is HTMLElement =>
-    !!part && !part.matches("script, style, input") && !(visible(part) && isShown(part as HTMLElement));
+    !!part && !part.matches("script, style, input") && !(hasBox(part) && isShown(part as HTMLElement));
   const pointers = ["href", "data-target", "data-bs-target"].map((name) => el.getAttribute(name) ?? "");
   const named = [
     ...referenced(el, "aria-controls"),
@@ -46,6 +46,11 @@ function regionOf(el: HTMLElement): HTMLElement | undefined {
     .map((at) => at.nextElementSibling)
     .filter((at) => !at?.matches("dialog, [role=dialog], .modal"));
   return [...named, ...following].find(hidden);
+}
+
+/** A wrapper with `display: contents` has no box of its own, and hides nothing. */
+function hasBox(el: Element): boolean {
+  return visible(el) || (getComputedStyle(el).display === "contents" && [...el.children].some(hasBox));
 }
 
 function contents(region: HTMLElement): string[] {

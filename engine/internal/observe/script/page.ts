@@ -7,6 +7,7 @@ import { boxesOf } from "./cover";
 import { changedEntries, forgetEntries } from "./entries";
 import { frames, noteOwner, through } from "./frames";
 import { assign, attach, blur, copy, focusField, giveFile, paste, readBack, type State, stateOf, take } from "./input";
+import { survey } from "./labelled";
 import { lists } from "./lists";
 import { challenge, dialogHasKeys, notice } from "./notices";
 import { openers, phrases } from "./openers";
@@ -40,7 +41,7 @@ const calls = {
   ...{ activity, boxesOf, challenge, dialogHasKeys, frames, notice, pageText, pageValues, state },
   ...{ choose, controls, emptied, keyed, openers, phrases, startRefsAt, surroundings, texts },
   ...{ isPicked, outline, pick },
-  ...{ listChanged, lists, nearList, pagerOf, places, scrollList, statedTotal },
+  ...{ listChanged, lists, nearList, pagerOf, places, scrollList, statedTotal, survey },
   ...{ aim, answeredClick, arrangement, endGuard, guardAround, guardClick, through, ticket },
   ...{ assign, attach, blur, changedEntries, copy, focusField, forgetEntries, paste, readBack, take },
   ...{

@@ -10,6 +10,8 @@ export interface Layout {
   headers: string[];
   paths: string[];
   headerCount: number;
+  /** The cells of the lowest row of headers. */
+  head: HTMLElement[];
   /** The cells of the rows below the headers. */
   body: HTMLElement[][];
 }
@@ -24,6 +26,7 @@ export function layoutOf(rows: HTMLElement[]): Layout {
     headers: stacks.map((stack) => stack.at(-1) ?? ""),
     paths: stacks.map((stack) => stack.join(" / ")),
     headerCount,
+    head: grid[headerCount - 1] ?? [],
     body: grid.slice(headerCount),
   };
 }

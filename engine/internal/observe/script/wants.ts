@@ -1,4 +1,5 @@
 // What the engine asks the page for when it reads data, and what it gets.
+import { isElement } from "./dom";
 
 export interface Want {
   /** "label", "text", "link", "heading", "css", "own" or "spots" for a value; "table" or "cards" for a list. */
@@ -18,6 +19,8 @@ export interface Want {
   /** Only rows from this offset on are wanted, and at most so many. */
   from: number | null;
   most: number;
+  /** Whether a table is to describe its columns. */
+  survey: boolean;
 }
 
 /** A place that may be the wanted value. */
@@ -33,6 +36,17 @@ export interface Pair {
   around?: string[];
   /** Pairs that describe one place have the same number. */
   place?: number;
+}
+
+/** A labelled value or a column, with what could tell it under another label. */
+export interface Datum {
+  label: string;
+  relation: string;
+  /** The value, or a line for each of the first cells. */
+  text: string;
+  /** The names that the page's program has for it. */
+  marks: string[];
+  sections: string[];
 }
 
 /** A field of a row. A text is short for one pair that has nothing else. */
@@ -58,6 +72,7 @@ export interface List {
   selector: string;
   headers: string[];
   paths: string[];
+  columns?: Datum[];
   /** For each of a row's cells, the field that it is for and its column. */
   slots: [number, number][];
   rows: Row[];
@@ -70,6 +85,14 @@ export interface List {
   /** Whether it has columns that are not drawn, and whether it is in something that scrolls. */
   wider: boolean;
   scrolls: boolean;
+}
+
+const naming = ["id", "data-testid", "data-test", "data-qa", "data-cy", "data-field", "data-column", "col-id"];
+
+export function marksOf(nodes: (Node | null | undefined)[]): string[] {
+  return nodes.flatMap((node) =>
+    node && isElement(node) ? naming.flatMap((name) => node.getAttribute(name) || []) : [],
+  );
 }
 
 export function digest(words: string): number {
