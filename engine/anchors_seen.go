@@ -52,7 +52,7 @@ func (p *pass) noteSeen(ctx context.Context, e *recipe.Extractor) (twins []strin
 		for _, d := range slices.Concat(all[i+1:], all[:i]) {
 			switch digest := match.Digest(d.Text); {
 			case digest == a.of.Seen.Own:
-				twins = append(twins, d.Label)
+				twins, a.of.Seen.Twins = append(twins, d.Label), a.of.Seen.Twins+1
 			case len(a.of.Seen.Beside) < maxBeside && d.Relation == own.Relation && slices.Equal(d.Sections, own.Sections) && p.isNewPhrase(d.Text) &&
 				!slices.Contains(a.of.Seen.Beside, digest):
 				a.of.Seen.Beside = append(a.of.Seen.Beside, digest)

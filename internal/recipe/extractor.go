@@ -79,6 +79,8 @@ type Seen struct {
 	// Own is a short digest of what it showed, and Beside the same for its neighbours.
 	Own    string   `json:"own,omitempty"`
 	Beside []string `json:"beside,omitempty"`
+	// Twins counts the others that showed the same.
+	Twins int `json:"twins,omitempty"`
 }
 
 // Shared returns what two sightings agree on.
@@ -91,6 +93,7 @@ func (s *Seen) Shared(other *Seen) *Seen {
 		both.Section, both.Topic = s.Section, s.Topic
 	}
 	if s.Own == other.Own {
+		both.Twins = max(s.Twins, other.Twins)
 		both.Own, both.Beside = s.Own, slices.DeleteFunc(slices.Clone(s.Beside), func(digest string) bool { return !slices.Contains(other.Beside, digest) })
 	}
 	return &both

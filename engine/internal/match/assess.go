@@ -32,6 +32,8 @@ type assessment struct {
 	likeness words.Likeness
 	// clues is the sum of all but the label and the place, which are name and position.
 	name, clues, position float64
+	// address is the part of clues that its address gave.
+	address float64
 	// anchor names a clue that agrees, and that was the learned control's alone.
 	anchor string
 	// placed is true if its section, form or a neighbour agrees, and hinted if it has the learned hint, or an identifier with the words of a learned one.
@@ -110,7 +112,7 @@ func (q Query) assess(want recipe.Evidence, c observe.Control, all []observe.Con
 		want, got       string
 		points, against float64
 	}{{want.Field, got.Field, byField, against}, {want.Link, got.Link, byLink, against}, {want.TestID, got.TestID, byTestID, 0}, {want.ID, got.ID, byID, 0}, {want.Action, got.Action, byAction, 0}} {
-		own := anchors(want)[i]
+		own, before := anchors(want)[i], a.clues
 		shared := slices.ContainsFunc(want.Peers, func(peer recipe.Evidence) bool { return anchors(peer)[i] == own })
 		switch {
 		case clue.want == "":
@@ -129,6 +131,9 @@ func (q Query) assess(want recipe.Evidence, c observe.Control, all []observe.Con
 				a.position, a.hinted = a.position+byLikeIdentifier, true
 				a.pro = append(a.pro, fmt.Sprintf("the %s %s, which is like %s", own.kind, recipe.Quote(clue.got), recipe.Quote(clue.want)))
 			}
+		}
+		if own.kind == "address" {
+			a.address = a.clues - before
 		}
 	}
 	if want.Hint != "" && !a.hinted && slices.ContainsFunc(c.Hints, func(hint string) bool { return general(hint, q.Redactor) == want.Hint }) {

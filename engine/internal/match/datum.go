@@ -12,7 +12,7 @@ import (
 	"github.com/rote/rote/internal/words"
 )
 
-// Digest stands for what a value or a column shows. It is short, so that it tells a text again and does not give it away.
+// Digest stands for what a value or a column shows. It is short, so that many texts have the same one.
 func Digest(text string) string {
 	sum := sha256.Sum256([]byte(words.Fold(text)))
 	return hex.EncodeToString(sum[:3])
@@ -47,7 +47,8 @@ func StandsStill(seen *recipe.Seen, all []observe.Datum) bool {
 // Recognise picks among the data that are new to a page the one that was labelled was, by more than its words: the page's program
 // still calls it so, or it shows what it did among neighbours that do too. All has the page's data, or the table's columns.
 func Recognise(was string, seen *recipe.Seen, fresh, all []observe.Datum, topic string) (found Rewording, ok bool) {
-	still := StandsStill(seen, all)
+	// If fewer show its text than did, the one that is left may be a twin under a new label.
+	still := StandsStill(seen, all) && len(slices.DeleteFunc(slices.Clone(all), func(d observe.Datum) bool { return Digest(d.Text) != seen.Own })) > seen.Twins
 	for _, d := range fresh {
 		label := strings.TrimRight(d.Label, ": ")
 		now := Rewording{Text: label, Likeness: words.Compare(was, label, topic), Confidence: Sure}

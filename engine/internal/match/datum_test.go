@@ -40,6 +40,17 @@ func TestRecognise(t *testing.T) {
 	}
 }
 
+func TestATwinDoesNotStandInForAValueThatHasGone(t *testing.T) {
+	seen := &recipe.Seen{Own: Digest("Quay seven"), Beside: []string{Digest("Aurora")}, Twins: 1}
+	all := []observe.Datum{{Label: "Mooring", Text: "Quay seven"}, {Label: "Ship", Text: "Aurora"}, {Label: "Loading", Text: "Quay seven"}}
+	if _, ok := Recognise("Berth", seen, all[:1], all, ""); !ok {
+		t.Error("it was not found beside its twin")
+	}
+	if found, ok := Recognise("Berth", seen, all[:1], all[:2], ""); ok {
+		t.Errorf("with one of the two gone, found %+v", found)
+	}
+}
+
 func TestOnlyAWordyValueTells(t *testing.T) {
 	for text, want := range map[string]bool{"Quay seven": true, "9f3a61c0": true, "120.50": false, "EUR 120.50": false, "2031-04-01": false, "Yes": false, "no\nyes": false} {
 		if Tells(text) != want {

@@ -209,10 +209,12 @@ func (q Query) confidence(a assessment, sole bool) Confidence {
 		return Doubtful // the shape would only repeat the field's name
 	case a.anchor != "" && q.Section != "" && SectionFor(q.Section, a.control) == "":
 		return Probable
-	case a.anchor == "address" && a.control.Link != "":
-		return Sure
 	case a.anchor != "" && a.anchor != "link" && !isField(a.control) && a.likeness < words.Shortened && !q.anchorSaysName():
 		return Doubtful // a switch keeps its id when it turns into its opposite
+	case a.anchor == "address" && a.displaced:
+		return Probable // it may be another record's
+	case a.anchor == "address" && a.control.Link != "":
+		return Sure
 	case a.anchor != "" && (a.likeness >= words.Near || isField(a.control) && a.anchor != "id" && !a.renamed || a.anchor == "link"):
 		return Sure
 	case a.anchor != "" && !a.renamed && a.likeness == words.Unlike && a.anchor == "test id":

@@ -73,6 +73,7 @@ func TestMatchingAfterARedesign(t *testing.T) {
 		{"[Shelve] asks=/a/7/shelve; [Cancel]", "[Put aside] asks=/a/9/shelve; [Cancel]", 0, 1, Probable},
 		{"[Shelve] asks=/a/7/shelve; [Cancel]", "[Put aside] asks=/a/9/hold; [Cancel]", 0, 0, 0},
 		{"[Arm] asks=/a/7/toggle; [Cancel]", "[Stand down] asks=/a/7/toggle; [Cancel]", 0, 1, Doubtful},
+		{"[Arm] asks=/a/7/arm in=Garage; City", "[Arm] asks=/a/9/arm in=Cellar; City", 0, 1, Probable},
 		{"[Close issue] id=state; [Cancel]", "[Reopen issue] id=state; [Cancel]", 0, 0, 0},
 	} {
 		before, after, redactor := form(c.before), form(c.after), redact.New(nil)
@@ -102,6 +103,16 @@ func TestAPeerOfARelatedNameClaimsAControlUnlessBothNeighboursAgree(t *testing.T
 	for after, want := range map[string]Confidence{"[Cancel]; [Save]; [Help]": Probable, "[Cancel]; [Help]; [Save]": 0} {
 		if guess := Reground(q, form(after)); guess.Confidence != want {
 			t.Errorf("%s: confidence %d: %s", after, guess.Confidence, guess.Why)
+		}
+	}
+}
+
+func TestARowsLinkThatTogglesIsNotKnownByItsAddress(t *testing.T) {
+	for address, want := range map[string]Confidence{"/a/*/arm": Sure, "/a/*/toggle": Doubtful} {
+		q := Query{Verb: recipe.Click, Name: "Arm", InRow: true, Evidence: &recipe.Evidence{Role: "link", Action: address}, Redactor: redact.New(nil)}
+		link := observe.Control{Ref: 1, Role: "link", Names: []string{"Stand down"}, Link: strings.Replace(address, "*", "7", 1)}
+		if guess := Reground(q, []observe.Control{link}); guess.Confidence != want {
+			t.Errorf("%s: confidence %d: %s", address, guess.Confidence, guess.Why)
 		}
 	}
 }

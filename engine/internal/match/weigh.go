@@ -55,7 +55,8 @@ func runnerUp(a assessment) string {
 
 // veto says why a control that has the step's name, or fits its selector, is not the one that was learned.
 func (q Query) veto(a assessment, all []observe.Control) error {
-	now, support := EvidenceOf(a.control, q.Redactor), a.clues
+	// An address has lost its record's part, so it cannot make up for another section.
+	now, support := EvidenceOf(a.control, q.Redactor), a.clues-a.address
 	if q.Name == "" && q.Evidence.Label != "" {
 		support += map[bool]float64{true: 1, false: against}[a.likeness == words.Same]
 	}
@@ -70,7 +71,7 @@ func (q Query) veto(a assessment, all []observe.Control) error {
 	if peer, claimed := q.claim(a, all, margin); claimed {
 		return flow.Errorf(flow.CodeDrift, "the control that matches was there beside the one that was learned, as the %s. Learned: %s.", peer, q.Evidence)
 	}
-	if a.anchor != "" && a.anchor != "id" {
+	if a.anchor != "" && a.anchor != "id" && a.anchor != "address" {
 		return nil
 	}
 	// Its name may have passed to another control, while the learned one goes on under a new name.
