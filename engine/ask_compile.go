@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/rote/rote/engine/internal/extract"
 	"github.com/rote/rote/engine/internal/observe"
@@ -114,7 +115,12 @@ func samePlace(a, b *recipe.Extractor) bool {
 	if a.List != nil && len(a.List.Keys) > 0 && b.List == nil {
 		return b.Label == a.List.Keys[0].Value || b.Label == a.Fields[0].Header
 	}
-	return a.Source() == b.Source()
+	// Labels are found whatever their case, so a model would be choosing between the same.
+	same := *b
+	if strings.EqualFold(string(a.Label), string(b.Label)) {
+		same.Label = a.Label
+	}
+	return a.Source() == same.Source()
 }
 
 // valueGuesses returns, for each place that has a value, the extractors that might read it, the best first.

@@ -177,13 +177,20 @@ func (s *scout) namings(p *pass, c observe.Control, labels, keys []string, verb 
 		// A control that is the only one today may be one of many tomorrow, so a value that picks its record comes first.
 		best := some[:min(1, len(some))]
 		places(best, byValue, slices.Concat([]recipe.Text{""}, within[:min(1, len(within))])...)
-		places(best, []recipe.Text{""}, slices.DeleteFunc(slices.Clone(within), func(t recipe.Text) bool { return len(t.Refs()) == 0 })...)
+		places(best, []recipe.Text{""}, byValueAlone(within)...)
 		places(best, []recipe.Text{""}, "")
 		places(best, byGoal, "")
 		places(some, []recipe.Text{""}, slices.Concat([]recipe.Text{""}, within)...)
 		places(best, byPage, "")
 	}
 	return distinct(all)
+}
+
+// byValueAlone returns the sections that a value names. A figure beside it, as in "{{title}} #12", is that record's and no other's.
+func byValueAlone(sections []recipe.Text) []recipe.Text {
+	return slices.DeleteFunc(slices.Clone(sections), func(t recipe.Text) bool {
+		return len(t.Refs()) == 0 || strings.ContainsAny(anyReference.ReplaceAllString(string(t), ""), "0123456789")
+	})
 }
 
 // graphic drops what a step could not spell, and a label is compared without.

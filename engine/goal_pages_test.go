@@ -39,6 +39,18 @@ func TestAModelsPicksAreNamedSoThatTheyLast(t *testing.T) {
 		`click css=a[href$="/own/issues"]`, `click "version {{version}}"`, `click "Sheet {{n}}"`, `click "Owners"`)
 }
 
+func TestAPickIsNotTiedToTheNumberInItsRecordsHeading(t *testing.T) {
+	r := newRig(t)
+	r.Page("/", `<a href=/i/1>First</a> <a href=/i/2>Second</a>`)
+	for n, title := range []string{"First", "Second"} {
+		r.Page(fmt.Sprint("/i/", n+1), fmt.Sprintf(`<h1>%s #%d</h1><button onclick="shown.hidden = false">Details</button><dl id=shown hidden><dt>Total<dd>4%[2]d</dl>`, title, n+1))
+	}
+	if _, err := r.learnAsking(engine.Models{Fast: script(t, `click "First"`, `click "Details"`, `finish`)}, "params: {title: {example: First}}\ngoal: Get the total of {{title}}\n"+totalOnPage); err != nil {
+		t.Fatal(err)
+	}
+	r.wantData(r.replay(flow.Params{"title": "Second"}), `{"total":42}`)
+}
+
 func TestABoxThatIsNamedAfterItsRecordTiesTheWriteToIt(t *testing.T) {
 	r := newRig(t)
 	row := `<li><input type=checkbox data-id=%d aria-label='Mark "%s"'> <a href=/i/%[1]d>%[2]s</a>`
@@ -91,11 +103,11 @@ func TestQuestionsForTwoTablesAndACountBesideAMenu(t *testing.T) {
 
 func TestAnAnswerMayBeTheUsersName(t *testing.T) {
 	p := newPortal(t)
-	p.serve("/", signOut+`<dl><dt>Assignee<dd>`+user+`<dt>State<dd>Open</dl>`, "")
+	p.serve("/", signOut+`<dl><dt>Assignee<dd>`+user+`<dt>State<dd>Open</dl><dl><dt>assignee<dd>`+user+`</dl>`, "")
 	m := script(t, answerOf("value", "who:string", "{{secret.user}}"))
 	result, err := p.learnAsking(engine.Models{Fast: m}, login+"extract: {who: {ask: the assignee}}")
-	if err != nil || m.told(user) {
-		t.Fatalf("it ended with %v, or the model was told the name", err)
+	if err != nil || m.told(user) || len(m.prompts) != 1 {
+		t.Fatalf("it ended with %v after %d prompts, or the model was told the name", err, len(m.prompts))
 	}
 	p.wantData(result, `{"who":"`+user+`"}`)
 }
