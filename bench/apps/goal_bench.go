@@ -93,7 +93,8 @@ func modelSettings(environ []string) (env []string, err error) {
 			return nil, fmt.Errorf("%s has no key: set %s", tier, tier.KeySetting)
 		}
 	}
-	return env, nil
+	// The replays measure what learning left, so no model may mend them.
+	return append(env, "ROTE_MODEL_REPAIRS=false", "ROTE_MODEL_AUDIT=false"), nil
 }
 
 // noteLearning keeps what the model used and wrote. It fails if no call was answered, as with a wrong key, since the other tasks would fare no better.
