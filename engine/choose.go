@@ -47,7 +47,14 @@ func (p *pass) selectNative(ctx context.Context, at *place, control observe.Cont
 		return flow.Errorf(flow.CodeDrift, "the list takes one option, and the step names %d.", len(labels))
 	}
 	var values []string
-	for _, label := range labels {
+	for n, label := range labels {
+		if at.step.Mode == recipe.ByValue {
+			i := slices.IndexFunc(ticket.Options, func(o act.Option) bool { return o.Value == label })
+			if i < 0 {
+				return flow.Errorf(flow.CodeDrift, "no option of the list has the value %s.", p.quote(label))
+			}
+			label, labels[n] = ticket.Options[i].Label, ticket.Options[i].Label
+		}
 		i, err := act.FindOption(ticket.Options, label)
 		if err != nil {
 			return err

@@ -97,6 +97,8 @@ func (p *pass) operate(ctx context.Context, at *place, control observe.Control) 
 	switch verb := step.Verb; {
 	case verb == recipe.Type, verb == recipe.Clear, verb == recipe.Set:
 		return p.enter(ctx, at, control, ticket)
+	case step.Mode == recipe.ByValue && !ticket.Native:
+		return flow.Errorf(flow.CodeDrift, "only a native list has values to select by. Name the option by its label, or for a field write `type`.")
 	case verb == recipe.Check, verb == recipe.Uncheck, verb == recipe.Select && control.Role == "radio":
 		return p.tick(ctx, at, control, ticket)
 	case verb == recipe.Select && ticket.Native:

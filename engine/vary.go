@@ -66,7 +66,7 @@ func (p *pass) steers(name string, lastStep int) bool {
 	}
 	for _, s := range steps {
 		switch {
-		case s.Opens(), s.Verb == recipe.If, s.Verb == recipe.Switch, s.Verb == recipe.Select && (s.Value != recipe.Ref(name) || len(s.More) > 0):
+		case s.Opens(), s.Verb == recipe.If, s.Verb == recipe.Switch, s.Verb == recipe.Select && (s.Value != recipe.Ref(name) || len(s.More) > 0 || s.Mode == recipe.ByValue):
 			texts = slices.Concat(texts, []recipe.Text{s.Value}, s.More)
 		case s.Verb == recipe.Select && s.Value == recipe.Ref(name) && len(p.offeredFor(name)) == 0:
 			return true // no other option is known

@@ -172,7 +172,7 @@ func (s *scanner) name() string {
 }
 
 // afterSelector matches the words that may follow a selector that has no quotes.
-var afterSelector = regexp.MustCompile(`(?i)\s(in\s+(["“”„‘{]|the\s+row\s)|to\s+(["“”„‘{\d-]|css=)|at\s+\(?\d|as\s+\S|key\s+by\s+key|is\s+[a-z]|holds\s)|,?\s+(at\s+most|up\s+to)\s+\d`)
+var afterSelector = regexp.MustCompile(`(?i)\s(in\s+(["“”„‘{]|the\s+row\s)|to\s+(["“”„‘{\d-]|css=)|at\s+\(?\d|as\s+\S|key\s+by\s+key|by\s+value|is\s+[a-z]|holds\s)|,?\s+(at\s+most|up\s+to)\s+\d`)
 
 func (s *scanner) target() *recipe.Target {
 	t := &recipe.Target{}

@@ -45,7 +45,7 @@ func (s *scanner) action(step *recipe.Step) {
 			step.More = append(step.More, s.nonEmpty("the option"))
 		}
 		s.need("select needs the name of its list", "in", "from")
-		step.Target = s.target()
+		step.Target, step.Mode = s.target(), s.clause(recipe.ByValue)
 	case recipe.Pick:
 		step.Value = s.nonEmpty("the date")
 		s.need("pick needs the name of its field", "in", "from")

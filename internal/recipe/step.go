@@ -76,6 +76,7 @@ const (
 	Not       = "not"
 
 	KeyByKey   = "key by key"
+	ByValue    = "by value"
 	InNewTab   = "in a new tab"
 	NewTab     = "the new tab"
 	FirstTab   = "the first tab"
@@ -89,7 +90,7 @@ const (
 
 var (
 	subjects = []string{"", OfURL, OfValue, OfColumn}
-	modes    = []string{"", Gone, Enabled, Disabled, Checked, Unchecked, Holds, Not, KeyByKey, InNewTab, NewTab, FirstTab, OnThisPage, Down, Up, Top, Bottom}
+	modes    = []string{"", Gone, Enabled, Disabled, Checked, Unchecked, Holds, Not, KeyByKey, ByValue, InNewTab, NewTab, FirstTab, OnThisPage, Down, Up, Top, Bottom}
 )
 
 // Why a repair added a step. The first two are detours, taken only if they are needed: a notice comes and goes.

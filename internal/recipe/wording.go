@@ -56,7 +56,7 @@ func (s Step) words() []string {
 		for _, option := range s.More[:max(0, len(s.More)-1)] {
 			value += ", " + option.Quoted()
 		}
-		return []string{value, unless(more == "", "and", more), "in", target}
+		return []string{value, unless(more == "", "and", more), "in", target, s.Mode}
 	case Upload:
 		return []string{value, "to", target}
 	case Set:
