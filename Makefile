@@ -49,9 +49,10 @@ generate: ## Rebuild the page scripts, the dashboard's templates and the setting
 verify: ## Fail if generated files or go.mod are out of date
 	@scripts/verify.sh
 
-fuzz: ## Fuzz the write shapes and the reader of batch files, a minute each
+fuzz: ## Fuzz the write shapes and the readers of batch files and recordings, a minute each
 	go test ./engine/internal/shape -run '^$$' -fuzz . -fuzztime 1m
 	go test ./internal/sheet -run '^$$' -fuzz . -fuzztime 1m
+	go test ./internal/importer -run '^$$' -fuzz . -fuzztime 1m
 
 bench-apps: setup ## Learn, approve and replay flows on real applications
 	go run ./bench/apps
