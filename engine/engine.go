@@ -108,6 +108,8 @@ type Input struct {
 	Planner Planner
 	// Observe, if set, is called with each event in order. Picture is a JPEG or nil.
 	Observe func(event flow.Event, picture []byte)
+	// Traffic, if set, is given the run's requests.
+	Traffic *Traffic
 	// Logger, if set, replaces the Engine's for this run.
 	Logger *slog.Logger
 

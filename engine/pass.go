@@ -154,7 +154,7 @@ func (p *pass) open(ctx context.Context) (err error) {
 	dialer := p.engine.dialer
 	dialer.Origins, dialer.Certificate = p.recipe.Origins, p.certificateFor
 	p.gate, err = gate.Start(gate.Config{
-		Authority: p.engine.authority, Dialer: dialer, Prepare: p.prepareRequest, Inspect: p.inspectResponse,
+		Authority: p.engine.authority, Dialer: dialer, Prepare: p.prepareRequest, Inspect: p.inspectResponse, Ledger: p.in.Traffic.join(p.redactor),
 		Judge: func(r *gate.Request) gate.Verdict {
 			p.inspectRequest(r)
 			return p.policy.Judge(r)
@@ -212,6 +212,6 @@ func pause(ctx context.Context, d time.Duration) error {
 func (p *pass) proofInput(params flow.Params, observe func(flow.Event, []byte)) Input {
 	return Input{
 		Params: params, Secrets: p.in.Secrets, AsOf: p.in.AsOf, Observe: observe, Logger: p.in.Logger,
-		Account: p.in.Account, AskCode: p.in.AskCode, Models: p.in.Models, proves: p,
+		Account: p.in.Account, AskCode: p.in.AskCode, Models: p.in.Models, Traffic: p.in.Traffic, proves: p,
 	}
 }

@@ -25,7 +25,7 @@ func (e *Engine) learnStale(ctx context.Context, first *pass) error {
 	// A refresh would use up the token that is saved.
 	blind := r.Clone()
 	blind.Ignore, blind.Login.Refresh = append(blind.Ignore, r.Login.Refresh...), nil
-	p, err := e.newPass(flow.KindDryRun, blind, Input{Params: first.in.Params, Secrets: first.in.Secrets, AsOf: first.in.AsOf, Logger: first.in.Logger})
+	p, err := e.newPass(flow.KindDryRun, blind, Input{Params: first.in.Params, Secrets: first.in.Secrets, AsOf: first.in.AsOf, Logger: first.in.Logger, Traffic: first.in.Traffic})
 	if err != nil {
 		return err
 	}

@@ -92,6 +92,8 @@ type Config struct {
 	Prepare func(*http.Request)
 	// Inspect, if set, sees a site's response before the page does, and may change its headers.
 	Inspect func(*http.Response)
+	// Ledger, if set, lists every request that is judged.
+	Ledger *Ledger
 }
 
 // Gate is a running proxy.
@@ -184,11 +186,11 @@ func (g *Gate) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	req := &Request{Method: r.Method, URL: r.URL, Header: r.Header, Body: body, Withdrawn: r.Context().Done()}
-	switch verdict := g.cfg.Judge(req); {
+	switch verdict, entry := g.judge(req); {
 	case verdict.Action == Pass && strings.EqualFold(r.Header.Get("Upgrade"), "websocket"):
 		g.socket(w, r, verdict)
 	case verdict.Action == Pass:
-		g.forward(w, r, body, verdict)
+		g.forward(g.meter(w, entry), r, body, verdict)
 	case req.Navigation() && (verdict.Action == Hold || r.Method != http.MethodGet):
 		w.WriteHeader(http.StatusNoContent) // the page stays as it is
 	case verdict.Action == Hold:

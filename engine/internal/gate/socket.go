@@ -78,7 +78,7 @@ func (g *Gate) relay(ctx context.Context, handshake *http.Request, page *bufio.R
 		if !header.Fin {
 			continue
 		}
-		verdict := g.cfg.Judge(&Request{Method: recipe.Socket, URL: handshake.URL, Header: http.Header{}, Body: message, Withdrawn: ctx.Done()})
+		verdict, _ := g.judge(&Request{Method: recipe.Socket, URL: handshake.URL, Header: http.Header{}, Body: message, Withdrawn: ctx.Done()})
 		if verdict.Action == Pass {
 			sendMessage(site, frames.Bytes(), verdict)
 		}
