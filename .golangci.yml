@@ -54,6 +54,15 @@ linters:
             - github.com/rote/rote/internal/dataset
             - github.com/rote/rote/internal/recipe
             - github.com/rote/rote/internal/words
+        converters:
+          list-mode: lax
+          files: ["${config-path}/internal/importer/*.go", "${config-path}/internal/playwright/*.go", "${config-path}/internal/har/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/rote/rote/flow
+            - github.com/rote/rote/internal/flowfile
+            - github.com/rote/rote/internal/recipe
+            - github.com/rote/rote/internal/words
         store:
           list-mode: lax
           files: ["${config-path}/internal/store/*.go", "!$test"]
@@ -72,6 +81,9 @@ linters:
             - github.com/rote/rote/internal/contract
             - github.com/rote/rote/internal/dataset
             - github.com/rote/rote/internal/export
+            - github.com/rote/rote/internal/har
+            - github.com/rote/rote/internal/importer
+            - github.com/rote/rote/internal/playwright
             - github.com/rote/rote/internal/sheet
             - github.com/rote/rote/internal/store
             - github.com/rote/rote/internal/recipe

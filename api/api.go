@@ -45,6 +45,7 @@ func Handler(svc *service.Service, a *auth.Auth) http.Handler {
 	cfg.DocsPath, cfg.SchemasPath, cfg.CreateHooks = "", "", nil
 	s := &server{svc: svc, auth: a, huma: humachi.New(router, cfg)}
 	s.flowRoutes()
+	s.importRoutes()
 	s.repairRoutes()
 	s.runRoutes()
 	s.signatureRoutes()

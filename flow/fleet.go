@@ -92,7 +92,9 @@ type VersionInfo struct {
 	// Newest is true for the version that a dry run takes by default: the one learned last, and no repair that has never been approved.
 	Newest bool `json:"newest"`
 	// Run is the id of the run that last learned the version.
-	Run        string     `json:"run"`
+	Run string `json:"run"`
+	// Imported is true, and Run empty, if it came in a bundle, or was made of one that did, and no run has learned it here.
+	Imported   bool       `json:"imported"`
 	LearnedAt  time.Time  `json:"learned_at"`
 	ApprovedBy *string    `json:"approved_by"`
 	ApprovedAt *time.Time `json:"approved_at"`

@@ -61,7 +61,8 @@ func (cfg Config) work(ctx context.Context, claim *service.Claim) {
 	defer cancel()
 	go keepLease(holding, claim.Renew, cancel)
 
-	outcome := cfg.drive(ctx, claim, log)
+	traffic := new(engine.Traffic)
+	outcome := cfg.drive(ctx, claim, traffic, log)
 	for attempt := 1; ; attempt++ {
 		if attempt == finishAttempts {
 			outcome = withoutFiles(outcome)
@@ -70,6 +71,7 @@ func (cfg Config) work(ctx context.Context, claim *service.Claim) {
 		err := claim.Finish(finishCtx, outcome)
 		done()
 		if err == nil {
+			keepTraffic(holding, claim, traffic, log)
 			return
 		}
 		// Postgres may be restarting. If it stays away, the lease runs out and the journal decides.
@@ -79,6 +81,14 @@ func (cfg Config) work(ctx context.Context, claim *service.Claim) {
 		}
 		log.WarnContext(holding, "the run's outcome is not recorded yet", "cause", err)
 		time.Sleep(time.Second)
+	}
+}
+
+func keepTraffic(ctx context.Context, claim *service.Claim, traffic *engine.Traffic, log *slog.Logger) {
+	ctx, done := context.WithTimeout(ctx, storeTimeout)
+	defer done()
+	if err := claim.KeepTraffic(ctx, traffic.Redacted()); err != nil {
+		log.WarnContext(ctx, "the run's requests were not recorded", "cause", err)
 	}
 }
 
@@ -114,13 +124,14 @@ func keepLease(ctx context.Context, renew func(context.Context) error, stopRun f
 	}
 }
 
-func (cfg Config) drive(ctx context.Context, claim *service.Claim, log *slog.Logger) (outcome service.Outcome) {
+func (cfg Config) drive(ctx context.Context, claim *service.Claim, traffic *engine.Traffic, log *slog.Logger) (outcome service.Outcome) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			outcome.Failure = cfg.Service.Public(ctx, fmt.Errorf("run %s: panic: %v\n%s", claim.Run.ID, cause, debug.Stack()))
 		}
 	}()
 	in := inputOf(ctx, claim, log)
+	in.Traffic = traffic
 	in.Models = modelsOf(cfg.Models, cfg.Service.ModelSettings(), claim.Meter)
 	var result engine.Result
 	var err error

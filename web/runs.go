@@ -86,8 +86,10 @@ func (s *server) showReview(w http.ResponseWriter, r *http.Request, digest strin
 	if v.Review, err = s.svc.Review(ctx, name, digest, ""); err != nil {
 		return err
 	}
-	if v.Events, err = s.svc.Events(ctx, v.Run, 0); err != nil {
-		return err
+	if !v.Imported {
+		if v.Events, err = s.svc.Events(ctx, v.Run, 0); err != nil {
+			return err
+		}
 	}
 	if v.Drifted, err = s.svc.Drifted(ctx, name, digest); err != nil {
 		return err

@@ -62,6 +62,9 @@ func Handler(svc *service.Service, a *auth.Auth) http.Handler {
 			"GET /flows/{name}/versions/{digest}/reruns":   s.rerunsPage,
 			"POST /flows/{name}/versions/{digest}/reruns":  s.rerun,
 
+			"GET /import": s.importPage, "POST /import": s.importFile, "GET /runs/{id}/har": s.exportHAR,
+			"GET /flows/{name}/versions/{digest}/bundle": s.exportBundle, "GET /flows/{name}/versions/{digest}/playwright": s.exportScript,
+
 			"GET /describe": s.describePage, "POST /describe": s.describe,
 			"GET /flows/{name}/versions/{digest}/written": s.downloadWritten, "GET /flows/{name}/versions/{digest}/written/edit": s.editWritten,
 

@@ -57,6 +57,7 @@ func Main(ctx context.Context, args []string, env Env) int {
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print the result as JSON")
 	root.AddCommand(c.flowCommands()...)
 	root.AddCommand(c.versionCommands()...)
+	root.AddCommand(c.importCommands()...)
 	root.AddCommand(c.repairCommands()...)
 	root.AddCommand(c.runCommands()...)
 	root.AddCommand(c.writeCommands()...)

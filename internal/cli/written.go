@@ -2,10 +2,6 @@ package cli
 
 import (
 	"context"
-	"io"
-	"os"
-
-	"golang.org/x/term"
 
 	"github.com/rote/rote/flow"
 )
@@ -25,12 +21,7 @@ func (c *cli) printWritten(ctx context.Context, args []string) error {
 	if r.Written != nil && r.Written.Version != r.Digest {
 		c.progress("This is the file of version %s. It lacks what has changed since: rote diff %s %s %[1]s", short(&r.Written.Version), r.Flow, short(&r.Digest))
 	}
-	text := string(file)
-	if out, ok := c.Out.(*os.File); ok && term.IsTerminal(int(out.Fd())) {
-		text = printable(text)
-	}
-	_, err = io.WriteString(c.Out, text)
-	return err
+	return c.printFile(string(file))
 }
 
 func (p *printer) written(r flow.Review) {

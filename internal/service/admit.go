@@ -76,6 +76,8 @@ func (s *Service) admit(ctx context.Context, tx *store.Store, f store.Flow, req 
 	work, err := s.permit(ctx, tx, f, req.RunRequest, f.Source)
 	if err == nil && work.Flow != nil {
 		err = vouch(ctx, tx, f, req.Actor, work.Flow)
+	} else if err == nil {
+		err = vet(ctx, tx, f, req.Actor, work.Version)
 	}
 	if err == nil && req.Kind == flow.KindReplay && req.operation != "" {
 		err = mayRepeat(ctx, tx, f, req.operation)

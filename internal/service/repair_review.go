@@ -85,11 +85,11 @@ func (s *Service) reviewRepair(ctx context.Context, f store.Flow, v *flow.Versio
 }
 
 func (s *Service) picturedMends(ctx context.Context, f store.Flow, repair store.Repair) ([]flow.PicturedMend, error) {
-	learned, err := s.store.LearnedIn(ctx, f.ID, repair.Parent)
-	if err != nil {
-		return nil, err
+	learned, beforeErr := learnedIn(ctx, s.store, f, repair.Parent)
+	var before []flow.Event
+	if learned.ID != "" {
+		before, beforeErr = s.store.Events(ctx, learned.ID, 0)
 	}
-	before, beforeErr := s.store.Events(ctx, learned.ID, 0)
 	after, err := s.store.Events(ctx, repair.Run, 0)
 	// A run that took steps after one had failed took those of a repair, in a trial or for good.
 	steps := slices.DeleteFunc(after, func(e flow.Event) bool { return e.Type != flow.EventStep })
@@ -119,7 +119,9 @@ func pictureOf(run string, events []flow.Event, phase flow.Phase, step int) *flo
 // learnedIn returns the run that made a version. If it made it as a repair, it has the data that the repair read.
 func learnedIn(ctx context.Context, tx *store.Store, f store.Flow, digest string) (store.Run, error) {
 	r, err := tx.LearnedIn(ctx, f.ID, digest)
-	if err != nil || r.Data != nil {
+	if errors.Is(err, store.ErrNotFound) {
+		return store.Run{}, nil // it was imported
+	} else if err != nil || r.Data != nil {
 		return r, err
 	}
 	repair, err := tx.Repair(ctx, f.ID, digest)

@@ -78,6 +78,11 @@ func (s *Service) Review(ctx context.Context, name, digest, base string) (flow.R
 	if err = cmp.Or(learnedErr, err); err != nil {
 		return review, err
 	}
+	if review.Imported {
+		review.Plan.Warnings = append(review.Plan.Warnings, "This version was imported: no run has learned it here, and anyone can write a bundle. "+
+			"Read its origins, steps and requests, and take a dry run before you approve it.")
+		return review, nil
+	}
 	review.Learned, err = s.Run(ctx, review.Run)
 	review.Learned.Data = learned.Data
 	review.Plan.Warnings = append(review.Plan.Warnings, contractWarnings(v, review.Learned)...)

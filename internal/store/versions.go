@@ -11,8 +11,8 @@ import (
 // SaveVersion stores a version. Learning the same bytes again only points it to the newer run.
 func (s *Store) SaveVersion(ctx context.Context, flowID int64, v *flow.Version, runID string) error {
 	return s.exec(ctx, `
-		INSERT INTO versions (flow_id, digest, body, run_id, writes) VALUES ($1, $2, $3, $4, $5)
-		ON CONFLICT (flow_id, digest) DO UPDATE SET run_id = $4, learned_at = now(), repaired = false`, flowID, v.Digest(), v.Bytes(), runID, v.Writes())
+		INSERT INTO versions (flow_id, digest, body, run_id, writes) VALUES ($1, $2, $3, nullif($4, '')::uuid, $5)
+		ON CONFLICT (flow_id, digest) DO UPDATE SET run_id = coalesce(excluded.run_id, versions.run_id), learned_at = now(), repaired = false`, flowID, v.Digest(), v.Bytes(), runID, v.Writes())
 }
 
 // newestFirst puts a repair first only once it has been approved, and never before a learned version that waits.
@@ -41,7 +41,7 @@ func (s *Store) VersionOfRun(ctx context.Context, runID string) (*flow.Version, 
 func (s *Store) Versions(ctx context.Context, flowID int64) ([]flow.VersionInfo, error) {
 	return all(ctx, s, pgx.RowToStructByPos[flow.VersionInfo], `
 		SELECT digest, digest IS NOT DISTINCT FROM current_version, row_number() OVER (`+newestFirst+`) = 1,
-			v.run_id, learned_at, approved_by, approved_at, coalesce(state, '')
+			coalesce(v.run_id::text, ''), v.run_id IS NULL, learned_at, approved_by, approved_at, coalesce(state, '')
 		FROM versions v LEFT JOIN repairs USING (flow_id, digest) JOIN flows ON id = flow_id WHERE flow_id = $1 ORDER BY learned_at DESC`, flowID)
 }
 
@@ -54,4 +54,16 @@ func (s *Store) LastApproved(ctx context.Context, flowID int64, except string) (
 // MarkApproved notes who last approved a version.
 func (s *Store) MarkApproved(ctx context.Context, flowID int64, digest, by string) error {
 	return s.change(ctx, `UPDATE versions SET approved_by = $3, approved_at = now() WHERE flow_id = $1 AND digest = $2`, flowID, digest, by)
+}
+
+// ImportVersion stores a version that no run has learned here. One that the flow has already stays as it is.
+func (s *Store) ImportVersion(ctx context.Context, flowID int64, v *flow.Version, written *flow.Written) error {
+	return s.exec(ctx, `
+		INSERT INTO versions (flow_id, digest, body, writes, written) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
+		flowID, v.Digest(), v.Bytes(), v.Writes(), written)
+}
+
+// Unvetted reports whether a version was imported, and has been neither learned nor approved here.
+func (s *Store) Unvetted(ctx context.Context, flowID int64, digest string) (bool, error) {
+	return one(ctx, s, pgx.RowTo[bool], `SELECT run_id IS NULL AND approved_at IS NULL FROM versions WHERE flow_id = $1 AND digest = $2`, flowID, digest)
 }
