@@ -45,6 +45,12 @@ linters:
           deny: *ours
           allow:
             - github.com/rote/rote/flow
+        chrome:
+          list-mode: lax
+          files: ["${config-path}/internal/chrome/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/rote/rote/internal/recipe
         audit:
           list-mode: lax
           files: ["${config-path}/internal/audit/*.go", "!$test"]
