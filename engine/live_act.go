@@ -58,6 +58,8 @@ func (b *Browser) readStep(a flow.Action) (recipe.Step, error) {
 	}
 	step, problem := flowfile.ReadStep(r, text, true)
 	switch {
+	case problem != nil && strings.HasSuffix(problem.Cause, "has no steps"):
+		return step, flow.Errorf(flow.CodeInvalidRequest, "a live browser takes no branch or loop. Add that to the flow's file.")
 	case problem != nil:
 		return step, flow.Errorf(flow.CodeInvalidRequest, "%s. %s", problem.Cause, problem.Suggestion)
 	case step.Verb == recipe.RunScript:
@@ -154,7 +156,10 @@ func (b *Browser) take(ctx context.Context, before *view, steps []recipe.Step) (
 	if err != nil {
 		return effect, err
 	}
-	said := []string{b.changeOf(before, after)}
+	said := []string{changeOf(steps[0], before, after)}
+	if after.address != before.address && len(b.Recording().Extract) > 0 {
+		said = append(said, "The saved flow reads its data after its last step, and so not on the page before.")
+	}
 	for _, alert := range p.alerts {
 		said = append(said, "The browser showed the alert "+p.quote(alert)+".")
 	}
@@ -171,15 +176,19 @@ func (b *Browser) take(ctx context.Context, before *view, steps []recipe.Step) (
 	return effect, b.signIn.after(ctx, b, after)
 }
 
-func (b *Browser) changeOf(before, after *view) string {
+func changeOf(step recipe.Step, before, after *view) string {
 	fresh := newLines(toldControl.ReplaceAllString(before.text(), ""), toldControl.ReplaceAllString(after.text(), ""))
 	switch {
 	case after.address != before.address:
-		return "The page is now " + recipe.Quote(after.title) + "."
-	case after.text() == before.text():
-		return "Nothing on the page changed."
+		return "The page is now " + recipe.Quote(after.title) + ", at " + words.Clip(after.address, 200) + "."
 	case len(fresh) > 0 && strings.TrimSpace(fresh[0]) != "":
 		return "The page now says " + recipe.Quote(words.Clip(fresh[0], 200)) + "."
+	case step.Enters():
+		return "It is entered."
+	case !step.Acts():
+		return "Done."
+	case after.text() == before.text():
+		return "Nothing on the page changed."
 	}
 	return "The page's controls have changed."
 }

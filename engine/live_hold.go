@@ -135,6 +135,11 @@ func (b *Browser) guardPress(ctx context.Context, at *place, control *observe.Co
 			pressed = append(pressed, c)
 		}
 	}
+	if step.Verb == recipe.Select {
+		for _, option := range append([]recipe.Text{step.Value}, step.More...) {
+			pressed = append(pressed, observe.Control{Role: "option", Names: []string{option.Expand(p.values)}})
+		}
+	}
 	i := slices.IndexFunc(pressed, b.needsConfirming)
 	if i < 0 {
 		return nil

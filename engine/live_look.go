@@ -107,7 +107,7 @@ func (b *Browser) Console() []flow.ConsoleLine {
 func (b *Browser) Network() []flow.NetworkLine {
 	lines := []flow.NetworkLine{}
 	for _, e := range b.p.page.Exchanges() {
-		lines = append(lines, flow.NetworkLine{Time: e.Started, Method: e.Method, URL: words.Clip(b.p.redactor.URL(e.URL), 2000), Status: e.Status, Gate: e.Gate})
+		lines = append(lines, flow.NetworkLine{Time: e.Started, Method: e.Method, URL: words.Clip(b.p.redactor.URL(e.URL), 2000), Status: cmp.Or(e.Status, e.Redirect), Gate: e.Gate})
 	}
 	return lines
 }
@@ -170,7 +170,12 @@ func (b *Browser) resolve(ctx context.Context, now *view, id, number int, step r
 	}
 	target, err := b.namer.name(ctx, b.p, now, after[slices.Index(before, number)], step, "")
 	if fault, objected := errors.AsType[objection](err); objected {
-		return nil, flow.Errorf(flow.CodeAmbiguous, "@e%d was not used. %s", number, strings.Replace(string(fault), " Take another way.", " Name it with css=.", 1))
+		// An objection is worded for a model, which knows a control by its number.
+		if why, unfit := strings.CutPrefix(string(fault), fmt.Sprintf("Control %d ", number)); unfit {
+			return nil, flow.Errorf(flow.CodeInvalidRequest, "@e%d %s", number, why)
+		}
+		reword := strings.NewReplacer(" Take another way.", " Name it with css=.", fmt.Sprintf("control %d ", number), "it ")
+		return nil, flow.Errorf(flow.CodeAmbiguous, "@e%d was not used. %s", number, reword.Replace(string(fault)))
 	}
 	return target, err
 }

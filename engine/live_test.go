@@ -135,7 +135,7 @@ func TestALiveBrowserSignsInHoldsItsWriteAndLeavesAFlow(t *testing.T) {
 		t.Fatalf("it read %s: %v", e.Value, err)
 	}
 	if !slices.ContainsFunc(l.Console(), func(c flow.ConsoleLine) bool { return c.Text == "ready 7" }) ||
-		!slices.ContainsFunc(l.Network(), func(n flow.NetworkLine) bool { return n.Method == "POST" && n.Status == 200 }) {
+		!slices.ContainsFunc(l.Network(), func(n flow.NetworkLine) bool { return n.Method == "POST" && n.Status == http.StatusSeeOther }) {
 		t.Errorf("the console has %v, and the network %v", l.Console(), l.Network())
 	}
 
@@ -159,6 +159,7 @@ func TestARefIsStaleOnceItsRowHasChanged(t *testing.T) {
 	l.act(`hover over ` + l.ref(s, "Open", ""))
 	l.act(`click ` + l.ref(s, "Next", ""))
 	l.refuses(`click `+l.ref(s, "Open", ""), flow.CodeStaleRef)
+	l.refuses(`type "x" into `+l.ref(s, "Add", ""), flow.CodeInvalidRequest)
 	l.refuses(`click @e99`, flow.CodeInvalidRequest)
 	l.refuses(`run script "return document.cookie"`, flow.CodeInvalidRequest)
 	l.refuses(`type {{secret.password}}`, flow.CodeSecretUnavailable)
@@ -167,16 +168,27 @@ func TestARefIsStaleOnceItsRowHasChanged(t *testing.T) {
 
 func TestAGuardedControlIsPressedOnlyOnAnApproversWord(t *testing.T) {
 	r := newRig(t)
-	r.Page("/", `<form action=/paid><label>Amount <input name=a></label><button>Pay now</button></form>`)
+	r.Page("/", `<form action=/paid><label>Amount <input name=a></label><button>Pay now</button></form>
+		<label>Action <select onchange="location = '/paid'"><option>None<option>Pay all</select></label><table><tr><th>Order<th>Sum<tr><td>7<td>5</table>`)
 	r.Page("/paid", `Paid`)
 	l := r.openLive(flow.BrowserRequest{ConfirmBefore: []string{"pay*"}})
-	l.act(`type "5" into "Amount"`)
-	for _, step := range []string{`press Enter`, `click "Pay now"`} {
-		if _, err := l.Browser.Decide(t.Context(), l.act(step).Held.Digest, flow.DecisionBlock); flow.CodeOf(err) != flow.CodeWriteBlocked {
-			t.Fatalf("%s gave %v", step, err)
+	refuse := func(e flow.Effect) {
+		t.Helper()
+		if e.Held == nil {
+			t.Fatalf("nothing is held after %+v", e)
+		} else if _, err := l.Browser.Decide(t.Context(), e.Held.Digest, flow.DecisionBlock); flow.CodeOf(err) != flow.CodeWriteBlocked {
+			t.Fatalf("%s gave %v", e.Step, err)
 		}
+		r.wantReceived("/paid", 0)
 	}
-	r.wantReceived("/paid", 0)
+	l.act(`type "5" into "Amount"`)
+	for _, step := range []string{`press Enter`, `click css=button`, `select "Pay all" in "Action"`} {
+		refuse(l.act(step))
+	}
+	refuse(testkit.Must(l.Extract(t.Context(), "", `{table: true, columns: {n: Order}, next: Pay now}`)))
+	l.act(`press Tab`)
+	refuse(l.act(`press Space`))
+	l.act(`click "Amount"`)
 	l.decide(l.act(`press Enter`), flow.DecisionRelease)
 	r.wantReceived("/paid", 1)
 }

@@ -202,11 +202,18 @@ func TestAnAuthorDrivesABrowserAndAnApproverReleasesItsWrite(t *testing.T) {
 		}
 	}
 
+	pay := func() string {
+		return digest(approver(1, "browser release "+digest(author(1, "browser click -- Pay now", "")), "", "POST"))
+	}
+	site.Handle("/payments", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+	author(0, "browser goto /", "", "reads its data after its last step")
+	approver(1, "browser release --json "+pay(), "", `"write_unknown"`, `"retryable": false`)
+	wantReceived(t, site, "/payments", 3)
 	author(0, "browser goto /", "")
-	approver(1, "browser release "+digest(author(1, "browser click -- Pay now", "")), "", "POST")
+	pay()
 	stranger(2, "browser close", "")
 	author(0, "browser close", "")
-	wantReceived(t, site, "/payments", 2)
+	wantReceived(t, site, "/payments", 3)
 	if strings.Contains(s.String(), deskPassword) {
 		t.Errorf("the server's log has the password:\n%s", s)
 	}

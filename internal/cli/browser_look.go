@@ -95,7 +95,9 @@ func (s *shell) printPage(p *printer, page *flow.Snapshot) {
 		head += fmt.Sprint(" ", page.ID)
 	}
 	p.line("%s of %s at %s", head, recipe.Quote(page.Title), oneLine(page.URL))
-	for line := range strings.Lines(page.Text) {
+	// The text's frame for a model says what that line has.
+	text := strings.TrimPrefix(page.Text, fmt.Sprintf("<page>\nAddress: %s\nTitle: %s\n", page.URL, page.Title))
+	for line := range strings.Lines(strings.TrimSuffix(text, "</page>")) {
 		p.line("| %s", oneLine(strings.TrimSuffix(line, "\n")))
 	}
 	if page.Omitted > 0 {

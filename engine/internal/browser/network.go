@@ -20,8 +20,8 @@ type Exchange struct {
 	// Data is true for a fetch or XHR.
 	Data    bool
 	Started time.Time
-	// Status is 0 until the response begins.
-	Status int
+	// Status is 0 until the response begins. Redirect is the status of one that led on to another request.
+	Status, Redirect int
 	// Broken is true if it failed with no answer, or before its end.
 	Broken bool
 	// Gate is the gate's reason, if it answered in the site's place.
@@ -81,6 +81,10 @@ func (n *Network) record(method string, params any, mainFrame string) {
 	e := n.pending[id]
 	switch method {
 	case "Network.requestWillBeSent":
+		// A redirect has no answer of its own: it comes with the next request, under the same id.
+		if status := get[float64](params, "redirectResponse", "status"); e != nil {
+			e.Redirect = int(status)
+		}
 		n.begin(id, params)
 	case "Network.responseReceived":
 		if e != nil {

@@ -1,0 +1,26 @@
+package cli
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rote/rote/internal/testkit"
+)
+
+func TestTheGuideAndTheManualNameOnlyVerbsAndFlagsThatExist(t *testing.T) {
+	commands := regexp.MustCompile(`(?m)^ *rote ((?:browser )?[a-z]+)([^#\n]*)`).FindAllStringSubmatch(guide+string(testkit.Must(os.ReadFile("../../docs/browsers.md"))), -1)
+	if len(commands) == 0 {
+		t.Fatal("they have no commands")
+	}
+	for _, command := range commands {
+		var help strings.Builder
+		Main(t.Context(), strings.Fields(command[1]+" --help"), Env{Out: &help, Err: &help, Getenv: func(string) string { return "" }})
+		for _, word := range append(regexp.MustCompile(` --?[a-z][a-z-]*`).FindAllString(command[2], -1), "Usage:\n  rote "+command[1]+" ") {
+			if !strings.Contains(help.String(), word) {
+				t.Errorf("%s: the help has no %q", command[0], word)
+			}
+		}
+	}
+}
