@@ -151,6 +151,11 @@ func (c *collector) turn(ctx context.Context, name recipe.Text) (turned bool, er
 		if err != nil || !found {
 			return err
 		}
+		if c.live != nil {
+			if err := c.live.guardPress(ctx, at, &control); err != nil {
+				return err
+			}
+		}
 		err = c.operate(ctx, at, control)
 		if refusal, ok := errors.AsType[*act.Refusal](err); ok && refusal.Kind == act.Disabled {
 			return nil

@@ -144,6 +144,10 @@ func (b *Browser) take(ctx context.Context, before *view, steps []recipe.Step) (
 	if failure := p.asFailure(ctx, err); failure != nil {
 		if failure.Message = strings.TrimPrefix(failure.Message, fmt.Sprintf("step %d, ", at.number)); slices.ContainsFunc(p.policy.Releases()[releases:], func(r policy.Release) bool { return r.Sent }) {
 			failure.Message += " Its write was released, and may have arrived."
+			// These codes would invite a second try.
+			if failure.Code == flow.CodeSiteUnavailable || failure.Code == flow.CodeTimeout {
+				failure.Code = flow.CodeWriteUnknown
+			}
 		}
 		_, _ = b.tellWrites() // the failure has
 		return flow.Effect{}, failure

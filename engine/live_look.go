@@ -168,13 +168,14 @@ func (b *Browser) resolve(ctx context.Context, now *view, id, number int, step r
 	if len(before) != len(after) {
 		return nil, stale("has changed, or the row that it is in")
 	}
-	target, err := b.namer.name(ctx, b.p, now, after[slices.Index(before, number)], step, "")
+	current := after[slices.Index(before, number)]
+	target, err := b.namer.name(ctx, b.p, now, current, step, "")
 	if fault, objected := errors.AsType[objection](err); objected {
 		// An objection is worded for a model, which knows a control by its number.
-		if why, unfit := strings.CutPrefix(string(fault), fmt.Sprintf("Control %d ", number)); unfit {
+		if why, unfit := strings.CutPrefix(string(fault), fmt.Sprintf("Control %d ", current)); unfit {
 			return nil, flow.Errorf(flow.CodeInvalidRequest, "@e%d %s", number, why)
 		}
-		reword := strings.NewReplacer(" Take another way.", " Name it with css=.", fmt.Sprintf("control %d ", number), "it ")
+		reword := strings.NewReplacer(" Take another way.", " Name it with css=.", fmt.Sprintf("control %d ", current), "it ")
 		return nil, flow.Errorf(flow.CodeAmbiguous, "@e%d was not used. %s", number, reword.Replace(string(fault)))
 	}
 	return target, err

@@ -169,7 +169,7 @@ func TestARefIsStaleOnceItsRowHasChanged(t *testing.T) {
 func TestAGuardedControlIsPressedOnlyOnAnApproversWord(t *testing.T) {
 	r := newRig(t)
 	r.Page("/", `<form action=/paid><label>Amount <input name=a></label><button>Pay now</button></form>
-		<label>Action <select onchange="location = '/paid'"><option>None<option>Pay all</select></label><table><tr><th>Order<th>Sum<tr><td>7<td>5</table>`)
+		<label>Action <select onchange="location = '/paid'"><option>None<option>Pay all</select></label><table><caption>Due</caption><tr><th>Order<th>Sum<tr><td>7<td>5</table>`)
 	r.Page("/paid", `Paid`)
 	l := r.openLive(flow.BrowserRequest{ConfirmBefore: []string{"pay*"}})
 	refuse := func(e flow.Effect) {
@@ -185,7 +185,7 @@ func TestAGuardedControlIsPressedOnlyOnAnApproversWord(t *testing.T) {
 	for _, step := range []string{`press Enter`, `click css=button`, `select "Pay all" in "Action"`} {
 		refuse(l.act(step))
 	}
-	refuse(testkit.Must(l.Extract(t.Context(), "", `{table: true, columns: {n: Order}, next: Pay now}`)))
+	refuse(testkit.Must(l.Extract(t.Context(), "", `{table: Due, columns: {n: Order}, next: Pay now}`)))
 	l.act(`press Tab`)
 	refuse(l.act(`press Space`))
 	l.act(`click "Amount"`)
