@@ -127,6 +127,10 @@ func (b *Browser) tellWrites() (_ string, err error) {
 			said = append(said, fmt.Sprintf("The site answered the write with status %d.", r.Answer.Status))
 		}
 	}
+	// No confirm can speak for such a write, and it must not cast doubt on a later one.
+	if slices.ContainsFunc(all[b.told:], func(r policy.Release) bool { return r.Answer != nil && b.doubtful(r) }) {
+		b.p.settleWrites(context.Background(), flow.WriteUnknown)
+	}
 	b.told = len(all)
 	b.noteReleases()
 	return strings.Join(said, " "), err
@@ -134,13 +138,14 @@ func (b *Browser) tellWrites() (_ string, err error) {
 
 // confirmWrites settles the released writes once the page has confirmed them, unless the site's answer to one says otherwise.
 func (b *Browser) confirmWrites(ctx context.Context) {
-	doubtful := func(r policy.Release) bool {
-		return r.Sent && b.p.settled[r.Write.ID] == "" && (r.Answer == nil || r.Answer.Err != nil || r.Answer.Status >= 400)
-	}
-	if slices.ContainsFunc(b.p.policy.Releases(), doubtful) {
+	if slices.ContainsFunc(b.p.policy.Releases(), b.doubtful) {
 		b.p.settleWrites(ctx, flow.WriteUnknown)
 	} else {
 		b.p.settleWrites(ctx, flow.WriteConfirmed)
 	}
 	b.noteReleases()
+}
+
+func (b *Browser) doubtful(r policy.Release) bool {
+	return r.Sent && b.p.settled[r.Write.ID] == "" && (r.Answer == nil || r.Answer.Err != nil || r.Answer.Status >= 400)
 }

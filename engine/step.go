@@ -148,7 +148,8 @@ func (p *pass) perform(ctx context.Context, at *place) error {
 			return err
 		}
 	}
-	if err := p.preparationFault(); err != nil {
+	// Whoever drives a live browser has been told of the fault, and must be able to look on the site, or correct a form.
+	if err := p.preparationFault(); err != nil && p.live == nil {
 		return err
 	}
 	defer p.page.Expect(nil)

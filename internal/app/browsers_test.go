@@ -209,6 +209,7 @@ func TestAnAuthorDrivesABrowserAndAnApproverReleasesItsWrite(t *testing.T) {
 	author(0, "browser goto /", "", "reads its data after its last step")
 	approver(1, "browser release --json "+pay(), "", `"write_unknown"`, `"retryable": false`)
 	wantReceived(t, site, "/payments", 3)
+	author(0, "browser status", "", "Released (confirmed)", "Released (unknown)")
 	author(0, "browser goto /", "")
 	pay()
 	stranger(2, "browser close", "")
