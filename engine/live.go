@@ -98,7 +98,15 @@ func (e *Engine) Open(ctx context.Context, req flow.BrowserRequest, in Input) (*
 		close(b.ended)
 	}()
 	_, err = b.do(ctx, func(ctx context.Context) (flow.Effect, error) {
-		return flow.Effect{}, b.p.openFirst(ctx, flow.PhaseSteps, r.URL)
+		if err := b.p.openFirst(ctx, flow.PhaseSteps, r.URL); err != nil || !b.fromState {
+			return flow.Effect{}, err
+		}
+		// A flow that only reads this page takes no step after which its "Sign out" would be noted.
+		page, err := b.look(ctx)
+		if err == nil {
+			err = b.signIn.after(ctx, b, page)
+		}
+		return flow.Effect{}, err
 	})
 	if err != nil {
 		b.Close()
