@@ -71,8 +71,8 @@ type course struct {
 // move is what one pick came to: a step, and those that answer its dialog or follow its tab.
 type move struct {
 	steps []recipe.Step
-	// link is where its control leads.
-	link          string
+	// link is where its control leads, and label what the page calls that.
+	link, label   string
 	before, after sighting
 	// sent are the requests that it set off and the gate kept back. Quiet is true if it changed nothing and fetched nothing.
 	sent  []recipe.Rule

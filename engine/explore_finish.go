@@ -38,6 +38,9 @@ func (s *scout) mayFinish(p *pass, c *choice) error {
 		case len(c.Read) > maxReads:
 			return objectf("Read at most %d things. A whole table is one.", maxReads)
 		}
+		if figure := s.unsaidFigure(anyReference.ReplaceAllString(string(ask), " ") + " " + strings.ReplaceAll(name, "_", " ")); figure != "" {
+			return objectf("The name or the question of %s has %q, which the task does not, and which may be another tomorrow. Ask in the task's words.", name, figure)
+		}
 		s.extract = append(s.extract, recipe.Extractor{Name: name, Ask: ask})
 	}
 	downloads := slices.ContainsFunc(slices.Concat(s.base.Steps, s.steps()), func(step recipe.Step) bool { return step.Verb == recipe.Download })
@@ -45,6 +48,18 @@ func (s *scout) mayFinish(p *pass, c *choice) error {
 		return objection(`The steps have read, downloaded and changed nothing. List what to get in "read", take more steps, or abstain.`)
 	}
 	return nil
+}
+
+// unsaidFigure returns a figure, month or weekday of a text that the task lacks, or "".
+// An extractor may rely on whatever its question names, so a model's own question must not name today's row.
+func (q *quest) unsaidFigure(text string) string {
+	said := calendar.FindAllString(words.Fold(q.task), -1)
+	for _, figure := range calendar.FindAllString(fixedCount.ReplaceAllString(words.Fold(text), " "), -1) {
+		if !slices.Contains(said, figure) {
+			return figure
+		}
+	}
+	return ""
 }
 
 // endsInRequest reports whether the last move sent something to another site, as a page whose API is there does with its write.
@@ -78,7 +93,7 @@ func (s *scout) finish(ctx context.Context, p *pass, page *view, c choice) (*vie
 	return p.view(ctx)
 }
 
-// read runs the extractors. In a repair, one that no longer fits is compiled anew from its question.
+// read runs the extractors. In a repair, one that no longer fits is compiled anew from its question, once.
 func (s *scout) read(ctx context.Context, p *pass) error {
 	p.recipe.Extract = cloneExtractors(s.extract)
 	input := p.lastInput
@@ -88,7 +103,7 @@ func (s *scout) read(ctx context.Context, p *pass) error {
 	}
 	p.recipe.Extract = cloneExtractors(s.extract)
 	for i := range p.recipe.Extract {
-		if e := &p.recipe.Extract[i]; e.Ask != "" && !e.EachRun && strings.HasPrefix(err.Error(), "extract "+e.Name+":") {
+		if e := &p.recipe.Extract[i]; e.Ask != "" && !e.EachRun && !e.Uncompiled() && strings.HasPrefix(err.Error(), "extract "+e.Name+":") {
 			s.extract[i] = e.AsQuestion()
 			return s.read(ctx, p)
 		}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,8 +54,10 @@ func (s *scout) makeMove(ctx context.Context, p *pass, page *view, m move) (*vie
 		return page, nil
 	}
 	s.tried[key] = true
-	if step.Clicks() && len(step.Target.Name.Refs()) == 0 {
-		p.policy.Pressing(step.Target.Name.Expand(nil))
+	if step.Clicks() {
+		// The step may have a selector in the place of the label. A record's name, which a value gives, may be any word.
+		name := cmp.Or(step.Target.Name, recipe.Generalise(m.label, s.base.Spellings(s.values, s.task)))
+		p.policy.Pressing(name.ExpandWith(s.values, func(string, string) string { return "it" }))
 		defer p.policy.Pressing("")
 	}
 	strays, tabs, began := p.policy.Strays(), p.page.Opened(), time.Now()
@@ -136,7 +139,7 @@ func (s *scout) failedMove(ctx context.Context, p *pass, m move, touched bool, e
 		if d.Question && !d.Answered && len(m.steps) == 1 {
 			first, _, _ := strings.Cut(p.redactor.Message(d.Message), "\n")
 			asked := recipe.Step{Verb: recipe.Accept, Value: lastingPhrase(first, s.base.Spellings(s.values, s.task))}
-			s.question = &move{steps: append(m.steps, asked), link: m.link}
+			s.question = &move{steps: append(m.steps, asked), link: m.link, label: m.label}
 			s.last = fmt.Sprintf("`%s` made the browser ask %s, which was declined. To say yes, reply with the action accept.", m.steps[0], p.quote(d.Message))
 		}
 	}

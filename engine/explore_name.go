@@ -31,7 +31,7 @@ func (s *scout) name(ctx context.Context, p *pass, page *view, number int, step 
 	if err != nil {
 		return nil, objection("The page has changed, and that control is gone.")
 	}
-	spellings := s.nameSpellings(control, called)
+	spellings := recipe.Unambiguous(s.nameSpellings(control, called), page.readable)
 	targets := s.namings(p, control, s.labels(page, control, ownText(page.controls[number-1])), keys, step.Verb, spellings)
 	var refusal error
 	for _, t := range targets[:min(maxNamings, len(targets))] {
@@ -147,10 +147,13 @@ func (s *scout) namings(p *pass, c observe.Control, labels, keys []string, verb 
 			worded = append(worded, recipe.Target{Name: name})
 		}
 	}
+	dated := c.Link != "" && recipe.Generalise(c.Name(), spellings).FixedDate(s.task) != ""
 	for _, css := range s.selectors(p, c, spellings) {
-		if len(counted) > 0 && !strings.ContainsAny(string(css), "0123456789") {
+		switch {
+		case css.FixedDate(s.task) != "", dated && hasFigure(css): // it would mean that day's record for good
+		case len(counted) > 0 && !hasFigure(css):
 			plainSelectors = append(plainSelectors, recipe.Target{CSS: css})
-		} else {
+		default:
 			selectors = append(selectors, recipe.Target{CSS: css})
 		}
 	}
@@ -189,8 +192,13 @@ func (s *scout) namings(p *pass, c observe.Control, labels, keys []string, verb 
 // byValueAlone returns the sections that a value names. A figure beside it, as in "{{title}} #12", is that record's and no other's.
 func byValueAlone(sections []recipe.Text) []recipe.Text {
 	return slices.DeleteFunc(slices.Clone(sections), func(t recipe.Text) bool {
-		return len(t.Refs()) == 0 || strings.ContainsAny(anyReference.ReplaceAllString(string(t), ""), "0123456789")
+		return len(t.Refs()) == 0 || hasFigure(t)
 	})
+}
+
+// hasFigure reports whether a text has a digit that no reference gives.
+func hasFigure(t recipe.Text) bool {
+	return strings.ContainsAny(anyReference.ReplaceAllString(string(t), ""), "0123456789")
 }
 
 // graphic drops what a step could not spell, and a label is compared without.

@@ -91,7 +91,7 @@ func (s *scout) interpret(ctx context.Context, p *pass, page *view, shown excerp
 		return objectf("`%s` is no step: %s.", step, fault)
 	}
 	if c.move.steps = []recipe.Step{step}; control != nil {
-		c.move.link = control.Link
+		c.move.link, c.move.label = control.Link, control.Name()
 	}
 	return nil
 }
@@ -152,7 +152,7 @@ var anyReference = regexp.MustCompile(`\{\{[^{}]*\}\}`)
 
 // textOf returns a model's text with the parameters and dates that it stands for. It objects to one that would be wrong on another run.
 func (s *scout) textOf(said string) (recipe.Text, error) {
-	spellings := s.base.Spellings(s.values, s.task)
+	spellings := recipe.Unambiguous(s.base.Spellings(s.values, s.task), "") // a field need not take dates as its page shows them
 	var text recipe.Text
 	refs := anyReference.FindAllString(said, -1)
 	for i, literal := range anyReference.Split(said, -1) {
@@ -166,7 +166,7 @@ func (s *scout) textOf(said string) (recipe.Text, error) {
 		}
 	}
 	if date := text.FixedDate(s.task); date != "" {
-		return "", objectf("The date %s would be wrong on another day. Write it with {{today}} or the like.", date)
+		return "", objectf("The date %s would be wrong on another day. Write it as {{today as DD.MM.YYYY}} or the like, in the form that the site takes.", date)
 	}
 	for i, a := range s.base.Params {
 		for _, b := range s.base.Params[i+1:] {

@@ -17,7 +17,9 @@ import (
 // candidate is a course that has been learned and proved, with the events that it would show.
 type candidate struct {
 	Result
-	steps  []recipe.Step
+	steps []recipe.Step
+	// asked are the extractors that a model's answers gave.
+	asked  []recipe.Extractor
 	events []func()
 }
 
@@ -47,10 +49,10 @@ func (g *pursuit) try(ctx context.Context, s *scout) (candidate, error) {
 func (g *pursuit) prove(ctx context.Context, c course) (found candidate, err error) {
 	found.steps = c.steps()
 	// What the author wrote out stays as it was written.
-	asked := slices.DeleteFunc(slices.Clone(c.extract), func(e recipe.Extractor) bool {
+	found.asked = slices.DeleteFunc(slices.Clone(c.extract), func(e recipe.Extractor) bool {
 		return slices.ContainsFunc(g.base.Extract, func(own recipe.Extractor) bool { return own.Name == e.Name && !own.Uncompiled() })
 	})
-	written := g.file.Rewrite(flowfile.Additions{Login: g.login, Steps: found.steps, Extract: asked, Ignore: c.ignore, Writes: c.writes})
+	written := g.file.Rewrite(flowfile.Additions{Login: g.login, Steps: found.steps, Extract: found.asked, Ignore: c.ignore, Writes: c.writes})
 	f, err := flow.Parse([]byte(written))
 	if err != nil {
 		return found, flow.Errorf(flow.CodeGoalNotReached, "%v", err)
@@ -135,7 +137,23 @@ func (g *pursuit) conclude(found []candidate) Result {
 			log.warn("Check `"+step.String()+"`", why)
 		}
 	}
+	if len(g.base.Extract) == 0 {
+		g.doubtRows(log, best.asked)
+	}
 	return best.Result
+}
+
+// doubtRows warns of each row that only the model's own question names.
+func (q *quest) doubtRows(log *recorder, asked []recipe.Extractor) {
+	for _, e := range asked {
+		if q.doubtRows(log, e.Fields); e.List == nil || len(e.List.Keys) == 0 {
+			continue
+		}
+		key := e.List.Keys[0].Value
+		if some, _ := mentioned(string(key), words.Fold(q.task)); some == 0 && len(key.Refs()) == 0 && !sumKey.MatchString(words.Label(string(key))) {
+			log.warn("Check how "+e.Name+" is read", "every run reads the row "+key.Quoted()+", which the goal does not name. If another may be meant on another day, make it a parameter")
+		}
+	}
 }
 
 // doubt says what a person should know about a step that a model wrote, or returns "".
@@ -149,7 +167,9 @@ func (q *quest) doubt(step recipe.Step) string {
 		return "the model proposed it without seeing the page that follows the write. If it is wrong, the first replay sends the write and then fails as unconfirmed"
 	case step.Verb == recipe.Type && unasked(step.Value):
 		return "every run types this text, which is neither in the goal nor a parameter"
-	case t != nil && (unasked(t.Row) || unasked(t.Name) && strings.ContainsAny(anyReference.ReplaceAllString(string(t.Name), ""), "0123456789")):
+	case (step.Verb == recipe.Select || step.Verb == recipe.Pick) && unasked(step.Value):
+		return "every run chooses this, which is neither in the goal nor a parameter"
+	case t != nil && (unasked(t.Row) || slices.ContainsFunc([]recipe.Text{t.Name, t.Section, t.CSS}, func(part recipe.Text) bool { return unasked(part) && hasFigure(part) })):
 		return "every run uses this very record, which the goal does not name. If another may be meant on another day, make it a parameter"
 	}
 	return ""

@@ -14,6 +14,9 @@ import (
 type modelPlanner struct{ p *pass }
 
 func (m modelPlanner) Pick(ctx context.Context, task Task) (int, string, error) {
+	if len(task.Offers) == 0 {
+		return -1, "", nil
+	}
 	p := m.p
 	prompt := flow.Prompt{Purpose: flow.PurposeRepair, Instructions: instructions("pick"), Schema: objectOf("reason", aString, "offer", anInteger), MaxTokens: 300}
 	if p.recipe.Goal != "" {

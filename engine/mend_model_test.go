@@ -87,7 +87,7 @@ func TestNoModelPlansAroundAGuardOrAMissingRecord(t *testing.T) {
 	r := shop(t)
 	r.learn("on_drift: propose\nparams: {page: {example: Orders}}\nsteps:\n- click {{page}}\n- click \"Help\"\n- expect \"Figures\"\n- click \"Figures\"\n" + totalOnPage)
 	r.Page("/orders", `<h1>Orders</h1>`)
-	if repair := r.repairWith(engine.Models{Fast: script(t, offer(0))}, flow.Params{"page": "Orders"}, flow.CodeDrift); repair != nil || !strings.Contains(r.events[len(r.events)-1].Why, "guard") {
+	if repair := r.repairWith(engine.Models{Fast: script(t)}, flow.Params{"page": "Orders"}, flow.CodeDrift); repair != nil || !strings.Contains(r.events[len(r.events)-1].Why, "guard") {
 		t.Errorf("the repair is %+v: %+v", repair, r.events[len(r.events)-1])
 	}
 	if repair := r.repairWith(engine.Models{Fast: script(t)}, flow.Params{"page": "Returns"}, flow.CodeDrift); repair != nil {
