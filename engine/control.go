@@ -122,7 +122,7 @@ func (p *pass) operate(ctx context.Context, at *place, control observe.Control) 
 		return p.drag(ctx, at, ticket)
 	}
 	if control.Role == match.Text && step.Verb != recipe.Download {
-		p.expectAnswer(at, "the click changed nothing, so the text is probably not a control.", func() (bool, error) { return ticket.Answered(ctx) })
+		p.expectAnswer(at, inertText, func() (bool, error) { return ticket.Answered(ctx) })
 	}
 	switch step.Verb {
 	case recipe.DoubleClick:
@@ -132,6 +132,8 @@ func (p *pass) operate(ctx context.Context, at *place, control observe.Control) 
 	}
 	return ticket.Click(ctx, "left", 1)
 }
+
+const inertText = "the click changed nothing, so the text is probably not a control."
 
 // expectAnswer makes the step fail unless the page reacts to it in some way.
 func (p *pass) expectAnswer(at *place, complaint string, answered func() (bool, error)) {

@@ -24,15 +24,22 @@ const maxNamings = 32
 // name returns the words by which a replay will find the control with the number, and no other. Called is what the model gave as the value.
 func (s *scout) name(ctx context.Context, p *pass, page *view, number int, step recipe.Step, called recipe.Text) (*recipe.Target, error) {
 	control, err := page.relist(ctx, p, number)
-	var keys []string
-	if err == nil {
-		keys, err = observe.Pick(ctx, control)
-	}
 	if err != nil {
-		return nil, objection("The page has changed, and that control is gone.")
+		return nil, errControlGone
+	}
+	return s.nameListed(ctx, p, page, control, s.labels(page, control, ownText(page.controls[number-1])), number, step, called)
+}
+
+const errControlGone = objection("The page has changed, and that control is gone.")
+
+// nameListed is name for a control of the latest listing.
+func (s *scout) nameListed(ctx context.Context, p *pass, page *view, control observe.Control, labels []string, number int, step recipe.Step, called recipe.Text) (*recipe.Target, error) {
+	keys, err := observe.Pick(ctx, control)
+	if err != nil {
+		return nil, errControlGone
 	}
 	spellings := recipe.Unambiguous(s.nameSpellings(control, called), page.readable)
-	targets := s.namings(p, control, s.labels(page, control, ownText(page.controls[number-1])), keys, step.Verb, spellings)
+	targets := s.namings(p, control, labels, keys, step.Verb, spellings)
 	var refusal error
 	for _, t := range targets[:min(maxNamings, len(targets))] {
 		step.Target = &t

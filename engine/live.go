@@ -28,6 +28,9 @@ type Browser struct {
 	declined  []recipe.Step
 	signIn    liveSignIn
 	told      int
+	hand      hand
+	// screen is the view that people watch.
+	screen screen
 
 	// deciding lets one question be open at a time.
 	deciding sync.Mutex
@@ -41,6 +44,7 @@ type Browser struct {
 	questions []*openQuestion
 	files     []liveFile
 	record
+	shown shown
 }
 
 // job is a call's work on the page.
@@ -55,6 +59,7 @@ type job struct {
 // Open starts a live browser on a page. Of in, it uses Secrets, Journal, Observe and Logger. Without a journal, no write can be released.
 func (e *Engine) Open(ctx context.Context, req flow.BrowserRequest, in Input) (*Browser, error) {
 	b := &Browser{jobs: make(chan *job), ended: make(chan struct{}), changed: make(chan struct{}), record: record{request: req}}
+	b.screen.wanted = make(chan chan struct{})
 	r, err := b.recipe()
 	if err != nil {
 		return nil, err
@@ -148,6 +153,8 @@ func (b *Browser) serve(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
+		case done := <-b.screen.wanted:
+			b.capture(ctx, done)
 		case j := <-b.jobs:
 			b.change(func() { b.current = j })
 			maps.Copy(p.values, recipe.AllDates(p.in.AsOf.In(p.start.Location())))

@@ -130,6 +130,7 @@ func (b *Browser) take(ctx context.Context, before *view, steps []recipe.Step) (
 	files := b.keepFiles()
 	for _, d := range p.page.Dialogs() {
 		if first, _, _ := strings.Cut(p.redactor.Message(d.Message), "\n"); d.Question && !d.Answered {
+			b.hand.asked = d
 			b.declined = []recipe.Step{*at.step, {Verb: recipe.Accept, Value: lastingPhrase(first, p.recipe.Spellings(p.values, ""))}}
 			err = flow.Errorf(flow.CodeDrift, "the page asked %s in a browser dialog, and Rote declined. To say yes, take the step `accept`.", p.quote(d.Message))
 		}
@@ -139,7 +140,7 @@ func (b *Browser) take(ctx context.Context, before *view, steps []recipe.Step) (
 		if err == nil {
 			b.recordTaken()
 		}
-		b.takingSteps = nil
+		b.takingSteps, b.shown.Pointer = nil, cmp.Or(p.pointerOn(at.box), b.shown.Pointer)
 	})
 	if failure := p.asFailure(ctx, err); failure != nil {
 		if failure.Message = strings.TrimPrefix(failure.Message, fmt.Sprintf("step %d, ", at.number)); slices.ContainsFunc(p.policy.Releases()[releases:], func(r policy.Release) bool { return r.Sent }) {

@@ -84,14 +84,16 @@ func (b *Browser) Screenshot(ctx context.Context) ([]byte, error) {
 
 // Tabs lists the open tabs, oldest first. A step such as `switch to the new tab` goes on in another.
 func (b *Browser) Tabs(ctx context.Context) ([]flow.Tab, error) {
-	return readLive(ctx, b, func(ctx context.Context) (tabs []flow.Tab, _ error) {
-		ctx, cancel := b.p.stepTime(ctx)
-		defer cancel()
-		for _, t := range b.p.page.Tabs(ctx) {
-			tabs = append(tabs, flow.Tab{URL: b.p.address(t.URL), Title: b.p.redactor.Message(t.Title), Current: t.Current})
-		}
-		return tabs, nil
-	})
+	return readLive(ctx, b, func(ctx context.Context) ([]flow.Tab, error) { return b.tabs(ctx), nil })
+}
+
+func (b *Browser) tabs(ctx context.Context) (tabs []flow.Tab) {
+	ctx, cancel := b.p.stepTime(ctx)
+	defer cancel()
+	for _, t := range b.p.page.Tabs(ctx) {
+		tabs = append(tabs, flow.Tab{URL: b.p.address(t.URL), Title: b.p.redactor.Message(t.Title), Current: t.Current})
+	}
+	return tabs
 }
 
 // Console returns the latest 300 lines that the pages have logged, oldest first.

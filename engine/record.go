@@ -129,6 +129,15 @@ func (p *pass) snapshot(ctx context.Context, outline browser.Box) []byte {
 	return shot
 }
 
+// pointerOn returns the middle of a control, or nil for none.
+func (p *pass) pointerOn(b browser.Box) *flow.Pointer {
+	if b.Width == 0 {
+		return nil
+	}
+	percent := func(middle float64, of int) float64 { return math.Round(1000*min(1, max(0, middle/float64(of)))) / 10 }
+	return &flow.Pointer{X: percent(b.X+b.Width/2, p.recipe.Browser.Width), Y: percent(b.Y+b.Height/2, p.recipe.Browser.Height)}
+}
+
 func rectangle(b browser.Box) image.Rectangle {
 	return image.Rect(int(b.X), int(b.Y), int(math.Ceil(b.X+b.Width)), int(math.Ceil(b.Y+b.Height)))
 }

@@ -113,7 +113,9 @@ func (p *pass) step(ctx context.Context, at *place) error {
 	if at.picture == nil && err == nil && p.pictured() && at.turn == 0 && at.step.Verb != recipe.Else {
 		at.picture = p.picture(ctx, at.box)
 	}
-	event.Outcome = "done"
+	if event.Outcome = "done"; at.picture != nil {
+		event.Pointer = p.pointerOn(at.box)
+	}
 	p.log.emit(event, at.picture)
 	if at.step.Acts() {
 		p.logDialogs(at, p.page.Dialogs()[dialogs:])

@@ -68,6 +68,14 @@ type Event struct {
 	Trial bool `json:"trial,omitempty"`
 	// Picture is the id of a stored picture of the page.
 	Picture string `json:"picture,omitempty"`
+	// Pointer is where in that picture the step acted.
+	Pointer *Pointer `json:"pointer,omitempty"`
+}
+
+// Pointer is a place in a picture of a page, in percent of its width and height.
+type Pointer struct {
+	X float64 `json:"x"`
+	Y float64 `json:"y"`
 }
 
 // PictureOf returns the id of the picture that shows a step of the version which a run made, or "". If the run

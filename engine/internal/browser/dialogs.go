@@ -9,7 +9,9 @@ import (
 // Dialog is an alert or a question that a page has opened.
 type Dialog struct {
 	Question bool
-	Message  string
+	// Prompt is true for a question that takes a text.
+	Prompt  bool
+	Message string
 	// Answered is true if an Answer was for it. If not, an alert was accepted and a question declined.
 	Answered bool
 }
@@ -59,7 +61,7 @@ func (d *dialogs) ForgetDialogs() {
 func (d *dialogs) onDialog(open playwright.Dialog) {
 	d.dialogsMu.Lock()
 	defer d.dialogsMu.Unlock()
-	dialog := Dialog{Question: open.Type() == "confirm" || open.Type() == "prompt", Message: open.Message()}
+	dialog := Dialog{Question: open.Type() == "confirm" || open.Type() == "prompt", Prompt: open.Type() == "prompt", Message: open.Message()}
 	answer := Answer{Accept: !dialog.Question}
 	if open.Type() != "beforeunload" {
 		if dialog.Answered = len(d.answers) > 0 && d.answers[0].Fits(dialog.Message); dialog.Answered {

@@ -28,7 +28,9 @@ type Page struct {
 	context playwright.BrowserContext
 	scripts Scripts
 	// documents counts those of all tabs.
-	documents  atomic.Int64
+	documents atomic.Int64
+	// offered counts the downloads that pages have begun, allowed or not.
+	offered    atomic.Int64
 	keepBodies bool
 	// used are the tabs that have been in use, the latest last.
 	used   []*tab

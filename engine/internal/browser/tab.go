@@ -44,6 +44,7 @@ func newTab(owner *Page, page playwright.Page) *tab {
 	crash, end := sync.OnceFunc(func() { close(t.crashed) }), sync.OnceFunc(func() { close(t.closed) })
 	page.OnCrash(func(playwright.Page) { crash() })
 	page.OnClose(func(playwright.Page) { end() })
+	page.OnDownload(func(playwright.Download) { owner.offered.Add(1) })
 	return t
 }
 

@@ -6,6 +6,7 @@ import { controls, emptied, listed, startRefsAt, texts } from "./controls";
 import { boxesOf } from "./cover";
 import { changedEntries, forgetEntries } from "./entries";
 import { frames, noteOwner, through } from "./frames";
+import * as hand from "./hand";
 import { assign, attach, blur, copy, focusField, giveFile, paste, readBack, type State, stateOf, take } from "./input";
 import { survey } from "./labelled";
 import { lists } from "./lists";
@@ -42,6 +43,7 @@ const calls = {
   ...{ choose, controls, emptied, keyed, openers, phrases, startRefsAt, surroundings, texts },
   ...{ isPicked, outline, pick },
   ...{ listChanged, lists, nearList, pagerOf, places, scrollList, statedTotal, survey },
+  ...hand,
   ...{ aim, answeredClick, arrangement, endGuard, guardAround, guardClick, through, ticket },
   ...{ assign, attach, blur, changedEntries, copy, focusField, forgetEntries, paste, readBack, take },
   ...{
