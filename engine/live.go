@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"sync"
+	"time"
 
 	"github.com/rote/rote/engine/internal/policy"
 	"github.com/rote/rote/flow"
@@ -102,22 +103,35 @@ func (e *Engine) Open(ctx context.Context, req flow.BrowserRequest, in Input) (*
 		b.p.settleWrites(life, flow.WriteUnknown)
 		close(b.ended)
 	}()
-	_, err = b.do(ctx, func(ctx context.Context) (flow.Effect, error) {
-		if err := b.p.openFirst(ctx, flow.PhaseSteps, r.URL); err != nil || !b.fromState {
-			return flow.Effect{}, err
-		}
-		// A flow that only reads this page takes no step after which its "Sign out" would be noted.
-		page, err := b.look(ctx)
-		if err == nil {
-			err = b.signIn.after(ctx, b, page)
-		}
-		return flow.Effect{}, err
-	})
+	_, err = b.do(ctx, func(ctx context.Context) (flow.Effect, error) { return flow.Effect{}, b.openFirst(ctx) })
 	if err != nil {
 		b.Close()
 		return nil, err
 	}
 	return b, nil
+}
+
+func (b *Browser) openFirst(ctx context.Context) error {
+	p, byHand := b.p, b.byHand()
+	if byHand {
+		b.signIn.over = true
+		p.policy.BeginByHand()
+	}
+	err := p.openFirst(ctx, flow.PhaseSteps, p.recipe.URL)
+	switch origin := p.policy.TurnedAway(time.Time{}); {
+	case byHand && flow.CodeOf(err) == flow.CodeChallenge:
+		return nil // that is what the person is here for
+	case err != nil && origin != "":
+		return flow.Errorf(flow.CodeOriginNotAllowed, "the address leads to %s, which is not one of the browser's origins. If the site needs it, allow it.", origin)
+	case err != nil || !b.fromState:
+		return err
+	}
+	// A flow that only reads this page takes no step after which its "Sign out" would be noted.
+	page, err := b.look(ctx)
+	if err != nil {
+		return err
+	}
+	return b.signIn.after(ctx, b, page)
 }
 
 // Close ends the context. A request that is held is blocked.

@@ -25,6 +25,9 @@ func (b *Browser) Draft(ctx context.Context, req flow.DraftRequest) (Draft, erro
 	steps := slices.Clone(b.withHeld())
 	r := b.record
 	b.mu.Unlock()
+	if r.request.ByHand {
+		return Draft{}, flow.Errorf(flow.CodeConflict, "finish signing in first.")
+	}
 	d := Draft{Secrets: map[string]Secret{}}
 	rename := d.renamer(req.Name, r.typedSecrets)
 	var login, own []recipe.Step

@@ -24,6 +24,8 @@ type hand struct {
 	typing *typing
 	// focus is the field that the person has gone into with no step, and list the custom list that they have opened so.
 	focus, list *observe.Touched
+	// focusedBy is the press that did that.
+	focusedBy flow.Gesture
 	// trail has the points at which the pointer has been since the last step.
 	trail []browser.Point
 	// answer carries out the open prompt.
@@ -81,6 +83,7 @@ func (b *Browser) Showing() flow.Showing {
 	defer b.mu.Unlock()
 	s := b.shown.Showing
 	s.Refused, s.Values, s.URL, s.Allow = refused, map[int]string{}, b.p.redactor.Message(b.request.URL), b.request.Allow
+	s.ByHand = b.request.ByHand
 	for _, r := range b.withHeld() {
 		if r.rules != nil {
 			s.Unconfirmed = r.id
@@ -133,6 +136,9 @@ func (b *Browser) gesture(ctx context.Context, g flow.Gesture) error {
 	case flow.GestureText:
 		return b.text(ctx, g.Text)
 	case flow.GestureClick, flow.GestureDoubleClick, flow.GestureRightClick, flow.GestureDrag:
+		if b.byHand() {
+			return b.pointByHand(ctx, g)
+		}
 		return b.point(ctx, g)
 	case flow.MarkValue, flow.MarkTable, flow.MarkConfirm:
 		return b.mark(ctx, g.Kind, at)
@@ -212,6 +218,7 @@ func (b *Browser) following(ctx context.Context, take func() (flow.Effect, error
 		return err
 	}
 	tabs, offered, releases := p.page.Opened(), p.page.Offered(), len(p.policy.Releases())
+	awaitTab := b.expectTab()
 	h.asked = browser.Dialog{}
 	effect, err := take()
 	h.focus, h.list, h.trail, h.noted = nil, nil, nil, false
@@ -224,6 +231,7 @@ func (b *Browser) following(ctx context.Context, take func() (flow.Effect, error
 	if len(p.policy.Releases()) > releases || len(p.alerts) > 0 {
 		b.say(false, effect.Said)
 	}
+	awaitTab(ctx)
 	switch last := b.lastStep(); {
 	case last.step.Verb == recipe.Click && last.rules == nil && p.page.AskedForFile():
 		b.unrecord(last.id)
@@ -235,6 +243,19 @@ func (b *Browser) following(ctx context.Context, take func() (flow.Effect, error
 		return b.takeShown(ctx, recipe.Step{Verb: recipe.Switch, Mode: recipe.NewTab}, nil)
 	}
 	return nil
+}
+
+// expectTab returns a wait for the tab that the page has asked for since, if it has. That may turn out to be a download.
+func (b *Browser) expectTab() func(context.Context) {
+	page := b.p.page
+	promised, arrived := page.Promised(), page.Opened()+page.Offered()
+	return func(ctx context.Context) {
+		ctx, cancel := b.p.stepTime(ctx)
+		defer cancel()
+		for page.Promised() > promised && page.Opened()+page.Offered() == arrived && pause(ctx, pollEvery) == nil {
+			continue
+		}
+	}
 }
 
 func (b *Browser) lastStep() (last recorded) {

@@ -106,7 +106,7 @@ func TestAPersonIsFollowedThroughMenusFramesDialogsFilesAndTabs(t *testing.T) {
 	r, other := newRig(t), testkit.NewSite(t)
 	other.Page("/frame", onLines(`<input id=n><label for=n>Note</label>`))
 	r.Page("/", `<style>nav:not(:hover) .pop{display:none}</style>`+onLines(
-		`<nav style="height:50px"><span>Reports</span><div class=pop><a href=#monthly>Monthly</a></div></nav>`,
+		`<nav style="height:50px;margin-left:5px"><span>Reports</span><div class=pop><a href=#monthly>Monthly</a></div></nav>`,
 		`<button onclick="confirm('Clear 3 rows?')">Clear</button>`,
 		`<iframe style="border:0;width:400px" src="`+other.URL+`/frame"></iframe>`,
 		`<button onclick="f.click()">Attach</button><input id=f type=file style="display:none">`,

@@ -80,6 +80,8 @@ func (b *Browser) text(ctx context.Context, text string) error {
 		return err
 	case utf8.RuneCountInString(text) > recipe.MaxParamLength:
 		return flow.Errorf(flow.CodeTooLarge, "a field takes at most %d characters.", recipe.MaxParamLength)
+	case b.byHand() && !isField(t) && text == " ":
+		return b.key(ctx, "Space")
 	case t.Native || !isField(t) && !t.Listy && text == " " && t.Role != "":
 		return b.activate(ctx, t)
 	case !isField(t) && !t.Listy:
@@ -144,6 +146,8 @@ func (b *Browser) key(ctx context.Context, key string) error {
 		}
 		h.typing.selected = h.typing.withheld
 		return b.loosely(ctx, pressAsIs)
+	case b.byHand():
+		return b.keyByHand(ctx, pressAsIs)
 	case scrollingKey.MatchString(key) && t.Role == "":
 		return b.loosely(ctx, pressAsIs)
 	case t.Native && lineKey.MatchString(key), key == "Enter" && (t.Role == "button" || t.Role == "link" || t.Role == "file"):
@@ -204,7 +208,9 @@ func (b *Browser) finishTyping(ctx context.Context) error {
 	if w == nil {
 		return nil
 	}
-	b.dropTyping()
+	if b.dropTyping(); b.byHand() {
+		return b.typeByHand(ctx, w)
+	}
 	now := w.field.Now(ctx)
 	if now == nil {
 		return flow.Errorf(flow.CodeStale, "the field has left the page, so what was typed into it is not recorded.")

@@ -147,7 +147,7 @@ func (b *Browser) enterField(ctx context.Context, t *observe.Touched, g flow.Ges
 	if h.list = nil; t.Listy || t.ReadOnly {
 		h.list = h.focus
 	}
-	h.trail = nil
+	h.trail, h.focusedBy = nil, g
 	return b.press(ctx, t, g)
 }
 
@@ -248,8 +248,18 @@ func (b *Browser) chooseOption(ctx context.Context, option *observe.Touched) (bo
 		return false, err
 	}
 	b.dropTyping()
-	// The step opens the list itself. Escape comes second, since it might also close a dialog.
-	for _, shut := range []func(context.Context) error{list.Blur, func(ctx context.Context) error { return cmp.Or(list.Focus(ctx), b.p.page.Press(ctx, "Escape")) }} {
+	// The step opens the list itself. Escape comes last, since it might also close a dialog.
+	shutters := []func(context.Context) error{list.Blur, func(ctx context.Context) error { return cmp.Or(list.Focus(ctx), b.p.page.Press(ctx, "Escape")) }}
+	if by := h.focusedBy; by.Kind == flow.GestureClick && !isField(list) {
+		shutters = slices.Insert(shutters, 1, func(ctx context.Context) error {
+			// The list may lie over its control, or the page have scrolled.
+			if there, err := observe.Touch(ctx, b.p.page, "again", &browser.Point{X: by.X, Y: by.Y}); !there.Is(ctx, list) || there.Option != "" {
+				return err
+			}
+			return b.pressAsIs(ctx, by)
+		})
+	}
+	for _, shut := range shutters {
 		if !option.Shown(ctx) {
 			break
 		}

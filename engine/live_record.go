@@ -106,7 +106,7 @@ func (r *record) recordTaken() {
 
 // noteDecision keeps what a decision says of the flow. A write that is blocked is still the flow's.
 func (b *Browser) noteDecision(q flow.Question, decision flow.Decision) {
-	if q.Kind != flow.QuestionRequest {
+	if q.Kind != flow.QuestionRequest || b.request.ByHand {
 		return
 	}
 	b.recordTaken()

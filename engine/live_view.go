@@ -40,6 +40,9 @@ func (b *Browser) capture(ctx context.Context, done chan struct{}) {
 		s.picture = picture
 	}
 	s.mu.Unlock()
+	if picture != nil && b.byHand() {
+		b.p.latest.Store(&picture) // a question shows this, and no step takes one
+	}
 	close(done)
 	if time.Since(s.listed) < idleFrames/2 {
 		return

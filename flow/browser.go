@@ -21,6 +21,8 @@ type BrowserRequest struct {
 	Viewport string   `json:"viewport,omitempty"`
 	// State is a Playwright storage state to start with. Only what is for the browser's origins is used.
 	State json.RawMessage `json:"state,omitempty"`
+	// ByHand starts with a person signing in, whose gestures are no steps. Only the dashboard has the view that this needs.
+	ByHand bool `json:"-"`
 }
 
 // Snapshot is a page as text, with a ref such as @e5 for each control. It holds no secrets, and its words are the site's.

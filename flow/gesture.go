@@ -98,6 +98,8 @@ type Showing struct {
 	// Tabs are as they were at the latest frame, and Pointer is where the latest step acted.
 	Tabs    []Tab
 	Pointer *Pointer
+	// ByHand is true until the person has signed in so.
+	ByHand bool
 	// URL and Allow are those that the browser was opened with.
 	URL   string
 	Allow []string

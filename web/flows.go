@@ -18,7 +18,7 @@ func (s *server) fleet(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return render(w, r, nil, fleetPage(flows))
+	return render(w, r, nil, fleetPage(flows, s.svc.Browsers(actorOf(r))))
 }
 
 // flowView is what a flow's page shows.
@@ -33,6 +33,9 @@ type flowView struct {
 	// Plan is that of Runnable: the approved version, or else the newest.
 	Runnable string
 	Plan     flow.Plan
+	// Renewal is set if a person can sign in for it by hand, and Renewed if one just has.
+	Renewal *service.Renewal
+	Renewed bool
 	// Form and Refusal are those of a run that was just refused.
 	Form    url.Values
 	Refusal *flow.Error
@@ -48,6 +51,8 @@ func (s *server) showFlow(w http.ResponseWriter, r *http.Request, refusal error)
 	if v.Detail, err = s.svc.Flow(ctx, name); err != nil {
 		return err
 	}
+	v.Renewal, _ = service.RenewalOf(v.Source)
+	v.Renewed = r.URL.Query().Has("signed_in")
 	if v.Runs, v.Older, err = s.svc.RunsInBrief(ctx, name, r.FormValue("before"), runsPerPage); err != nil {
 		return err
 	}

@@ -21,10 +21,12 @@ type runView struct {
 	// Repairs are those that the run used or proposed, as they stand now.
 	Repairs []flow.VersionInfo
 	Models  modelUse
+	// Recording names the open browser whose saving started the run.
+	Recording string
 }
 
 func (s *server) runPage(w http.ResponseWriter, r *http.Request) (err error) {
-	var v runView
+	v := runView{Recording: s.recordingOf(r)}
 	ctx := r.Context()
 	if v.Run, err = s.svc.Run(ctx, chi.URLParam(r, "id")); err != nil {
 		return err

@@ -102,6 +102,7 @@ func TestAPersonDescribesAFlowWatchesItBeLearnedAndEditsItsSteps(t *testing.T) {
 	p.sees("#exploration li", "Model", "It is <b>scripted</b>")
 	p.sees("#exploration li:has(img)", `type "hello" into "Note"`)
 	p.sees("[role=status]", "A model is looking")
+	p.sees(".watch:has(img):has(.cursor path)", `type "hello" into "Note"`)
 	resume()
 
 	p.sees(".notice", "The flow is learned")

@@ -73,13 +73,28 @@ func (s *Service) SaveBrowser(ctx context.Context, actor access.Actor, name stri
 		if err := tx.SetVouched(ctx, saved.ID, saved.Vouched); err != nil {
 			return err
 		}
-		id, err = s.admit(ctx, tx, saved, Request{RunRequest: flow.RunRequest{Kind: flow.KindLearn}, Flow: f.Name(), Actor: actor})
+		id, err = s.admit(ctx, tx, saved, Request{RunRequest: flow.RunRequest{Kind: flow.KindLearn, Params: s.recordedFiles(actor, name, file)}, Flow: f.Name(), Actor: actor})
 		return err
 	})
 	if err != nil {
 		return flow.Run{}, err
 	}
 	return s.Run(ctx, id)
+}
+
+// recordedFiles returns the files that a person has chosen for the flow's parameters, since a site may refuse a sample.
+func (s *Service) recordedFiles(actor access.Actor, name string, file *flowfile.File) flow.Params {
+	b, done, err := s.ownBrowser(actor, name)
+	if err != nil {
+		return nil
+	}
+	defer done()
+	files := b.live.Uploads()
+	maps.DeleteFunc(files, func(param string, _ any) bool {
+		_, kept := file.Recipe.Param(param)
+		return !kept
+	})
+	return files
 }
 
 // keepRecorded stores a recording's secret for its flow alone. Anyone may make such a one. To change

@@ -18,6 +18,8 @@ type BrowserView interface {
 	Tabs(ctx context.Context) ([]flow.Tab, error)
 	Console() []flow.ConsoleLine
 	Network() []flow.NetworkLine
+	Showing() flow.Showing
+	Frame(ctx context.Context, seen string) (picture []byte, tag string, err error)
 }
 
 // BrowserControls is what only its owner may.
@@ -27,6 +29,8 @@ type BrowserControls interface {
 	Extract(ctx context.Context, name, keys string) (flow.Effect, error)
 	EditStep(id int, text string) error
 	Forget(extractor string) error
+	Perform(ctx context.Context, gestures ...flow.Gesture) error
+	Parameterise(id int, name string) error
 }
 
 // LiveBrowser adds what no door is handed, since a guard of the Service's comes first.
@@ -37,6 +41,8 @@ type LiveBrowser interface {
 	Permit(rule string) error
 	File(id string) (flow.RunFile, []byte, error)
 	Draft(ctx context.Context, req flow.DraftRequest) (*flow.Flow, map[string]Secret, error)
+	Uploads() flow.Params
+	SignedIn(ctx context.Context, check string) (state string, err error)
 	Close()
 }
 
@@ -89,8 +95,14 @@ func (s *Service) AwaitBrowser(ctx context.Context, actor access.Actor, name, di
 }
 
 func (s *Service) awaitBrowser(ctx context.Context, b *browser, digest string, patience time.Duration) (flow.Effect, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := s.Patience(ctx, patience)
 	defer cancel()
+	return b.live.Await(ctx, digest)
+}
+
+// Patience returns a context for a wait, which also ends when the server starts to stop.
+func (s *Service) Patience(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	go func() {
 		select {
 		case <-s.closing:
@@ -98,7 +110,7 @@ func (s *Service) awaitBrowser(ctx context.Context, b *browser, digest string, p
 		case <-ctx.Done():
 		}
 	}()
-	return b.live.Await(ctx, digest)
+	return ctx, cancel
 }
 
 // BrowserFile returns a file that a live browser's step made, to be served as a run's is.

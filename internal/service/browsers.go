@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rote/rote/flow"
@@ -38,6 +39,7 @@ type browser struct {
 	journal     *BrowserJournal
 	// deciding keeps the audit log to the one decision that is taken.
 	deciding sync.Mutex
+	renewal  atomic.Pointer[Renewal]
 
 	// The rest is under the lock of all browsers. Live is nil until the browser has opened.
 	live  LiveBrowser

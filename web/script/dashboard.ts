@@ -1,4 +1,5 @@
 // The pages work without this script. It keeps their live parts current, and adds two small comforts.
+import { holdButtons } from "./question";
 
 const refreshMs = 1500;
 
@@ -22,14 +23,6 @@ async function refresh(): Promise<void> {
 
 function questionOf(part: Element): string | undefined {
   return part.querySelector<HTMLInputElement>("[name=question]")?.value;
-}
-
-/** A click that was aimed at the last question must not answer the one that has just taken its place. */
-function holdButtons(part: Element): void {
-  for (const button of part.querySelectorAll<HTMLButtonElement>(".question button")) {
-    button.disabled = true;
-    setTimeout(() => button.removeAttribute("disabled"), 800);
-  }
 }
 
 async function keepLive(): Promise<void> {

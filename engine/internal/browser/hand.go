@@ -17,6 +17,9 @@ func (t *tab) AskedForFile() (asked bool) {
 // Offered counts the downloads that pages have begun, whether or not they were allowed.
 func (p *Page) Offered() int { return int(p.offered.Load()) }
 
+// Promised counts the tabs that pages have asked for. Opened counts one only once its first page has begun to arrive.
+func (p *Page) Promised() int { return int(p.promised.Load()) }
+
 // Has reports whether a point lies in b.
 func (b Box) Has(at Point) bool {
 	return at.X >= b.X && at.X < b.X+b.Width && at.Y >= b.Y && at.Y < b.Y+b.Height

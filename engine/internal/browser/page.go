@@ -29,8 +29,9 @@ type Page struct {
 	scripts Scripts
 	// documents counts those of all tabs.
 	documents atomic.Int64
-	// offered counts the downloads that pages have begun, allowed or not.
+	// offered counts the downloads that pages have begun, allowed or not, and promised the tabs that they have asked for.
 	offered    atomic.Int64
+	promised   atomic.Int64
 	keepBodies bool
 	// used are the tabs that have been in use, the latest last.
 	used   []*tab

@@ -116,6 +116,8 @@ func (t *tab) onEvent(event map[string]any) {
 		t.report(int(get[float64](params, "executionContextId")), get[string](params, "payload"))
 	case "Page.frameAttached":
 		t.parents[get[string](params, "frameId")] = get[string](params, "parentFrameId")
+	case "Page.windowOpen":
+		t.owner.promised.Add(1)
 	case "Page.fileChooserOpened":
 		t.choosers = append(t.choosers, chooser{get[string](params, "frameId"), get[float64](params, "backendNodeId")})
 	case "Runtime.consoleAPICalled", "Runtime.exceptionThrown":

@@ -25,3 +25,9 @@ func (p *Policy) PermitRead(rule recipe.Rule) (permitted bool) {
 
 // ResumeSigningIn is SetSigningIn for a sign-in that may have begun.
 func (p *Policy) ResumeSigningIn() { p.locked(func() { p.signIn.active = true }) }
+
+// BeginByHand has a live pass ask about every unsafe request to its origins, since a person's input opens no step's window.
+func (p *Policy) BeginByHand() { p.locked(func() { p.byHand = true }) }
+
+// EndByHand ends that, and drops the rules that its answers have made.
+func (p *Policy) EndByHand() { p.locked(func() { p.byHand, p.decided = false, Decided{} }) }

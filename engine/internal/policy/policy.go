@@ -56,6 +56,7 @@ type Policy struct {
 	// mishap is what would have been a violation, were the pass not a live one.
 	mishap   error
 	signIn   signIn
+	byHand   bool
 	strays   []Stray
 	noted    map[string]bool
 	held     []Held

@@ -24,7 +24,7 @@ func (p *Policy) Strays() (strays []Stray) {
 }
 
 func (p *Policy) stray(r request, byStep bool) ruling {
-	if p.isNew(r) && (byStep || !p.cfg.Live) {
+	if p.isNew(r) && (byStep || !p.cfg.Live || p.byHand) {
 		return ruling{question: &question{slot: slot{p.lastWindow(), -1}}}
 	}
 	rule := p.ruleOf(r)
