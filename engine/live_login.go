@@ -15,6 +15,8 @@ type liveSignIn struct {
 	signInTry
 	// page is as it was before the step that is being taken.
 	page *view
+	// field is the one that was last typed into.
+	field observe.Control
 	// active is true while the gate lets the sign-in pass. Over is true once it never will again, and landed once the site has taken the password.
 	active, over, landed bool
 }
@@ -37,13 +39,15 @@ func (l *liveSignIn) aboutTo(b *Browser, step recipe.Step, control *observe.Cont
 	p := b.p
 	var held *observe.Holding
 	if control != nil {
-		held = &observe.Holding{Control: *control}
-		// Groups are numbered anew by each listing.
-		for _, c := range l.page.controls {
-			if c.Role == control.Role && c.Name() == control.Name() && c.Field == control.Field && c.ID == control.ID && c.Form == control.Form {
-				held = &c
-			}
-		}
+		held = l.inView(*control)
+	}
+	if l.typed {
+		l.form = l.inView(l.field).Group
+	}
+	// "Remember me" sends nothing, and must not end the sign-in.
+	if (step.Verb == recipe.Check || step.Verb == recipe.Uncheck) && !l.over && !l.landed && l.typed && held != nil && held.Group == l.form {
+		l.pause(p)
+		return
 	}
 	if l.over || !l.typed && step.Verb != recipe.Type || l.landed && step.Verb == recipe.Type && !l.isCode(step, held) || l.allows(p, l.page, l.asCode(step, held), held) != nil {
 		// What has been entered elsewhere could otherwise leave with the sign-in.
@@ -56,12 +60,23 @@ func (l *liveSignIn) aboutTo(b *Browser, step recipe.Step, control *observe.Cont
 		p.policy.ResumeSigningIn()
 	}
 	if step.Verb == recipe.Type {
-		l.typed, l.document, l.form = true, p.page.Document(), held.Group
+		l.typed, l.document, l.field = true, p.page.Document(), held.Control
 		if p.policy.Typed(step.Value.Expand(p.values)); held.Password {
 			p.policy.Attempting()
 		}
 	}
 	b.change(func() { b.signsIn = true })
+}
+
+// inView returns a control as the page before the step has it, since groups are numbered anew by each listing.
+func (l *liveSignIn) inView(control observe.Control) *observe.Holding {
+	held := &observe.Holding{Control: control}
+	for _, c := range l.page.controls {
+		if c.Role == control.Role && c.Name() == control.Name() && c.Field == control.Field && c.ID == control.ID && c.Form == control.Form {
+			held = &c
+		}
+	}
+	return held
 }
 
 func (l *liveSignIn) isCode(step recipe.Step, c *observe.Holding) bool {
