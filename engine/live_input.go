@@ -83,6 +83,9 @@ func (b *Browser) Showing() flow.Showing {
 	defer b.mu.Unlock()
 	s := b.shown.Showing
 	s.Refused, s.Values, s.URL, s.Allow = refused, map[int]string{}, b.p.redactor.Message(b.request.URL), b.request.Allow
+	if i := lastAction(b.steps); i >= 0 && b.open != nil && b.takingSteps == nil {
+		s.SentBefore = b.steps[i].sent
+	}
 	s.ByHand = b.request.ByHand
 	for _, r := range b.withHeld() {
 		if r.rules != nil {
@@ -99,9 +102,7 @@ func (b *Browser) Showing() flow.Showing {
 
 func (b *Browser) gesture(ctx context.Context, g flow.Gesture) error {
 	h, at := &b.hand, browser.Point{X: g.X, Y: g.Y}
-	if !h.noted {
-		h.noted = observe.NoteShown(ctx, b.p.page) == nil
-	}
+	b.noteShown(ctx)
 	switch g.Kind {
 	case flow.GestureMove:
 		h.trail = append(h.trail[max(0, len(h.trail)-maxTrail+1):], at)
@@ -116,6 +117,12 @@ func (b *Browser) gesture(ctx context.Context, g flow.Gesture) error {
 		return b.finishTyping(ctx)
 	case flow.GestureFinish:
 		return b.finishTyping(ctx)
+	}
+	// What is named or marked from here on follows the parameters that have been made since.
+	if len(b.Recording().Params) != len(b.p.recipe.Params) {
+		if err := b.adopt(nil, recipe.Step{}); err != nil {
+			return err
+		}
 	}
 	answer, prompt := b.endPrompt()
 	switch g.Kind {
@@ -152,6 +159,13 @@ func (b *Browser) gesture(ctx context.Context, g flow.Gesture) error {
 	return flow.Errorf(flow.CodeInvalidRequest, "%q is no kind of gesture.", words.Clip(string(g.Kind), 40))
 }
 
+// noteShown comes before any input that is no step, to tell later what that has brought up.
+func (b *Browser) noteShown(ctx context.Context) {
+	if !b.hand.noted {
+		b.hand.noted = b.briefly(ctx, func(ctx context.Context) error { return observe.NoteShown(ctx, b.p.page) }) == nil
+	}
+}
+
 // briefly bounds work that is no step, and so has no time limit of its own.
 func (b *Browser) briefly(ctx context.Context, work func(context.Context) error) error {
 	ctx, cancel := b.p.stepTime(ctx)
@@ -179,6 +193,7 @@ func (b *Browser) touch(ctx context.Context, name string, at *browser.Point) (t 
 
 // loosely gives input that is no step. The sign-in pauses, so that nothing passes the gate as a part of that.
 func (b *Browser) loosely(ctx context.Context, input func(context.Context) error) error {
+	b.noteShown(ctx)
 	b.signIn.pause(b.p)
 	b.p.noteInput()
 	return b.briefly(ctx, input)
@@ -217,7 +232,7 @@ func (b *Browser) following(ctx context.Context, take func() (flow.Effect, error
 	if err := b.briefly(ctx, p.page.CatchChoosers); err != nil && !errors.Is(err, errPageMoved) {
 		return err
 	}
-	tabs, offered, releases := p.page.Opened(), p.page.Offered(), len(p.policy.Releases())
+	tabs, offered := p.page.Opened(), p.page.Offered()
 	awaitTab := b.expectTab()
 	h.asked = browser.Dialog{}
 	effect, err := take()
@@ -228,7 +243,7 @@ func (b *Browser) following(ctx context.Context, take func() (flow.Effect, error
 	} else if err != nil {
 		return err
 	}
-	if len(p.policy.Releases()) > releases || len(p.alerts) > 0 {
+	if len(p.alerts) > 0 {
 		b.say(false, effect.Said)
 	}
 	awaitTab(ctx)

@@ -42,9 +42,8 @@ func (b *Browser) mark(ctx context.Context, kind flow.GestureKind, at browser.Po
 	if !strings.ContainsFunc(anyReference.ReplaceAllString(string(phrase), ""), func(r rune) bool { return r > '@' }) && len(phrase.Refs()) == 0 {
 		return flow.Errorf(flow.CodeInvalidRequest, "that text has only figures, which change. Click a message in words.")
 	}
-	effect, err := b.act(ctx, flow.Action{Step: recipe.Step{Verb: recipe.Confirm, Value: phrase}.String()})
-	if err == nil {
-		b.say(false, "A run now counts as done only when the page says that. "+effect.Said)
+	if _, err = b.act(ctx, flow.Action{Step: recipe.Step{Verb: recipe.Confirm, Value: phrase}.String()}); err == nil {
+		b.say(false, "A run now counts as done only when the page says that.")
 	}
 	return err
 }

@@ -95,6 +95,8 @@ type Showing struct {
 	Values map[int]string
 	// Unconfirmed is the id of the latest step that writes, if no confirm follows it.
 	Unconfirmed int
+	// SentBefore is true if the step whose request is held has sent a write already.
+	SentBefore bool
 	// Tabs are as they were at the latest frame, and Pointer is where the latest step acted.
 	Tabs    []Tab
 	Pointer *Pointer

@@ -16,7 +16,7 @@ import (
 // maxGestures bounds one request's work. The view's script sends fewer.
 const maxGestures = 200
 
-// inView serves what the view's script posts. That gets no page: a failure comes as a notice, and the rest with the next state.
+// inView serves what the view's script posts. That gets no page: at most a notice, since the rest comes with the next state.
 func (s *server) inView(h handler) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		if failure := s.public(r, h(w, r)); failure != nil {
@@ -95,9 +95,12 @@ func editRecording(_ http.ResponseWriter, r *http.Request, b service.BrowserCont
 	return b.EditStep(step, text)
 }
 
-func (s *server) decideBrowser(_ http.ResponseWriter, r *http.Request) error {
-	_, err := s.svc.DecideBrowser(r.Context(), actorOf(r), chi.URLParam(r, "name"), r.PostFormValue("question"), flow.Decision(r.PostFormValue("decision")))
-	return err
+func (s *server) decideBrowser(w http.ResponseWriter, r *http.Request) error {
+	effect, err := s.svc.DecideBrowser(r.Context(), actorOf(r), chi.URLParam(r, "name"), r.PostFormValue("question"), flow.Decision(r.PostFormValue("decision")))
+	if err != nil || effect.Held != nil || effect.Said == "" {
+		return err
+	}
+	return render(w, r, nil, outcomeNotice(effect.Said))
 }
 
 func (s *server) permitBrowser(_ http.ResponseWriter, r *http.Request) error {

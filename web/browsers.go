@@ -74,7 +74,7 @@ func nameFor(address string) string {
 			return word[1]
 		}
 	}
-	return "recording"
+	return "browser"
 }
 
 func (s *server) closeBrowser(w http.ResponseWriter, r *http.Request) error {

@@ -38,7 +38,7 @@ var looks = map[string]look{
 	"canary_failed": {"Canary failed", "warn"}, "repair_waiting": {"Repair waits", "wait"}, "repair_in_use": {"Repair in use", "warn"}, "repair_trying": {"Repair on trial", "warn"},
 	"repair_approved": {"Repair", "idle"}, "repair_rejected": {"Repair rejected", "bad"}, "repair_superseded": {"Repair superseded", "idle"},
 
-	"recording": {"Recording", "good"}, "signing_in": {"Signing in by hand", "wait"}, "watching": {"Watching", "wait"},
+	"recording": {"Recording", "live"}, "signing_in": {"Signing in by hand", "wait"}, "watching": {"Watching", "wait"},
 
 	"planned": {"Planned", "wait"}, "stopped": {"Stopped", "warn"}, "finished": {"Finished", "good"}, "finished_badly": {"Finished with failures", "bad"},
 

@@ -41,7 +41,7 @@ func TestAPersonSignsInByHandToRecordAndAgainWhenTheSessionHasEnded(t *testing.T
 	signIn := func(times int) {
 		t.Helper()
 		p.press("I am signed in")
-		p.sees("#refusal", "Finish signing in")
+		p.sees("#reply", "Finish signing in")
 		p.pointAt(0)
 		p.types(claimsPassword)
 		p.pointAt(1)

@@ -82,7 +82,7 @@ func newClaims(t *testing.T) *claims {
 			return
 		}
 		testkit.HTML(w, `<form method=post>`+onLines(`<input id=u name=user><label for=u>User</label>`,
-			`<input id=p name=password type=password><label for=p>Password</label>`, `<button>Sign in</button>`)+`</form>`)
+			`<input id=p name=password type=password><label for=p>Password</label>`, `<input id=r type=checkbox><label for=r>Remember me</label>`, `<button>Sign in</button>`)+`</form>`)
 	})
 	inside("/", func(*http.Request) string {
 		return `<form method=post action=/claims enctype=multipart/form-data>` + onLines(
@@ -102,7 +102,7 @@ func newClaims(t *testing.T) *claims {
 			receipt, _ = io.ReadAll(file)
 		}
 		c.stored = append(c.stored, strings.Join([]string{r.FormValue("amount"), r.FormValue("kind"), r.FormValue("day"), string(receipt), r.FormValue("note")}, "|"))
-		return onLines(`<p>The claim is filed</p>`, fmt.Sprintf(`<p>Reference: C-%d</p>`, 100+len(c.stored)), "<p>"+html.EscapeString(r.FormValue("note"))+"</p>")
+		return onLines(`<p>The claim for `+html.EscapeString(r.FormValue("kind"))+` is filed</p>`, fmt.Sprintf(`<p>Reference: C-%d</p>`, 100+len(c.stored)), "<p>"+html.EscapeString(r.FormValue("note"))+"</p>")
 	})
 	return c
 }
@@ -129,6 +129,7 @@ func TestAPersonRecordsAWriteAndItIsReplayedWithOtherParameters(t *testing.T) {
 	p.ok(p.Keyboard().Press("Tab"))
 	p.types(claimsPassword)
 	p.pointAt(2)
+	p.pointAt(3)
 	p.sees("#steps li", `click "Sign in"`, "Sign-in")
 	p.pointAt(0)
 	p.types("49")
@@ -166,16 +167,16 @@ func TestAPersonRecordsAWriteAndItIsReplayedWithOtherParameters(t *testing.T) {
 	}
 	p.fill("Name of the flow", "claim")
 	p.press("Save and prove")
-	p.sees("#refusal", "needs a confirm")
+	p.sees("#reply", "needs a confirm")
 	site.want(t)
 
 	p.press("Send it")
-	p.sees("#note", "status 200")
+	p.sees("#reply", "status 200")
 	recorded := "42|Travel|2024-03-05|taxi|" + note
 	site.want(t, recorded)
 	p.uses("Mark success")
 	p.pointAt(0)
-	p.sees("#steps li", `confirm "The claim is filed"`)
+	p.sees("#steps li", `confirm "The claim for {{kind}} is filed"`)
 	p.uses("Read a value")
 	p.pointAt(1)
 	p.sees(".prompt", "C-101")

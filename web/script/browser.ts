@@ -30,23 +30,22 @@ async function follow(url: string, use: (response: Response) => Promise<void>, l
   }
 }
 
-function start(view: HTMLElement, canvas: HTMLCanvasElement, refusal: HTMLElement): void {
+function start(view: HTMLElement, canvas: HTMLCanvasElement, reply: HTMLElement): void {
   const base = view.dataset.view ?? "";
   const say = (text: string): void => {
     const notice = Object.assign(document.createElement("p"), { className: "notice bad", role: "alert" });
-    refusal.replaceChildren(Object.assign(notice, { textContent: text }));
+    reply.replaceChildren(Object.assign(notice, { textContent: text }));
   };
-  const refuse = async (response?: Response): Promise<void> => {
+  const show = async (response?: Response): Promise<void> => {
     if (!response) return say("The server does not answer. What you did last may not have reached it.");
     if (response.type === "opaqueredirect") return say("You are signed out. Reload this page to sign in.");
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    refusal.replaceChildren(...page.querySelectorAll("[role=alert]"));
-    refusal.scrollIntoView({ block: "nearest" });
+    reply.replaceChildren(...page.querySelectorAll("[role=alert]"));
+    reply.firstElementChild?.scrollIntoView({ block: "nearest" });
   };
   const outbox = new Outbox(`${base}/input`, view.dataset.csrf ?? "", {
     busy: (busy) => view.classList.toggle("busy", busy),
-    accepted: () => refusal.replaceChildren(),
-    refused: refuse,
+    replied: show,
   });
   const keys = view.querySelector<HTMLTextAreaElement>(".screen textarea");
   if (keys) {
@@ -67,14 +66,14 @@ function start(view: HTMLElement, canvas: HTMLCanvasElement, refusal: HTMLElemen
   void follow(
     `${base}/state`,
     async (response) => {
-      if (view.classList.contains("lost")) refusal.replaceChildren();
+      if (view.classList.contains("lost")) reply.replaceChildren();
       view.classList.remove("lost");
       updateParts(await response.text(), keys);
     },
     (response) => {
       view.classList.add("lost");
       if (response) document.querySelector("#title .badge")?.remove();
-      void refuse(response);
+      void show(response);
     },
   );
 
@@ -101,5 +100,5 @@ function start(view: HTMLElement, canvas: HTMLCanvasElement, refusal: HTMLElemen
 
 const view = document.getElementById("browser");
 const canvas = view?.querySelector("canvas");
-const refusal = document.getElementById("refusal");
-if (view && canvas && refusal) start(view, canvas, refusal);
+const reply = document.getElementById("reply");
+if (view && canvas && reply) start(view, canvas, reply);

@@ -12,9 +12,8 @@ export interface Gesture {
 
 interface Listener {
   busy(busy: boolean): void;
-  accepted(): void;
   /** With no response, the server could not be reached. */
-  refused(response?: Response): Promise<void>;
+  replied(response?: Response): Promise<void>;
 }
 
 interface Submission {
@@ -73,8 +72,7 @@ export class Outbox {
       const response = await (Array.isArray(next) ? this.perform(next) : this.post(next)).catch(() => undefined);
       // What is waiting was aimed at a page on which this had worked, and was not held.
       if (response?.status !== 200) this.queue = this.queue.filter((waiting) => !Array.isArray(waiting));
-      if (!response?.ok) await this.listener.refused(response);
-      else if (!idle) this.listener.accepted();
+      if (!response?.ok || !(idle || response.redirected)) await this.listener.replied(response);
     }
     this.listener.busy(false);
     this.sending = false;

@@ -75,8 +75,7 @@
         this.listener.busy(!idle);
         const response = await (Array.isArray(next) ? this.perform(next) : this.post(next)).catch(() => void 0);
         if (response?.status !== 200) this.queue = this.queue.filter((waiting) => !Array.isArray(waiting));
-        if (!response?.ok) await this.listener.refused(response);
-        else if (!idle) this.listener.accepted();
+        if (!response?.ok || !(idle || response.redirected)) await this.listener.replied(response);
       }
       this.listener.busy(false);
       this.sending = false;
@@ -238,23 +237,22 @@
       }
     }
   }
-  function start(view2, canvas2, refusal2) {
+  function start(view2, canvas2, reply2) {
     const base = view2.dataset.view ?? "";
     const say = (text) => {
       const notice = Object.assign(document.createElement("p"), { className: "notice bad", role: "alert" });
-      refusal2.replaceChildren(Object.assign(notice, { textContent: text }));
+      reply2.replaceChildren(Object.assign(notice, { textContent: text }));
     };
-    const refuse = async (response) => {
+    const show = async (response) => {
       if (!response) return say("The server does not answer. What you did last may not have reached it.");
       if (response.type === "opaqueredirect") return say("You are signed out. Reload this page to sign in.");
       const page = new DOMParser().parseFromString(await response.text(), "text/html");
-      refusal2.replaceChildren(...page.querySelectorAll("[role=alert]"));
-      refusal2.scrollIntoView({ block: "nearest" });
+      reply2.replaceChildren(...page.querySelectorAll("[role=alert]"));
+      reply2.firstElementChild?.scrollIntoView({ block: "nearest" });
     };
     const outbox = new Outbox(`${base}/input`, view2.dataset.csrf ?? "", {
       busy: (busy) => view2.classList.toggle("busy", busy),
-      accepted: () => refusal2.replaceChildren(),
-      refused: refuse
+      replied: show
     });
     const keys = view2.querySelector(".screen textarea");
     if (keys) {
@@ -274,14 +272,14 @@
     void follow(
       `${base}/state`,
       async (response) => {
-        if (view2.classList.contains("lost")) refusal2.replaceChildren();
+        if (view2.classList.contains("lost")) reply2.replaceChildren();
         view2.classList.remove("lost");
         updateParts(await response.text(), keys);
       },
       (response) => {
         view2.classList.add("lost");
         if (response) document.querySelector("#title .badge")?.remove();
-        void refuse(response);
+        void show(response);
       }
     );
     addEventListener("submit", (event) => {
@@ -305,6 +303,6 @@
   }
   var view = document.getElementById("browser");
   var canvas = view?.querySelector("canvas");
-  var refusal = document.getElementById("refusal");
-  if (view && canvas && refusal) start(view, canvas, refusal);
+  var reply = document.getElementById("reply");
+  if (view && canvas && reply) start(view, canvas, reply);
 })();
