@@ -26,6 +26,9 @@ type hand struct {
 	focus, list *observe.Touched
 	// focusedBy is the press that did that.
 	focusedBy flow.Gesture
+	// shutList was named before it was opened, since its options may then be a part of its name.
+	shutList *observe.Touched
+	shutName *recipe.Target
 	// trail has the points at which the pointer has been since the last step.
 	trail []browser.Point
 	// answer carries out the open prompt.
@@ -301,6 +304,9 @@ func (b *Browser) say(trouble bool, note string) {
 
 // nameOf returns the words by which a replay finds what was touched, or nil if there are none.
 func (b *Browser) nameOf(ctx context.Context, t *observe.Touched, step recipe.Step) (target *recipe.Target, err error) {
+	if h := &b.hand; t == h.shutList && h.shutName != nil {
+		return h.shutName, nil
+	}
 	var control *observe.Control
 	page := &view{}
 	if t.Role == "combobox" { // what it is called depends on the controls around it

@@ -49,11 +49,14 @@ func (b *Browser) mark(ctx context.Context, kind flow.GestureKind, at browser.Po
 }
 
 func (b *Browser) markValue(ctx context.Context, text string) error {
-	keys := "{example: " + recipe.Quote(text) + "}"
-	e, read, err := b.tryExtractor(ctx, keys)
-	// A label and its value may be in one element.
-	if _, value, cut := strings.Cut(text, ": "); err != nil && cut {
-		e, read, err = b.tryExtractor(ctx, "{example: "+recipe.Quote(strings.TrimSpace(value))+"}")
+	// A label and its value may be in one element. Taken whole, that would get the text before it as its label.
+	example := text
+	if _, value, cut := strings.Cut(text, ": "); cut {
+		example = strings.TrimSpace(value)
+	}
+	e, read, err := b.tryExtractor(ctx, "{example: "+recipe.Quote(example)+"}")
+	if err != nil && example != text {
+		e, read, err = b.tryExtractor(ctx, "{example: "+recipe.Quote(text)+"}")
 	}
 	if err != nil {
 		b.askExtract("", "{label: \"\"}", "")

@@ -147,6 +147,12 @@ func (b *Browser) enterField(ctx context.Context, t *observe.Touched, g flow.Ges
 	if h.list = nil; t.Listy || t.ReadOnly {
 		h.list = h.focus
 	}
+	if t.Listy && !isField(t) {
+		if h.shutName, err = b.nameOf(ctx, t, recipe.Step{Verb: recipe.Select}); err != nil {
+			return err
+		}
+		h.shutList = h.focus
+	}
 	h.trail, h.focusedBy = nil, g
 	return b.press(ctx, t, g)
 }

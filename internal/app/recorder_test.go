@@ -191,7 +191,7 @@ func TestAPersonRecordsAWriteAndItIsReplayedWithOtherParameters(t *testing.T) {
 	ctx := t.Context()
 	params := flow.Params{"amount": 7, "kind": "Meals", "day": "2025-11-30", "file": flow.Upload{Name: "soup.txt", Content: []byte("soup")}}
 	run := testkit.Must(s.api.Wait(ctx, testkit.Must(s.api.Start(ctx, "claim", flow.RunRequest{Params: params}, "")).ID))
-	if run.Error != nil || !strings.Contains(string(run.Data), `"C-102"`) {
+	if run.Error != nil || !strings.Contains(strings.ReplaceAll(string(run.Data), " ", ""), `"reference":"C-102"`) {
 		t.Fatalf("the replay ended with %v and %s", run.Error, run.Data)
 	}
 	site.want(t, recorded, "7|Meals|2025-11-30|soup|"+note)
