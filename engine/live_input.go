@@ -322,7 +322,7 @@ func (b *Browser) nameOf(ctx context.Context, t *observe.Touched, step recipe.St
 		return nil, err
 	}
 	labels := b.namer.labels(page, *control, ownText(observe.Holding{Control: *control, Shown: t.Text}))
-	target, _ = b.namer.nameListed(ctx, b.p, *control, labels, 0, step, "") // its objections are worded for a model
+	target, _ = b.namer.nameListed(ctx, b.p, page, *control, labels, 0, step, "") // its objections are worded for a model
 	return target, nil
 }
 
