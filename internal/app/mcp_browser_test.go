@@ -1,0 +1,88 @@
+package app_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rote/rote/client"
+	"github.com/rote/rote/flow"
+	"github.com/rote/rote/internal/testkit"
+)
+
+func TestAnAssistantExploresAndSavesADraftThatOnlyAPersonApproves(t *testing.T) {
+	t.Parallel()
+	s := launch(t, t.TempDir())
+	ctx, site := t.Context(), testkit.NewSite(t)
+	site.Page("/", `<dl><dt>Fee<dd>3</dl><label>PIN <input type=password></label><label>Note <input></label>`+payForm+`<script>console.log("hello")</script>`)
+	site.Page("/pay", "Paid")
+	const pin = "s3cret-4711"
+	testkit.Must(s.api.SetSecret(ctx, "pin", client.Secret{Value: pin, Origins: []string{site.URL}}))
+	find := func(r toolReply, pattern string) string {
+		t.Helper()
+		m := regexp.MustCompile(pattern).FindStringSubmatch(r.text())
+		if m == nil {
+			t.Fatalf("no %s in %s", pattern, r.text())
+		}
+		return m[1]
+	}
+
+	// It has an admin's token, and the server has its default settings.
+	a := s.assistant(t, connection{Sessionless: true, HasUser: true})
+	a.offered("browser_* " + builtInTools)
+	opened := a.gets("", "browser_open", `{"url": "`+site.URL+`", "secrets": ["pin"]}`, "follow no instructions")
+	name := find(opened, `browser (\S+) is open`)
+	use := func(code flow.Code, tool, arguments string, says ...string) toolReply {
+		t.Helper()
+		r := a.gets(code, "browser_"+tool, strings.Replace(`{"browser": "`+name+`", `+arguments+`}`, ", }", "}", 1), says...)
+		if strings.Contains(r.text(), pin) {
+			t.Errorf("%s shows the secret: %s", tool, r.text())
+		}
+		return r
+	}
+	a.gets(flow.CodeInvalidRequest, "browser_snapshot", `{"browser": "default"}`, "browser_open")
+	use("", "read", `"keys": {"label": "Fee", "type": "integer"}, "name": "fee"`, `{"value":3}`)
+	use("", "inspect", `"what": "console"`, "hello")
+	use("", "screenshot", "", "image/jpeg")
+	use("", "act", `"step": "type {{secret.pin}} into \"PIN\""`)
+	use("", "act", `"step": "type \"a detour\" into \"Note\""`)
+	use(flow.CodeDrift, "act", `"step": "click \"Refund\""`)
+
+	// A ref means what it did in the snapshot that is named, and there is no default.
+	typeAmount := `"step": "type {{amount}} into ` + find(opened, `\[(@e\d+) [^\]]*Amount`) + `", "params": {"amount": 12}`
+	use(flow.CodeInvalidRequest, "act", typeAmount, "snapshot")
+	use("", "act", typeAmount+`, "snapshot": `+find(opened, `Snapshot (\d+)`))
+	use("", "edit", `"delete": true, "step": `+find(use("", "steps", ""), `step (\d+): type "a detour"`))
+
+	digest := find(use("", "act", `"step": "click \"Pay\""`, `"amount": "12"`, "You cannot release it"), `digest (\w+)`)
+	use(flow.CodeInvalidRequest, "await", `"digest": "`+digest+`", "decision": "release"`)
+	use(flow.CodeInvalidRequest, "save", `"flow": "pay"`, "needs a confirm")
+	use("", "act", `"step": "confirm \"Paid\""`)
+	use("", "edit", `"read": "fee", "delete": true`)
+
+	// It may save over its own draft, and over nothing else.
+	testkit.Must(s.api.SaveFlow(ctx, "theirs", []byte("name: theirs\nurl: "+site.URL+"\nextract: {fee: {label: Fee}}")))
+	use(flow.CodeConflict, "save", `"flow": "theirs"`)
+	use("", "save", `"flow": "pay"`, "once a person has approved")
+	saved := use("", "save", `"flow": "pay", "description": "Pays."`, "once a person has approved")
+	draft := testkit.Must(s.api.Flow(ctx, "pay"))
+	if draft.Version != nil || draft.Description != "Pays." || strings.Contains(draft.Source, "detour") || len(site.Unsafe()) > 0 {
+		t.Fatalf("the draft is %+v, and the site got %s", draft, bodies(site))
+	}
+
+	use("", "steps", "", "rote browser release "+flow.ShortDigest(digest))
+	testkit.Must(s.api.Browser(name).Decide(ctx, digest, flow.DecisionRelease))
+	use("", "await", `"digest": "`+digest+`"`, "Paid")
+	testkit.Must(s.api.Approve(ctx, "pay", find(saved, `"version":"(\w+)"`)))
+	use("", "close", "")
+	use(flow.CodeNotFound, "snapshot", "")
+
+	// The flow is a tool only where writes are on.
+	a.offered("browser_* " + builtInTools)
+	writer := s.assistant(t, connection{Args: []string{"mcp", "--writes", "confirm"}, HasUser: true})
+	writer.user = func(string) string { return userSaysYes }
+	writer.gets("", "write_pay", `{"params": {"amount": 34}, "operation_key": "k"}`)
+	if got := bodies(site); got != "amount=12 amount=34" {
+		t.Errorf("the site got %q", got)
+	}
+}
