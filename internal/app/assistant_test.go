@@ -52,6 +52,7 @@ type toolReply struct {
 		Run, Status, Next string
 		Error             *flow.Error
 		Data              json.RawMessage
+		Files             []struct{ ID string }
 	} `json:"structuredContent"`
 }
 

@@ -68,7 +68,7 @@ func shown(page flow.Snapshot) string {
 	if page.Omitted > 0 {
 		head += fmt.Sprintf(" It leaves out %s: call browser_snapshot with find for those.", words.Count(page.Omitted, "line"))
 	}
-	return head + " " + quoted(fmt.Sprintf("%q at %s\n%s", page.Title, page.URL, page.Text))
+	return head + " " + quoted(page.Text)
 }
 
 // pageOrHeld follows something that has worked, and that must not seem to have failed for want of a snapshot.

@@ -3,6 +3,7 @@ package mcp
 import (
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -22,5 +23,6 @@ func fromSite(content sdk.Content) *sdk.CallToolResult {
 }
 
 func text(paragraphs ...string) *sdk.CallToolResult {
-	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: strings.TrimSpace(strings.Join(paragraphs, "\n\n"))}}}
+	paragraphs = slices.DeleteFunc(paragraphs, func(p string) bool { return p == "" })
+	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: strings.Join(paragraphs, "\n\n")}}}
 }

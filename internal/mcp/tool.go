@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"reflect"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -46,7 +47,7 @@ func builtIn[In any](s *server, tool *sdk.Tool, handle handler[In]) {
 }
 
 func schemaOf[T any]() *jsonschema.Schema {
-	inferred, err := jsonschema.For[T](nil)
+	inferred, err := jsonschema.For[T](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[json.RawMessage](): {Type: "object"}}})
 	if err != nil {
 		panic(err) // the types are ours
 	}
