@@ -21,7 +21,7 @@ import (
 
 // Client talks to one server.
 type Client struct {
-	// HTTP, if set, replaces http.DefaultClient.
+	// HTTP, if set, replaces http.DefaultClient. Its CheckRedirect is not used.
 	HTTP *http.Client
 
 	baseURL, token, role string
@@ -79,7 +79,9 @@ func (c *Client) send(ctx context.Context, r request) ([]byte, error) {
 	if r.idempotencyKey != "" {
 		req.Header.Set("Idempotency-Key", r.idempotencyKey)
 	}
-	res, err := cmp.Or(c.HTTP, http.DefaultClient).Do(req)
+	sender := *cmp.Or(c.HTTP, http.DefaultClient)
+	sender.CheckRedirect = sameRequest
+	res, err := sender.Do(req)
 	if err != nil {
 		return nil, err
 	}
@@ -96,6 +98,16 @@ func (c *Client) send(ctx context.Context, r request) ([]byte, error) {
 	}
 	problem.Message = problem.Detail
 	return nil, &problem.Error
+}
+
+// sameRequest follows a redirect only if it changes the scheme or the port. Any other makes a GET of
+// the request, or leads to a proxy's sign-in page, and the 200 of either would pass for success.
+func sameRequest(next *http.Request, via []*http.Request) error {
+	first := via[0]
+	if len(via) == 1 && next.Method == first.Method && next.URL.Hostname() == first.URL.Hostname() && next.URL.Path == first.URL.Path {
+		return nil
+	}
+	return fmt.Errorf("the address redirects to %s://%s, so nothing was done. Use the one at which the API itself answers", next.URL.Scheme, next.URL.Host)
 }
 
 func call[T any](ctx context.Context, c *Client, r request) (T, error) {
