@@ -65,6 +65,8 @@ func change(name, value string) string {
 	return fmt.Sprintf(`{"type": "change", "value": %q, "selectors": [[%q], [%q]]}`, value, "aria/"+name, "text/"+value)
 }
 
+func key(name string) string { return fmt.Sprintf(`{"type": "keyDown", "key": %q}`, name) }
+
 const password = "hunter2-tango"
 
 var cases = []struct {
@@ -90,6 +92,12 @@ var cases = []struct {
 	},
 	{steps: []string{change("Search", password), change("Password", password), `{"type": "navigate", "url": "https://shop.example.com/a?p=` + password + `&n=1"}`}, has: []string{"open https://shop.example.com/a?n=1"}},
 	{steps: []string{change("User", "ann"), change("Geheim", password), click("Log in"), click("Orders")}, has: []string{"login:", "check: Orders"}},
+	// Chrome takes the start of a field's value for its text.
+	{steps: []string{change("Password", password), click("Show"), `{"type": "click", "selectors": ["#input-17", "text/` + password[:12] + `"]}`}, has: []string{"click css=#input-17"}},
+	// Only keys that went into a field are told by its value. These chose a radio button, and removed a row.
+	{steps: []string{change("Name", "a"), key("Tab"), key("ArrowRight"), click("Amount"), change("Amount", "5")}, has: []string{"press Tab\n  - press ArrowRight\n  - type"}},
+	{steps: []string{click("Row"), key("Delete"), key("Tab"), change("Amount", "5")}, has: []string{"press Delete\n  - type"}},
+	{steps: []string{click("Row"), click("Amount"), key("End"), click("Amount"), key("Backspace"), change("Amount", "5")}, has: []string{"click \"Row\"\n  - type"}},
 	{steps: []string{click("Go"), `{"type": "waitForExpression", "expression": "ready"}`}, omitted: 3},
 	{steps: []string{`{"type": "customStep", "name": "x", "parameters": {}}`, click("Go")}, omitted: 2},
 	{steps: []string{`{"type": "teleport"}`, click("Go")}, omitted: 2},

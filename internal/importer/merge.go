@@ -84,14 +84,7 @@ func merge(events []*event) (out []*event) {
 	for i, e := range events {
 		switch before := last(1); {
 		case e.Type == "change":
-			for ; len(out) > 0; pop() {
-				l := last(1)
-				if movesFocus(l) && !strings.HasPrefix(last(2).Key, "Arrow") || edits(l) && editsField(out, e) {
-					continue
-				} else if !sameControl(l, e) || !focuses(l) && (l.Type != "change" || l.leadsTo() != "") {
-					break
-				}
-			}
+			out = withoutLeadUp(out, e)
 		case before.Type == "change" && edits(e):
 			continue
 		case before.Type == "change" && focuses(e) && sameControl(before, e):
@@ -111,13 +104,28 @@ func merge(events []*event) (out []*event) {
 	return out
 }
 
-// editsField reports whether the keys at the end of out went into the field that is then changed.
-// After a Tab or a click elsewhere, a space may well have ticked a box.
-func editsField(out []*event, change *event) bool {
-	for _, e := range slices.Backward(out[max(0, len(out)-500):]) {
-		if !edits(e) {
-			return sameControl(e, change) || out[len(out)-1].Key != "Space"
+// withoutLeadUp drops from the end of out what took the focus to a field, and what its last value tells.
+func withoutLeadUp(out []*event, change *event) []*event {
+	for moved := false; len(out) > 0; out = out[:len(out)-1] {
+		n := len(out) - 1
+		switch l := out[n]; {
+		case movesFocus(l) && (n == 0 || !strings.HasPrefix(out[n-1].Key, "Arrow")), focuses(l) && sameControl(l, change):
+			moved = true
+		case edits(l) && editsField(out, change, moved):
+		case l.Type != "change" || l.leadsTo() != "" || !sameControl(l, change):
+			return out
 		}
 	}
-	return true
+	return out
+}
+
+// editsField reports whether the keys at the end of out went into the field that is then changed. If the focus has moved
+// there since, they may have chosen a radio button or removed a row. After a Tab or a click elsewhere, a space may have ticked a box.
+func editsField(out []*event, change *event, moved bool) bool {
+	for _, e := range slices.Backward(out[max(0, len(out)-500):]) {
+		if !edits(e) {
+			return sameControl(e, change) || !moved && out[len(out)-1].Key != "Space"
+		}
+	}
+	return !moved
 }

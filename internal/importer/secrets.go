@@ -52,6 +52,14 @@ func (h hidden) in(text string) bool {
 	})
 }
 
+// cutIn reports whether a text that Chrome has cut short ends in the start of a value.
+func (h hidden) cutIn(text string) bool {
+	return len(text) >= wholeText && slices.ContainsFunc(h, func(value string) bool {
+		at := strings.LastIndex(text, value[:min(len(value), telling)])
+		return len(value) >= telling && at >= 0 && strings.HasPrefix(value, text[at:])
+	})
+}
+
 // findSecrets marks the changes that type a secret, and returns their values.
 func findSecrets(events []*event) (h hidden) {
 	var form []*event // the changes since the last page or button

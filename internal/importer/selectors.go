@@ -47,7 +47,7 @@ func controlOf(e *event, h hidden) (c control) {
 		if kind != "aria" && kind != "text" {
 			c.paths = append(c.paths, strings.Join(selector, "\n"))
 		}
-		if h.in(rest) || slices.ContainsFunc(selector, h.in) {
+		if h.in(rest) || kind == "text" && h.cutIn(rest) || slices.ContainsFunc(selector, h.in) {
 			continue
 		}
 		switch kind {
