@@ -157,3 +157,33 @@ extract:
 		t.Errorf("it ended with %d: %s", exit, log)
 	}
 }
+
+// With no gate behind it, a script must itself stop where Rote would.
+func TestAScriptStopsBeforeAWrongValue(t *testing.T) {
+	t.Parallel()
+	site := testkit.NewSite(t)
+	site.Page("/save", "Saved")
+	const save = `<form method=post action=/save><label>Amount <input name=amount maxlength=6></label><button>Save</button></form>`
+	const typing = "params: {amount: {type: number, example: 1}}\n" + `steps: ['type {{amount}} into "Amount"', click "Save", confirm "Saved"]`
+	column := func(cells ...string) string {
+		return "<table><tr><th>A<tr><td>" + strings.Join(cells, "<tr><td>") + "</table>"
+	}
+	reading := func(kind string) string {
+		return "extract: {a: {table: true, columns: {a: {header: A, type: " + kind + "}}}}"
+	}
+	for i, c := range []struct{ page, flow, arg, want string }{
+		{save, typing, "--amount=12345.67", `it holds "12345."`},
+		{save, "locale: de-DE\n" + typing, "--amount=1.250", "a number of thousands"},
+		{column("04/03/2026", "25/03/2026"), "locale: en-US\n" + reading("date"), "--", `"04/03/2026" could be read in two ways`},
+		{column("1.234,50", "1.234"), "locale: en-US\n" + reading("number"), "--", `"1.234" could be read in two ways`},
+	} {
+		t.Run(c.want, func(t *testing.T) {
+			t.Parallel()
+			site.Page(fmt.Sprint("/", i), c.page)
+			out, log, exit := testkit.Node(t, t.TempDir(), unlearned(t, fmt.Sprintf("name: a\nurl: %s/%d\n%s", site.URL, i, c.flow)), nil, c.arg)
+			if exit != 1 || !strings.Contains(log, c.want) || len(site.Unsafe()) > 0 {
+				t.Errorf("it ended with %d after %d writes: %s%s", exit, len(site.Unsafe()), log, out)
+			}
+		})
+	}
+}

@@ -131,10 +131,10 @@ func (s *script) action(step recipe.Step) string {
 	case recipe.Drag:
 		return call(s.target(step)+".dragTo", s.locator(step, step.To, step.ToEvidence), options.String())
 	case recipe.Type, recipe.Set:
-		if step.Mode == recipe.KeyByKey {
-			return fmt.Sprintf("(await %s.clear(), %[1]s.pressSequentially(%s))", s.target(step), s.text(step.Value))
-		}
-		return call(s.target(step)+".fill", s.text(step.Value))
+		p, _ := s.recipe.Param(strings.Join(step.Value.Refs(), " "))
+		options.add(p.Type == recipe.TypeNumber, "number", "true")
+		options.add(step.Mode == recipe.KeyByKey, "keys", "true")
+		return call("enter", s.target(step), s.text(step.Value), options.String())
 	case recipe.Select:
 		return s.choose(step)
 	case recipe.Press:

@@ -81,6 +81,34 @@ export async function holdsText(text) {
   return (await page.getByText(text).count()) > 0 || (await page.getByLabel(text).count()) > 0;
 }
 
+// Types into a field and reads it back, since a mask or a length limit changes a value without a word.
+export async function enter(control, text, { number, keys } = {}) {
+  const element = await control.elementHandle();
+  const comma = markOf(await language()) === "," && (await element.getAttribute("type")) !== "number";
+  ensure(
+    !(number && comma && /^-?[1-9]\d{0,2}\.\d{3}$/.test(text)),
+    `in this locale the field may take ${text} for a number of thousands`,
+  );
+  await element.fill(keys ? "" : text);
+  if (keys) await control.pressSequentially(text);
+  // An editor has no value, and a field that sends itself may be gone.
+  const holds = await element.inputValue().catch(() => text);
+  // A part of a secret would not be masked.
+  const shown = Object.values(secrets).some((secret) => text.includes(secret))
+    ? "something else"
+    : JSON.stringify(holds);
+  ensure(sameEntry(text, holds, comma), `the field did not keep what was typed: it holds ${shown}`);
+}
+
+// A field may change how a value looks, but not what it is.
+export function sameEntry(typed, holds, comma) {
+  const bare = (text) => text.toLowerCase().replace(/[\s()/]|\b-/g, "");
+  const figure = holds.replace(/[\p{Sc}%\s'’]|\b[A-Z]{3}\b/gu, "");
+  const grouped = comma ? /^-?(\d+|\d{1,3}(\.\d{3})+)(,\d+)?$/ : /^-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?$/;
+  const plain = grouped.test(figure) ? figure.replaceAll(comma ? "." : ",", "").replace(",", ".") : figure;
+  return bare(typed) === bare(holds) || same(comma ? typed.replace(",", ".") : typed, plain);
+}
+
 export async function choose(list, labels) {
   if (await list.evaluate((element) => element.localName === "select")) {
     const options = list.locator("option");

@@ -9,10 +9,42 @@ export function decimal(text) {
   let digits = readings["."] || readings[","];
   if (readings["."] && readings[","] && readings["."] !== readings[","]) {
     const unsettled = !seen.language && figure.includes(".");
-    digits = !unsettled && readings[(1.5).toLocaleString(seen.language || "en")[1]];
+    digits = !unsettled && readings[markOf(seen.language)];
+    agree("number", markOf(seen.language), text);
+  } else if (!readings["."] !== !readings[","]) {
+    agree("number", readings["."] ? "." : ",");
   }
   ensure(digits, `${JSON.stringify(text)} is not a number, or could be two`);
   return sign + digits;
+}
+
+export async function language() {
+  return locale || (await page.evaluate(() => document.documentElement.lang));
+}
+
+// A page can name anything as its language.
+export function localeOf(name) {
+  try {
+    return new Intl.Locale(name.replace("_", "-"));
+  } catch {
+    return new Intl.Locale("en");
+  }
+}
+
+export function markOf(name) {
+  return (1.5).toLocaleString(localeOf(name))[1];
+}
+
+// Notes the form of a number or date. One that only the language settled, open, must not differ from what its neighbours show.
+export function agree(kind, form, open) {
+  seen.forms[kind] ??= { all: new Set() };
+  const forms = seen.forms[kind];
+  forms.all.add(form);
+  forms.open ??= open;
+  ensure(
+    !forms.open || forms.all.size === 1,
+    `${JSON.stringify(forms.open)} could be read in two ways, and the values beside it do not follow the locale`,
+  );
 }
 
 export function asNumber(text) {
@@ -31,8 +63,8 @@ export function asInteger(text) {
 export function asMoney(text) {
   if (!text) return null;
   const [unit] = text.match(/\b[A-Z]{3}\b|[$€£¥]/) ?? [""];
-  const region = locale && new Intl.Locale(locale).maximize().region;
-  const dollar = { CA: "CAD", AU: "AUD", NZ: "NZD", SG: "SGD", HK: "HKD", MX: "MXN" }[region] ?? "USD";
+  const { region } = localeOf(seen.language).maximize();
+  const dollar = "CAD AUD NZD SGD HKD MXN ARS CLP COP".split(" ").find((code) => code.startsWith(region)) ?? "USD";
   const currency = { $: dollar, "€": "EUR", "£": "GBP", "¥": region === "CN" ? "CNY" : "JPY" }[unit] ?? unit;
   return { amount: decimal(text.replace(unit, "")), currency: currency || null };
 }
@@ -53,10 +85,18 @@ export function asDate(text) {
     /^(?<d>\d\d?)[ -](?<m>[a-z]{3})[a-z]*[ -](?<y>\d{4})\b/,
   ];
   const [first, second] = text.split("/").map(Number);
-  const dayFirst = locale && new Intl.DateTimeFormat(locale).formatToParts()[0].type === "day";
-  if (first > 12 || (second <= 12 && dayFirst)) forms.push(/^(?<d>\d\d?)\/(?<m>\d\d?)\/(?<y>\d{4})\b/);
-  else if (second > 12 || first === second || locale) forms.push(/^(?<m>\d\d?)\/(?<d>\d\d?)\/(?<y>\d{4})\b/);
-  const { y, m, d } = forms.map((form) => text.toLowerCase().match(form)?.groups).find(Boolean) ?? {};
+  const place = localeOf(seen.language);
+  // Plain "en" is on pages of every country.
+  const local = place.region === "US" ? "month" : !["US", "CA"].includes(place.maximize().region) && "day";
+  const shown = first > 12 ? "day" : (second > 12 || first === second) && "month";
+  const order = shown || local;
+  if (order === "day") forms.push(/^(?<d>\d\d?)\/(?<m>\d\d?)\/(?<y>\d{4})\b/);
+  if (order === "month") forms.push(/^(?<m>\d\d?)\/(?<d>\d\d?)\/(?<y>\d{4})\b/);
+  if (order && second && first !== second) agree("date", order, shown ? undefined : text);
+  const found = forms.map((form) => text.toLowerCase().match(form)).find(Boolean);
+  // Only a time may follow, and no second date.
+  const whole = found && /^([\s,t]+(at )?\d\d?:\d\d.*)?$/i.test(text.slice(found[0].length));
+  const { y, m, d } = whole ? found.groups : {};
   const day = [y, months.indexOf(m) + 1 || m, d].map((part) => `${part}`.padStart(2, "0")).join("-");
   ensure(y && new Date(day).toJSON()?.startsWith(day), `${JSON.stringify(text)} is not a date, or could be two`);
   return day;
@@ -69,7 +109,7 @@ export function asURL(text) {
 // Reads with the numbers of the flow's locale, or else of the page's language.
 export async function reading(title, read) {
   try {
-    seen.language = locale || (await page.evaluate(() => document.documentElement.lang));
+    Object.assign(seen, { language: await language(), forms: {} });
     return await read();
   } catch (error) {
     throw new Error(`${title}: ${error.message}`);
