@@ -61,7 +61,7 @@ func Convert(data []byte, name string) (flow.Conversion, error) {
 	for _, e := range events {
 		e.control = controlOf(e, d.hidden)
 	}
-	for _, e := range merge(foldKeys(events)) {
+	for _, e := range merge(foldLabels(foldKeys(events))) {
 		d.add(e)
 	}
 	if d.url == "" {

@@ -65,6 +65,12 @@ func change(name, value string) string {
 	return fmt.Sprintf(`{"type": "change", "value": %q, "selectors": [[%q], [%q]]}`, value, "aria/"+name, "text/"+value)
 }
 
+// at is a click on an element with these selectors.
+func at(selectors ...string) string {
+	list, _ := json.Marshal(selectors)
+	return `{"type": "click", "offsetX": 9, "offsetY": 5, "selectors": ` + string(list) + "}"
+}
+
 func key(name string) string { return fmt.Sprintf(`{"type": "keyDown", "key": %q}`, name) }
 
 const password = "hunter2-tango"
@@ -92,6 +98,7 @@ var cases = []struct {
 	},
 	{steps: []string{change("Search", password), change("Password", password), `{"type": "navigate", "url": "https://shop.example.com/a?p=` + password + `&n=1"}`}, has: []string{"open https://shop.example.com/a?n=1"}},
 	{steps: []string{change("User", "ann"), change("Geheim", password), click("Log in"), click("Orders")}, has: []string{"login:", "check: Orders"}},
+	{steps: []string{at("span", "text/Place the order")}, has: []string{`its text starts with "Place the order"`, "click css=span"}},
 	// Chrome takes the start of a field's value for its text.
 	{steps: []string{change("Password", password), click("Show"), `{"type": "click", "selectors": ["#input-17", "text/` + password[:12] + `"]}`}, has: []string{"click css=#input-17"}},
 	// Only keys that went into a field are told by its value. These chose a radio button, and removed a row.
@@ -119,6 +126,43 @@ func TestEachStepIsCarriedOverOrNamed(t *testing.T) {
 		lacks := slices.ContainsFunc(c.has, func(line string) bool { return !strings.Contains(made.Source, line) })
 		if err != nil || lacks || omitted != c.omitted || strings.Contains(string(all), password) {
 			t.Errorf("%s\ngave %v, want %q, step %d named and no password:\n%s", c.steps, err, c.has, c.omitted, made.Source)
+		}
+	}
+}
+
+// A browser passes a label's click on to its checkbox, and Chrome records both. Taken twice, the box would end up as it began.
+func TestOneClickOnALabelIsOneStep(t *testing.T) {
+	const label = "xpath//html/body/form/div/label"
+	bravo, more := at("div > label", label, "text/Bravo"), at("aria/More", "#more")
+	for _, c := range []struct {
+		want  string
+		steps []string
+	}{
+		{`click "Gift"`, []string{at(label, "text/Gift"), at("aria/Gift", "#gift")}},
+		{`click "Express delivery"`, []string{at("b", label+"/b", "text/delivery"), at("aria/Express delivery", "#express")}},
+		{`click "Delta"`, []string{at("#ld", `xpath///*[@id="ld"]`, "text/Delta"), at("aria/Delta", "#d")}},
+		{`click "Echo"`, []string{at("div span", label+"/span"), at("aria/Echo", label+"/input")}},
+		// Of a box that is hidden, Chrome records the nearest ancestor that shows.
+		{`click "Bravo"`, []string{at("div span", label+"/span"), bravo}},
+		{`click "Bravo"`, []string{bravo, at("div", "xpath//html/body/form/div")}},
+		{`click "Bravo"`, []string{bravo, bravo}},
+		{`click "Bravo", click "Bravo"`, []string{bravo, bravo, bravo, bravo}},
+		{`click "Drop", click "Drop"`, []string{at("#drop", "text/Drop"), at("aria/Drop", "#yes", "text/Drop")}},
+		{`click "More", click "More"`, []string{more, more}},
+		{`click "Gift", click "Gift wrap"`, []string{at(label, "text/Gift"), at("aria/Gift wrap", "#wrap")}},
+		{`type "Acme" into "Customer name"`, []string{at(label, "text/Customer name"), change("Customer name", "Acme")}},
+		// A list takes the press of Enter for itself.
+		{`select "1" in "Vendor" by value`, []string{click("Vendor"), change("Vendor", "1"), `{"type": "keyUp", "key": "Enter"}`}},
+	} {
+		made, err := importer.Convert([]byte(recording(c.steps...)), "")
+		var got []string
+		for line := range strings.Lines(made.Source) {
+			if step, ok := strings.CutPrefix(strings.TrimSpace(line), "- "); ok {
+				got = append(got, step)
+			}
+		}
+		if err != nil || strings.Join(got, ", ") != c.want {
+			t.Errorf("want %s, got %q, %v", c.want, got, err)
 		}
 	}
 }

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/rote/rote/internal/words"
 )
 
 var modifiers = []string{"Control", "Meta", "Alt", "Shift"}
@@ -27,6 +25,10 @@ func foldKeys(events []*event) (out []*event) {
 		case e.Type == "keyUp":
 			if n := len(out); n > 0 && e.leadsTo() != "" {
 				out[n-1].AssertedEvents = e.AssertedEvents
+			}
+			// Only an open list takes the press of Enter for itself.
+			if n := len(out); n > 0 && e.Key == "Enter" && out[n-1].Type == "change" && out[n-1].number == e.number-1 {
+				out[n-1].listed = true
 			}
 		case isKey && slices.Contains([]string{"CapsLock", "AltGraph", "NumLock", "Dead", "Process", "Unidentified"}, e.Key):
 		case isKey:
@@ -89,13 +91,10 @@ func merge(events []*event) (out []*event) {
 			continue
 		case before.Type == "change" && focuses(e) && sameControl(before, e):
 			// A list is clicked again as its option is chosen. A text field is clicked again to go on typing.
-			before.listed = e.number == before.number+1 && i > 1 && focuses(events[i-2]) && sameControl(events[i-2], e)
+			before.listed = before.listed || e.number == before.number+1 && i > 1 && focuses(events[i-2]) && sameControl(events[i-2], e)
 			continue
 		case e.Type == "doubleClick" && before.Type == "click" && sameControl(before, e):
 			pop()
-		case focuses(e) && before.Type == "click" && before.control.tag == "label" && !sameControl(before, e) &&
-			e.control.name != "" && before.control.words() != "" && strings.HasPrefix(words.Label(e.control.name), words.Label(before.control.words())):
-			pop() // the browser passes a label's click on to its control, and the two would undo each other
 		case e.Type == "click" && movesFocus(before) && last(2).Type == "change":
 			pop()
 		}
@@ -109,7 +108,7 @@ func withoutLeadUp(out []*event, change *event) []*event {
 	for moved := false; len(out) > 0; out = out[:len(out)-1] {
 		n := len(out) - 1
 		switch l := out[n]; {
-		case movesFocus(l) && (n == 0 || !strings.HasPrefix(out[n-1].Key, "Arrow")), focuses(l) && sameControl(l, change):
+		case movesFocus(l) && (n == 0 || !strings.HasPrefix(out[n-1].Key, "Arrow")), focuses(l) && (sameControl(l, change) || labels(l.control, change.control)):
 			moved = true
 		case edits(l) && editsField(out, change, moved):
 		case l.Type != "change" || l.leadsTo() != "" || !sameControl(l, change):

@@ -23,15 +23,16 @@ const maxSelectors = 32
 type event struct {
 	Type, Target, URL, Key, Button, Operator string
 
-	Value          *string
-	Selectors      []chain
-	Width, Height  float64
-	IsMobile       bool
-	Count          *float64
-	Visible        *bool
-	Properties     map[string]any
-	Attributes     map[string]any
-	AssertedEvents []struct{ URL string }
+	Value            *string
+	Selectors        []chain
+	Width, Height    float64
+	OffsetX, OffsetY float64
+	IsMobile         bool
+	Count            *float64
+	Visible          *bool
+	Properties       map[string]any
+	Attributes       map[string]any
+	AssertedEvents   []struct{ URL string }
 
 	number  int
 	control control

@@ -13,7 +13,7 @@ import (
 
 // control is what a step's selectors say of its element.
 type control struct {
-	name, role, tag, text, css string
+	name, role, tag, text, css, xpath string
 	// within is the name of an ancestor. Shared is true if Chrome needed ancestors to tell the element from others.
 	within string
 	shared bool
@@ -59,6 +59,7 @@ func controlOf(e *event, h hidden) (c control) {
 		case "text":
 			c.text = oneLine(rest)
 		case "xpath":
+			c.xpath = rest
 			if m := xpathTag.FindStringSubmatch(rest); m != nil {
 				c.tag = m[1]
 			} else if m := xpathByID.FindStringSubmatch(rest); m != nil {
@@ -91,6 +92,8 @@ func sameControl(a, b *event) bool {
 // Chrome cuts the text of a selector after this many characters, as soon as it is unique.
 const wholeText = 12
 
+func (c control) cut() bool { return len(utf16.Encode([]rune(c.text))) >= wholeText }
+
 // target returns the plainest description of the control, or nil, and what is doubtful about it.
 func (c control) target(field bool) (t *recipe.Target, doubt string) {
 	if field || c.tag == "input" && c.name == "" || c.tag == "textarea" || c.tag == "select" {
@@ -108,10 +111,12 @@ func (c control) target(field bool) (t *recipe.Target, doubt string) {
 		return &recipe.Target{Name: recipe.Literal(c.name), Section: recipe.Literal(c.within)}, "several controls have this name. If it is one of a record, write `in the row \"KEY\"`."
 	case c.name != "" && !steady:
 		return named(c.name), "several controls may have this name. If learning says so, add `in \"Section\"` or `in the row \"KEY\"`."
-	case c.name == "" && c.text != "" && len(utf16.Encode([]rune(c.text))) < wholeText:
+	case c.name == "" && c.text != "" && !c.cut():
 		return named(c.text), ""
 	case c.name == "" && c.within != "" && !field && slices.Contains([]string{"generic", "image", "img"}, c.role):
 		return named(c.within), "" // the icon or text inside a button
+	case steady && c.text != "" && !strings.ContainsAny(c.css, "#.["):
+		return byCSS, "the selector has only tags, so it may come to mean another control. Name it if you can: its text starts with " + recipe.Quote(c.text) + "."
 	case steady:
 		return byCSS, ""
 	case c.text != "":
