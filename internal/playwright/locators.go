@@ -9,7 +9,9 @@ import (
 )
 
 // ariaRoles are those that Rote and Playwright give to the same elements.
-var ariaRoles = []string{"button", "link", "tab", "menuitem", "menuitemcheckbox", "menuitemradio", "option", "treeitem", "checkbox", "radio", "switch"}
+var ariaRoles = []string{"button", "link", "tab", "menuitem", "menuitemcheckbox", "menuitemradio", "option", "treeitem"}
+
+var boxRoles = []string{"checkbox", "radio", "switch"}
 
 var fieldRoles = []string{"textbox", "searchbox", "spinbutton", "select", "combobox", "listbox", "slider"}
 
@@ -55,7 +57,9 @@ func (s *script) locator(step recipe.Step, t *recipe.Target, evidence *recipe.Ev
 	case step.Verb == recipe.Select && e.Role == "radio" && t.Row+t.Section != "":
 		return s.refuse("a group of radio buttons is found only by its own name")
 	case step.Verb == recipe.Select && e.Role == "radio":
-		return fmt.Sprintf(`section(%s).getByRole("radio", { name: named(%s) })`, name, s.text(step.Value))
+		return "(await " + call("box", call("section", name), s.text(step.Value)) + ")"
+	case slices.Contains(boxRoles, e.Role), e.Role == "" && (step.Verb == recipe.Check || step.Verb == recipe.Uncheck || step.Mode == recipe.Checked || step.Mode == recipe.Unchecked):
+		return "(await " + call("box", scope, name) + ")"
 	case slices.Contains(ariaRoles, e.Role):
 		return fmt.Sprintf("%s.getByRole(%s, { name: named(%s) })", scope, quote(e.Role), name)
 	case e.Role == "file", e.Role == "" && step.Verb == recipe.Upload:

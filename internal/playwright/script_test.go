@@ -71,7 +71,7 @@ func TestAScriptWritesEachRecordOnceAndStopsAtARefusal(t *testing.T) {
 	t.Parallel()
 	site := testkit.NewSite(t)
 	site.Page("/a/b c", `<label>Note * <textarea id=note></textarea></label><label>Kind <select id=kind><option>Slow<option value=2>Fast<option>Faster</select></label>
-		<label><input type=checkbox id=rush> Rush</label><label>PIN <input type=password id=pin></label><label>Scan <input type=file id=scan></label>
+		<label><input type=checkbox id=rush hidden> Rush</label><label>PIN <input type=password id=pin></label><label>Scan <input type=file id=scan></label>
 		<a href=/list download=list.txt>List</a><a href=/help target=_blank>Help</a><p id=said></p>
 		<table><tr><th>No<th><tr><td>104<td><button>Pay</button><tr><td>1042<td><button>Pay</button><tr><td>7<td><button>Pay</button><tr><td>8<td><button>Pay</button></table>
 		<script>for (const b of document.querySelectorAll('button')) b.onclick = async () => {

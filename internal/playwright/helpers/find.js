@@ -16,7 +16,8 @@ export function exactly(text) {
 // A whole label in any letter case, with or without its asterisk, colon or icon.
 export function named(label) {
   const bare = label.replace(/[\s*:]+$/, "") || label;
-  return new RegExp(`^[\\s*\\ue000-\\uf8ff]*${sought(bare)}[\\s*:\\ue000-\\uf8ff]*$`, "i");
+  const icons = "\\u2600-\\u27bf\\ue000-\\uf8ff";
+  return new RegExp(`^[\\s*${icons}]*${sought(bare)}[\\s*:${icons}]*$`, "i");
 }
 
 // Whole words that no "not" comes before. Anything within a line may stand between the parts.
@@ -34,6 +35,20 @@ export function byRoles(scope, roles, label) {
 
 export function control(scope, label) {
   return byRoles(scope, ["button", "link", "tab", "menuitem", "option", "checkbox", "radio", "switch"], label);
+}
+
+// A styled checkbox or radio button is hidden or covered, and its label takes the click.
+export async function box(scope, label) {
+  const labels = scope.locator("label:visible").filter({ hasText: named(label) });
+  const covered = await labels.evaluateAll((all) =>
+    all.some(({ control }) => {
+      if (!["checkbox", "radio"].includes(control?.type)) return false;
+      control.scrollIntoView({ block: "center", behavior: "instant" });
+      const { x, y, width, height } = control.getBoundingClientRect();
+      return control.getRootNode().elementFromPoint(x + width / 2, y + height / 2) !== control;
+    }),
+  );
+  return covered ? labels : byRoles(scope, ["checkbox", "radio", "switch"], label);
 }
 
 // A field whose label is only beside it is known by its name attribute.
