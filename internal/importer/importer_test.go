@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -113,9 +114,17 @@ var cases = []struct {
 	{steps: []string{`{"type": "keyDown", "key": "Shift"}`, click("Row"), click("Go")}, omitted: 3},
 }
 
+func unwrapped(source string) string {
+	return regexp.MustCompile(`\n *#   `).ReplaceAllString(source, " ")
+}
+
 func TestEachStepIsCarriedOverOrNamed(t *testing.T) {
 	for _, c := range cases {
 		made, err := importer.Convert([]byte(recording(c.steps...)), "")
+		if regexp.MustCompile(`(?m)^ +#.{71}`).MatchString(made.Source) {
+			t.Errorf("a comment does not fit into the dashboard's editor:\n%s", made.Source)
+		}
+		made.Source = unwrapped(made.Source)
 		omitted := 0
 		for _, n := range made.Notes {
 			if n.Kind == flow.NoteOmitted && strings.Contains(made.Source, "# "+n.String()) {
@@ -207,7 +216,7 @@ func FuzzConvert(f *testing.F) {
 			return
 		}
 		finish := ""
-		if strings.Contains(made.Source, "cannot be saved until") {
+		if strings.Contains(unwrapped(made.Source), "cannot be saved until") {
 			finish = "  - click \"Send\"\n  - confirm \"Sent\"\n"
 		}
 		parsed, err := flow.Parse([]byte(made.Source + finish))

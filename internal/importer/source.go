@@ -57,10 +57,10 @@ func printSteps(out *strings.Builder, steps []*line, indent string) {
 	for _, l := range steps {
 		var after string
 		for _, n := range l.notes {
-			if comment := indent + "# " + n.String() + "\n"; n.Kind == flow.NoteConfirm {
-				after += comment
+			if lines := comment(indent, n.String()); n.Kind == flow.NoteConfirm {
+				after += lines
 			} else {
-				out.WriteString(comment)
+				out.WriteString(lines)
 			}
 		}
 		if l.Verb != "" {
@@ -68,4 +68,18 @@ func printSteps(out *strings.Builder, steps []*line, indent string) {
 		}
 		out.WriteString(after)
 	}
+}
+
+// commentWidth is what the dashboard's editor shows without scrolling.
+const commentWidth = 70
+
+func comment(indent, text string) (lines string) {
+	line := indent + "#"
+	for word := range strings.FieldsSeq(text) {
+		if len(line)+1+len(word) > commentWidth {
+			lines, line = lines+line+"\n", indent+"#  "
+		}
+		line += " " + word
+	}
+	return lines + line + "\n"
 }
