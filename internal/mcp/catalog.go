@@ -48,6 +48,9 @@ func (s *server) refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if idle := s.Tools.idle(signatures); s.flows == nil && len(idle) > 0 {
+		s.Log.WarnContext(ctx, "these MCP patterns leave out no approved flow; check their spelling", "patterns", idle)
+	}
 	now := map[string]flow.Signature{}
 	for _, sig := range signatures {
 		if !s.offers(sig.Flow, sig.Writes) {

@@ -43,6 +43,9 @@ func TestAFilterLimitsTheTools(t *testing.T) {
 			t.Errorf("%q was taken", patterns)
 		}
 	}
+	if idle := testkit.Must(ParseFilter("!read_payrol,!read_a,!write_b*,!browser_*")).idle([]flow.Signature{{Flow: "a"}, {Flow: "payroll"}}); fmt.Sprint(idle) != "[read_payrol write_b*]" {
+		t.Errorf("%q are said to leave nothing out", idle)
+	}
 	a, _ := toolNames(long+"1", true)
 	if b, _ := toolNames(long+"2", true); a == b || len(a) > maxName {
 		t.Errorf("two long names became %s and %s", a, b)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/recipe"
 )
 
@@ -63,6 +64,16 @@ func ParseFilter(s string) (f Filter, err error) {
 		}
 	}
 	return f, nil
+}
+
+// idle returns the patterns that are meant to leave a flow out, and match none.
+func (f Filter) idle(flows []flow.Signature) []string {
+	return slices.DeleteFunc(slices.Clone(f.except), func(pattern string) bool {
+		return !strings.HasPrefix(pattern, readPrefix) && !strings.HasPrefix(pattern, writePrefix) ||
+			slices.ContainsFunc(flows, func(sig flow.Signature) bool {
+				return !Filter{except: []string{pattern}}.allows(toolNames(sig.Flow, sig.Writes))
+			})
+	})
 }
 
 // allows reports whether a tool, which may go by several names, is offered. The run tools need not be

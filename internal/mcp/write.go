@@ -20,7 +20,7 @@ func (s *server) addWrite(name string, sig flow.Signature) {
 		Name: name, Title: sig.Flow, Description: describe(sig) + "\n\nThis changes the site, and a person must confirm each call.",
 		InputSchema: schema{"type": "object", "required": []string{"params", "operation_key"}, "additionalProperties": false, "properties": schema{
 			"params": sig.Params,
-			"operation_key": schema{"type": "string", "minLength": 1, "maxLength": 255, "description": "Names this one operation, such as pay-INV-1042. " +
+			"operation_key": schema{"type": "string", "minLength": 1, "maxLength": 255, "description": "Names this one operation in ASCII, such as pay-INV-1042. " +
 				"A call with the same key returns the first call's run and writes nothing, so keep it when you call again."},
 			"repeat_of": schema{"type": "string", "description": "Only after the error duplicate, and only if the user wants the same written once more: the id of the run that it names."},
 		}},
@@ -33,8 +33,8 @@ func (s *server) addWrite(name string, sig flow.Signature) {
 
 // write is entered twice if the client's user is asked: for the question, and with the answer.
 func (s *server) write(ctx context.Context, req *sdk.CallToolRequest, sig flow.Signature, in writeInput) (*sdk.CallToolResult, error) {
-	if in.OperationKey = strings.TrimSpace(in.OperationKey); in.OperationKey == "" || strings.ContainsFunc(in.OperationKey, func(r rune) bool { return r < ' ' }) {
-		return nil, flow.Errorf(flow.CodeInvalidRequest, "give an operation_key of one line that names this one operation, such as pay-INV-1042.")
+	if in.OperationKey = strings.TrimSpace(in.OperationKey); in.OperationKey == "" || strings.ContainsFunc(in.OperationKey, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return nil, flow.Errorf(flow.CodeInvalidRequest, "give an operation_key of one line in ASCII that names this one operation, such as pay-INV-1042.")
 	}
 	wanted := flow.RunRequest{Version: sig.Version, Params: in.Params, Approved: true, Unique: true, RepeatOf: in.RepeatOf}
 	admission, err := s.api.Preview(ctx, sig.Flow, wanted, in.OperationKey)
