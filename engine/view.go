@@ -49,8 +49,9 @@ func (p *pass) view(ctx context.Context) (*view, error) {
 	var readable string
 	began := time.Now()
 	err := p.await(ctx, func() (err error) {
-		if readable, err = observe.Text(ctx, p.page); err == nil {
-			outline, err = observe.OutlineOf(ctx, p.page)
+		// In this order, a page that is drawn between the two is seen as blank, and looked at again.
+		if outline, err = observe.OutlineOf(ctx, p.page); err == nil {
+			readable, err = observe.Text(ctx, p.page)
 		}
 		// An application may draw itself well after it has settled, and a model would give up on a blank page.
 		if err == nil && len(outline.Lines) == 0 && time.Since(began) < p.engine.opts.StepTimeout/3 {

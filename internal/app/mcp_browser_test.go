@@ -17,12 +17,13 @@ func TestAnAssistantExploresAndSavesADraftThatOnlyAPersonApproves(t *testing.T) 
 	ctx, site := t.Context(), testkit.NewSite(t)
 	const pin = "s3cret-4711"
 	site.Handle("/", func(w http.ResponseWriter, r *http.Request) {
-		if r.PostFormValue("pin") == pin {
+		switch {
+		case r.PostFormValue("pin") == pin:
 			http.SetCookie(w, &http.Cookie{Name: "in", Value: "yes"})
 			http.Redirect(w, r, "/", http.StatusSeeOther)
-		} else if len(r.Cookies()) == 0 {
+		case len(r.Cookies()) == 0:
 			testkit.HTML(w, `<form method=post><label>PIN <input type=password name=pin></label><button>Sign in</button></form>`)
-		} else {
+		default:
 			testkit.HTML(w, `<a href=/out>Sign out</a><dl><dt>Fee<dd>3</dl><label>Note <input></label>`+payForm+`<script>console.log("hello `+pin+`")</script>`)
 		}
 	})

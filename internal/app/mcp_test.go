@@ -19,7 +19,7 @@ func TestAnAssistantCallsFlowsOverBothTransports(t *testing.T) {
 	site.Handle("/order", func(w http.ResponseWriter, r *http.Request) {
 		testkit.HTML(w, "<dl><dt>Items<dd>1"+r.FormValue("n")+"<dt>Total<dd>€12.50</dl><a href=/terms.txt download>Terms</a>")
 	})
-	site.Page("/terms.txt", "30 days")
+	site.Handle("/terms.txt", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, "30 days") })
 	orders := s.learn("name: order\nurl: " + site.URL + "/order?n={{number}}\nparams: {number: {type: integer, max: 99, example: 7}}\n" +
 		"steps: [download \"Terms\"]\nextract: {items: {label: Items, type: integer}, total: {label: Total, type: money}}")
 	testkit.Must(s.api.Approve(ctx, "order", orders))

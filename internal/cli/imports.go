@@ -67,7 +67,8 @@ func (c *cli) importRecording(data []byte, name string) error {
 	made, err := importer.Convert(data, name)
 	if err != nil {
 		return err
-	} else if c.json {
+	}
+	if c.json {
 		err = c.printJSON(made)
 	} else {
 		err = c.printFile(made.Source)

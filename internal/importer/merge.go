@@ -63,7 +63,7 @@ func edits(e *event) bool {
 	}
 	base := e.Key[strings.LastIndex(e.Key[:len(e.Key)-1], "+")+1:]
 	return character(e.Key) || slices.Contains([]string{"Space", "Backspace", "Delete", "ArrowLeft", "ArrowRight", "Home", "End"}, base) ||
-		len(base) == 1 && (strings.Contains("acvxyz", strings.ToLower(base)) || strings.Contains(e.Key, "Alt+"))
+		len(base) == 1 && (strings.ContainsAny(strings.ToLower(base), "acvxyz") || strings.Contains(e.Key, "Alt+"))
 }
 
 func movesFocus(e *event) bool {

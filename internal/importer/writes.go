@@ -46,7 +46,8 @@ func (d *draft) markUploads() {
 	for _, l := range slices.Backward(d.steps) {
 		if l.Verb == recipe.Confirm {
 			return
-		} else if l.Verb == recipe.Upload {
+		}
+		if l.Verb == recipe.Upload {
 			d.unsent = true
 			l.note(flow.NoteConfirm, "the flow cannot be saved until `- confirm \"TEXT\"` follows the step that sends this file.")
 		}

@@ -113,6 +113,6 @@ func (c *comparison) keepsHead() bool {
 
 // isUnit reports whether a word gives the unit. One of time does so only in brackets or after "in": "Remaining days" is not a balance.
 func isUnit(all []word, i int) bool {
-	return slices.Contains(strings.Fields("eur usd gbp chf jpy kg lb km cm mm mi miles kb mb gb percent"), all[i].text) || all[i].aside && i > 0 && len(all[i].text) == 1 && strings.Contains("cfglmth", all[i].text) ||
+	return slices.Contains(strings.Fields("eur usd gbp chf jpy kg lb km cm mm mi miles kb mb gb percent"), all[i].text) || all[i].aside && i > 0 && len(all[i].text) == 1 && strings.ContainsAny(all[i].text, "cfglmth") ||
 		slices.Contains(strings.Fields("seconds sec secs s minutes hours days ms"), all[i].text) && (all[i].aside || i > 0 && all[i-1].text == "in")
 }

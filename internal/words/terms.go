@@ -31,7 +31,7 @@ var (
 	britishOur = regexp.MustCompile(`^(.{3,})our(s|ites?)?$`)
 	endings    = map[string]string{"num": "number", "nr": "number", "nbr": "number", "addr": "address", "amt": "amount", "val": "value"}
 	// ownStem matches words that the stemmer would cut down to another: a department does not depart.
-	ownStem = regexp.MustCompile(`^(department|management|authorit|authoriz|statement|nationalit|mailing|customs|production|committee|designation|positive|university|localit|personnel|personal|accounting|accountant|important|experiment|experience)`)
+	ownStem = regexp.MustCompile(`^(department|management|authorit|authoriz|statement|nationality|nationalities|mailing|customs|production|committee|designation|positive|university|localit|personnel|personal|accounting|accountant|important|experiment|experience)`)
 	// hint matches what a label says of how to fill its field in.
 	hint = regexp.MustCompile(`(?i)\((s|e\.g\.[^)]*|[dmy]{2,4}([-/. ][dmy]{2,4}){2}|hh:mm)\)`)
 )
