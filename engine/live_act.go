@@ -123,22 +123,21 @@ func (b *Browser) take(ctx context.Context, before *view, steps []recipe.Step) (
 	i, began, tabs, releases := len(p.recipe.Steps), time.Now(), p.page.Opened(), len(p.policy.Releases())
 	p.recipe.Steps = append(p.recipe.Steps, steps...)
 	at := placeOf(flow.PhaseSteps, p.recipe.Steps, i)
-	b.change(func() { b.takingSteps, b.taking, b.signsIn = p.recipe.Steps[i:], steps[0].String(), false })
+	var lastID int
+	b.change(func() {
+		b.takingSteps, b.taking, b.form, b.signsIn, lastID = p.recipe.Steps[i:], steps[0].String(), formOf(before), false, b.lastID
+	})
 	// The gate and the journal go by the steps' numbers, so one that fails keeps its own.
 	err := p.step(ctx, at)
 	err = cmp.Or(p.policy.Mishap(), err)
 	files := b.keepFiles()
-	for _, d := range p.page.Dialogs() {
-		if first, _, _ := strings.Cut(p.redactor.Message(d.Message), "\n"); d.Question && !d.Answered {
-			b.hand.asked = d
-			b.declined = []recipe.Step{*at.step, {Verb: recipe.Accept, Value: lastingPhrase(first, p.recipe.Spellings(p.values, ""))}}
-			err = flow.Errorf(flow.CodeDrift, "the page asked %s in a browser dialog, and Rote declined. To say yes, take the step `accept`.", p.quote(d.Message))
-		}
-	}
-	p.page.ForgetDialogs()
+	dismissed, err := b.noteDeclined(at, lastID, err)
 	b.change(func() {
 		if err == nil {
 			b.recordTaken()
+		} else if !b.wroteSince(lastID) {
+			// A step is listed as soon as its request is held, which may then have passed as a read.
+			b.steps = slices.DeleteFunc(b.steps, func(s recorded) bool { return s.id > lastID })
 		}
 		b.takingSteps, b.shown.Pointer = nil, cmp.Or(p.pointerOn(at.box), b.shown.Pointer)
 	})
@@ -161,7 +160,7 @@ func (b *Browser) take(ctx context.Context, before *view, steps []recipe.Step) (
 	if err != nil {
 		return effect, err
 	}
-	said := []string{changeOf(steps[0], before, after)}
+	said := append([]string{changeOf(steps[0], before, after)}, dismissed...)
 	if after.address != before.address && len(b.Recording().Extract) > 0 {
 		said = append(said, "The saved flow reads its data after its last step, and so not on the page before.")
 	}
@@ -179,6 +178,30 @@ func (b *Browser) take(ctx context.Context, before *view, steps []recipe.Step) (
 	}
 	effect.Said = strings.Join(said, " ")
 	return effect, b.signIn.after(ctx, b, after)
+}
+
+// noteDeclined deals with the questions that the page asked in the steps after the one with the id, and returns what the step
+// then fails with. Saying yes takes a step again, so one that has set off a write is recorded with the no that the page got.
+func (b *Browser) noteDeclined(at *place, id int, err error) (said []string, _ error) {
+	p := b.p
+	defer p.page.ForgetDialogs()
+	for _, d := range p.page.Dialogs() {
+		if !d.Question || d.Answered {
+			continue
+		}
+		first, _, _ := strings.Cut(p.redactor.Message(d.Message), "\n")
+		phrase := lastingPhrase(first, p.recipe.Spellings(p.values, ""))
+		if b.hand.asked = d; !b.addDismissal(id, phrase) {
+			b.declined = []recipe.Step{*at.step, {Verb: recipe.Accept, Value: phrase}}
+			err = flow.Errorf(flow.CodeDrift, "the page asked %s in a browser dialog, and Rote declined. To say yes, take the step `accept`.", p.quote(d.Message))
+			continue
+		}
+		said = append(said, "With its write, the page asked "+p.quote(d.Message)+" in a browser dialog, and Rote declined. For runs to say yes, change `dismiss` to `accept` in the steps.")
+		if flow.CodeOf(err) == flow.CodeDrift {
+			err = nil
+		}
+	}
+	return said, err
 }
 
 func changeOf(step recipe.Step, before, after *view) string {

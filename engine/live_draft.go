@@ -40,7 +40,7 @@ func (b *Browser) Draft(ctx context.Context, req flow.DraftRequest) (Draft, erro
 	}
 	r.params = r.usedParams(steps)
 	parts := r.parts(req)
-	if err := declareWrites(&parts, steps); err != nil {
+	if err := cmp.Or(refuseRetries(steps), declareWrites(&parts, steps)); err != nil {
 		return Draft{}, err
 	}
 	check := cmp.Or(req.Check, r.check)
@@ -78,10 +78,12 @@ func (b *Browser) Draft(ctx context.Context, req flow.DraftRequest) (Draft, erro
 
 // renamer returns a function that gives the passwords which steps type names of the flow's own, and keeps them in the draft.
 func (d Draft) renamer(flowName string, typed []typedSecret) func([]recipe.Step) []recipe.Step {
+	names := map[int]string{}
 	return func(steps []recipe.Step) []recipe.Step {
 		for i, step := range steps {
 			if at := slices.IndexFunc(typed, func(s typedSecret) bool { return step.Value == recipe.Ref(recipe.SecretPrefix+s.name) }); at >= 0 {
-				name := flowName + "_" + typed[at].name
+				name := cmp.Or(names[at], unused(flowName+"_password", func(name string) bool { return d.Secrets[name].Value != "" }))
+				names[at] = name
 				steps[i].Value, d.Secrets[name] = recipe.Ref(recipe.SecretPrefix+name), typed[at].Secret
 			}
 		}

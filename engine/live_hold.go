@@ -43,6 +43,7 @@ func (a liveApprover) Decide(ctx context.Context, q flow.Question, picture []byt
 	b.deciding.Lock()
 	defer b.deciding.Unlock()
 	if q.Kind == flow.QuestionRequest {
+		q.Repeats = repeats(q.Request, b.p.policy.Releases())
 		if q.Reason = q.Request.Method + " " + q.Request.URL; b.p.in.Journal == nil {
 			q.Choices = slices.DeleteFunc(q.Choices, func(d flow.Decision) bool { return d == flow.DecisionRelease })
 		}

@@ -246,7 +246,7 @@ func (b *Browser) following(ctx context.Context, take func() (flow.Effect, error
 	} else if err != nil {
 		return err
 	}
-	if len(p.alerts) > 0 {
+	if len(p.alerts) > 0 || h.asked.Question {
 		b.say(false, effect.Said)
 	}
 	awaitTab(ctx)

@@ -19,6 +19,9 @@ type liveSignIn struct {
 	field observe.Control
 	// active is true while the gate lets the sign-in pass. Over is true once it never will again, and landed once the site has taken the password.
 	active, over, landed bool
+	// sentBy is the id of the step that last sent a password or a code, and sentOn the origin on which it was taken.
+	sentBy int
+	sentOn string
 }
 
 // startFrom gives the browser a storage state to start with.
@@ -103,7 +106,17 @@ func (l *liveSignIn) after(ctx context.Context, b *Browser, page *view) error {
 	for _, c := range page.controls {
 		all += "\n" + c.Name()
 	}
-	switch sent := l.active && l.passwordSent(p); {
+	sent := l.active && l.passwordSent(p)
+	if sent {
+		b.change(func() {
+			// A provider and the site may each have a field of the same name.
+			if recipe.OriginOf(l.page.address) == l.sentOn {
+				b.dropFailedSignIn(l.sentBy)
+			}
+			l.sentBy, l.sentOn = b.lastID, recipe.OriginOf(l.page.address)
+		})
+	}
+	switch {
 	case sent && page.asksPassword() && signOut.FindString(all) == "":
 		// A person may try again: the site counts the attempts as it would anywhere.
 		p.policy.SetSigningIn(true)

@@ -20,10 +20,10 @@ type record struct {
 	params, extractors []flow.Definition
 	typedSecrets       []typedSecret
 	lastID             int
-	// takingSteps are those under way until they are recorded, taking is the first in words, and signsIn is true if they do.
-	takingSteps []recipe.Step
-	taking      string
-	signsIn     bool
+	// takingSteps are those under way until they are recorded, taking is the first in words, form is of their page, and signsIn is true if they do.
+	takingSteps  []recipe.Step
+	taking, form string
+	signsIn      bool
 
 	// landing is where the sign-in led, and check a text that shows it. FromState is true if the browser started signed in.
 	landing, check string
@@ -37,6 +37,8 @@ type recorded struct {
 	// rules are those of the writes that it set off, and sent is true if one was released.
 	rules []string
 	sent  bool
+	// form is formOf the page on which it was taken.
+	form string
 }
 
 type typedSecret struct {
@@ -99,9 +101,14 @@ func (r *record) recordTaken() {
 			r.steps = r.steps[:n]
 		}
 		r.lastID++
-		r.steps = append(r.steps, recorded{id: r.lastID, step: plain, login: r.signsIn})
+		r.steps = append(r.steps, recorded{id: r.lastID, step: plain, login: r.signsIn, form: r.form})
 	}
 	r.takingSteps = nil
+}
+
+// wroteSince reports whether a step after the one with the id has set off a write.
+func (r *record) wroteSince(id int) bool {
+	return slices.ContainsFunc(r.steps, func(s recorded) bool { return s.id > id && s.rules != nil })
 }
 
 // noteDecision keeps what a decision says of the flow. A write that is blocked is still the flow's.
@@ -177,6 +184,22 @@ func (b *Browser) addCheck(check recipe.Step) (err error) {
 	return err
 }
 
+// addDismissal records the no to a dialog, if the step after the one with the id has set off a write.
+func (b *Browser) addDismissal(id int, phrase recipe.Text) (added bool) {
+	b.change(func() {
+		i := slices.IndexFunc(b.steps, func(s recorded) bool { return s.id > id && s.rules != nil })
+		if added = i >= 0; !added {
+			return
+		}
+		for i++; i < len(b.steps) && b.steps[i].step.Answers(); {
+			i++
+		}
+		b.lastID++
+		b.steps = slices.Insert(b.steps, i, recorded{id: b.lastID, step: recipe.Step{Verb: recipe.Dismiss, Value: phrase}})
+	})
+	return added
+}
+
 // EditStep rewrites a recorded step, or with "" deletes it. Nothing is done to the page: saving proves the steps.
 func (b *Browser) EditStep(id int, text string) error {
 	var step recipe.Step
@@ -194,11 +217,18 @@ func (b *Browser) EditStep(id int, text string) error {
 			err = flow.Errorf(flow.CodeNotFound, "there is no step with the id %d.", id)
 		case text == "":
 			b.steps = slices.Delete(b.steps, i, i+1)
+		case b.typesPassword(b.steps[i].step) && step.Verb == recipe.Type && !step.Value.Confidential():
+			err = flow.Errorf(flow.CodeInvalidRequest, "that step types a password, which would then stand in the flow's file. Keep its {{secret.…}}, and set the secret once the flow is saved.")
 		default:
 			b.steps[i].step = step
 		}
 	})
 	return err
+}
+
+func (r *record) typesPassword(step recipe.Step) bool {
+	return slices.ContainsFunc(r.typedSecrets, func(s typedSecret) bool { return step.Value == recipe.Ref(recipe.SecretPrefix+s.name) }) ||
+		step.Value.Confidential() && step.Target != nil && namesAPassword.MatchString(about(step.Target))
 }
 
 // Forget drops an extractor.

@@ -104,6 +104,8 @@ type Question struct {
 	// Request and Choices are those of a QuestionRequest.
 	Request Write      `json:"request,omitzero"`
 	Choices []Decision `json:"choices,omitempty"`
+	// Repeats is true if a live browser has sent a request with this address and these fields before.
+	Repeats bool `json:"repeats,omitempty"`
 	// Code is the flow's name for the code of a QuestionCode.
 	Code string `json:"code,omitempty"`
 	// Reason says why the run asks.

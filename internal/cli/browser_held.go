@@ -93,6 +93,9 @@ func (s *shell) printHeld(p *printer, q *flow.Question) {
 	for _, f := range q.Request.Files {
 		p.line("  File %s, %d bytes, in %s", oneLine(f.Name), f.Size, oneLine(f.Field))
 	}
+	if q.Repeats {
+		p.line("This browser has already sent a request with these values. Releasing this one may do the same thing twice.")
+	}
 	p.line("An approver decides with: rote browser release|refuse %s", short(&q.Digest))
 	p.line("To wait for that: %s", s.verb("await "+short(&q.Digest)))
 }
