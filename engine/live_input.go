@@ -89,7 +89,7 @@ func (b *Browser) Showing() flow.Showing {
 	if i := lastAction(b.steps); i >= 0 && b.open != nil && b.takingSteps == nil {
 		s.SentBefore = b.steps[i].sent
 	}
-	s.ByHand = b.request.ByHand
+	s.ByHand, s.Secrets = b.request.ByHand, b.request.Secrets
 	for _, r := range b.withHeld() {
 		if r.rules != nil {
 			s.Unconfirmed = r.id

@@ -102,7 +102,7 @@ type Showing struct {
 	Pointer *Pointer
 	// ByHand is true until the person has signed in so.
 	ByHand bool
-	// URL and Allow are those that the browser was opened with.
-	URL   string
-	Allow []string
+	// URL, Allow and Secrets are those that the browser was opened with.
+	URL            string
+	Allow, Secrets []string
 }
