@@ -156,3 +156,23 @@ func TestATypedPasswordReachesThePageOnlyAsASecret(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatAPersonMeantIsRecordedOrTheyAreTold(t *testing.T) {
+	r := newRig(t)
+	r.Page("/", onLines(`<input id=a value=100><label for=a>Amount</label>`, `<input id=b><label for=b>Centre</label>`,
+		`<input id=c oninput="if (value.endsWith(',')) value = ''"><label for=c>Tags</label>`, `<button onclick="fetch('/pressed')">More</button>`))
+	l := r.openLive(flow.BrowserRequest{})
+	l.perform(clickOn(0), pressed("Control+a"), typed("100"), clickOn(1), typed("100"), clickOn(2), typed("a"), typed(","), typed("b"))
+	if err := l.Perform(t.Context(), clickOn(3)); flow.CodeOf(err) != flow.CodeDrift {
+		t.Errorf("text that the page took out of its field gave %v", err)
+	}
+	l.perform(onLine(flow.GestureDoubleClick, 3))
+	if err := l.Parameterise(l.Recording().Steps[0].ID, "amount"); err != nil {
+		t.Fatal(err)
+	}
+	l.wantRecorded(`type {{amount}} into "Amount"`, `type "100" into "Centre"`, `click "More"`)
+	r.wantReceived("/pressed", 1)
+	if err := l.Parameterise(l.Recording().Steps[1].ID, "amount"); err != nil || len(l.Recording().Params) != 1 {
+		t.Errorf("sharing a parameter gave %v and %v", err, l.Recording().Params)
+	}
+}

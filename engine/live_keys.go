@@ -21,6 +21,16 @@ type typing struct {
 	// known as a secret, and only then may the page send it. Selected is true if the next key replaces it.
 	withheld, selected bool
 	text               []rune
+	// given is true once the person has typed a character. Filled is true if the latest key should
+	// have left some in the field, and taken once the page has emptied it all the same, as a list of tags does.
+	given, filled, taken bool
+}
+
+// see notes what the field holds after the latest key.
+func (w *typing) see(now *observe.Touched) {
+	// A number field has no value while its text is no number.
+	w.taken = w.taken || w.filled && now.Value == "" && now.Type != "number" && !now.Editor
+	w.filled = false
 }
 
 var (
@@ -36,8 +46,11 @@ var (
 func (b *Browser) focused(ctx context.Context) (*observe.Touched, error) {
 	h := &b.hand
 	t, err := b.touch(ctx, "keys", nil)
-	if err != nil || h.typing == nil || t.Is(ctx, h.typing.field) {
+	if err != nil || h.typing == nil {
 		return t, err
+	} else if t.Is(ctx, h.typing.field) {
+		h.typing.see(t)
+		return t, nil
 	}
 	if err := b.finishTyping(ctx); err != nil {
 		return nil, err
@@ -91,9 +104,12 @@ func (b *Browser) text(ctx context.Context, text string) error {
 	if err := b.startTyping(ctx, t); err != nil {
 		return err
 	}
-	if w := b.hand.typing; w.withheld {
+	w := b.hand.typing
+	if w.withheld {
 		return b.withhold(ctx, append(w.kept(), []rune(strings.TrimRight(text, "\r\n"))...))
 	}
+	// A first character that leaves the field empty was only refused.
+	w.given, w.filled = true, w.given && t.Value != "" || utf8.RuneCountInString(text) > 1
 	return b.loosely(ctx, func(ctx context.Context) error {
 		if first, size := utf8.DecodeRuneInString(text); size == len(text) {
 			return b.p.page.TypeKey(ctx, first)
@@ -215,8 +231,12 @@ func (b *Browser) finishTyping(ctx context.Context) error {
 	if now == nil {
 		return flow.Errorf(flow.CodeStale, "the field has left the page, so what was typed into it is not recorded.")
 	}
+	if w.see(now); w.taken && isField(now) {
+		return flow.Errorf(flow.CodeDrift, "the page took what was typed out of its field, so that is not recorded, and a run would lack it. Undo it on the page. Then type one entry at a time, and press Enter after each.")
+	}
+	// What a field holds at first may differ in a run, so typing that again is a step too.
 	text, err := b.typedText(ctx, w, now)
-	if err != nil || text == w.field.Value && !now.Editor || !isField(now) {
+	if err != nil || text == w.field.Value && !now.Editor && (text == "" || !w.given) || !isField(now) {
 		return err
 	}
 	step := recipe.Step{Verb: recipe.Type, Value: recipe.Literal(text)}

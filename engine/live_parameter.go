@@ -19,18 +19,25 @@ func hasOwnValue(s recipe.Step) bool {
 	return s.Enters() && s.Target != nil && s.Value != "" && len(s.More)+len(s.Value.Refs()) == 0
 }
 
-// Parameterise makes a parameter of the value that a step enters, with the limits of its field. Other steps that have the value follow.
+// Parameterise makes a parameter of the value that a step enters, with the limits of its field. Other steps that have the value
+// follow, except those that enter just the same into another field. Such a one follows when it is given the same name.
 func (b *Browser) Parameterise(id int, name string) error {
 	err := b.checkFree(name)
 	b.change(func() {
 		i := slices.IndexFunc(b.steps, func(s recorded) bool { return s.id == id })
-		if err != nil {
-			return
-		} else if i < 0 || b.steps[i].login || !hasOwnValue(b.steps[i].step) {
+		if i < 0 || b.steps[i].login || !hasOwnValue(b.steps[i].step) {
 			err = flow.Errorf(flow.CodeInvalidRequest, "that step enters no value of its own.")
 			return
 		}
-		value := b.steps[i].step.Value.Expand(nil)
+		own := b.steps[i].step
+		value := own.Value.Expand(nil)
+		if b.hasExample(name, value) {
+			b.steps[i].step.Value, err = recipe.Ref(name), nil
+			b.shown.Note, b.shown.Trouble = "That step now follows `"+name+"` too.", false
+			return
+		} else if err != nil {
+			return
+		}
 		trial := record{request: b.request, params: append(slices.Clip(b.params), flow.Definition{Name: name, Keys: keysFor(value, b.shown.fields[id])})}
 		var r *recipe.Recipe
 		if r, err = trial.recipe(); err != nil {
@@ -41,7 +48,12 @@ func (b *Browser) Parameterise(id int, name string) error {
 		b.params, b.steps[i].step.Value = trial.params, recipe.Ref(name)
 		b.shown.Note, b.shown.Trouble = "Each run is now given `"+name+"`.", false
 		for j := range b.steps {
-			if s := &b.steps[j]; !s.login && follow(&s.step, value, spellings) {
+			switch s := &b.steps[j]; {
+			case s.login:
+			case hasOwnValue(s.step) && s.step.Value == own.Value && *s.step.Target != *own.Target:
+				// An amount and a cost centre may both be 100.
+				b.shown.Note += " `" + s.step.String() + "` keeps its value. To have it follow, make it the parameter `" + name + "` too."
+			case follow(&s.step, value, spellings):
 				b.shown.Note += " Check that this step should follow it too: `" + s.step.String() + "`."
 			}
 		}
@@ -53,6 +65,14 @@ func (b *Browser) Parameterise(id int, name string) error {
 		}
 	})
 	return err
+}
+
+// hasExample reports whether the parameter is defined, with the value as its example.
+func (r *record) hasExample(name, value string) bool {
+	return slices.ContainsFunc(r.params, func(d flow.Definition) bool {
+		var keys struct{ Example string }
+		return d.Name == name && json.Unmarshal([]byte(d.Keys), &keys) == nil && keys.Example == value
+	})
 }
 
 // follow puts a parameter in the place of its value in a step, and reports whether there was any.

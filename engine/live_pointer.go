@@ -75,6 +75,9 @@ func (b *Browser) use(ctx context.Context, t *observe.Touched, g flow.Gesture) e
 		return b.enterField(ctx, t, g)
 	case g.Kind == flow.GestureDrag:
 		return b.drag(ctx, t, g)
+	case g.Kind == flow.GestureDoubleClick && t.Role == "button":
+		// Many people double-click whatever they press, and a button would act twice.
+		b.say(false, "A button is pressed once. If it needs a double-click, add that step in words.")
 	case g.Kind == flow.GestureDoubleClick:
 		step.Verb = recipe.DoubleClick
 	case g.Kind == flow.GestureRightClick:
