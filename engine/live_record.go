@@ -34,8 +34,9 @@ type recorded struct {
 	id    int
 	step  recipe.Step
 	login bool
-	// rules are those of the writes that it set off, and sent is true if one was released.
+	// rules are those of the writes that it set off, first is the first of them, and sent is true if one was released.
 	rules []string
+	first *flow.Write
 	sent  bool
 	// form is formOf the page on which it was taken.
 	form string
@@ -56,7 +57,7 @@ func (b *Browser) Recording() flow.Recording {
 		Params: append([]flow.Definition{}, b.params...), Extract: append([]flow.Definition{}, b.extractors...), Writes: append([]flow.Write{}, b.writes...),
 	}
 	for _, s := range b.withHeld() {
-		r.Steps = append(r.Steps, flow.RecordedStep{ID: s.id, Text: s.step.String(), Login: s.login, Write: s.rules != nil})
+		r.Steps = append(r.Steps, flow.RecordedStep{ID: s.id, Text: s.step.String(), Login: s.login, Write: s.rules != nil, Request: s.first})
 	}
 	for _, f := range b.files {
 		r.Files = append(r.Files, f.RunFile)
@@ -75,7 +76,7 @@ func (b *Browser) withHeld() []recorded {
 	b.recordTaken()
 	steps := slices.Clone(b.steps)
 	if i := lastAction(steps); i >= 0 {
-		steps[i].rules = append(slices.Clip(steps[i].rules), b.open.Rule)
+		steps[i].rules, steps[i].first = append(slices.Clip(steps[i].rules), b.open.Rule), cmp.Or(steps[i].first, new(b.open.Request))
 	}
 	return steps
 }
@@ -124,7 +125,7 @@ func (b *Browser) noteDecision(q flow.Question, decision flow.Decision) {
 		b.request.Ignore = append(slices.Clip(b.request.Ignore), q.Rule)
 	case i >= 0:
 		s := &b.steps[i]
-		s.rules, s.sent = append(s.rules, q.Rule), s.sent || decision == flow.DecisionRelease
+		s.rules, s.first, s.sent = append(s.rules, q.Rule), cmp.Or(s.first, &q.Request), s.sent || decision == flow.DecisionRelease
 	}
 }
 

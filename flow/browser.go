@@ -114,6 +114,8 @@ type RecordedStep struct {
 	// Login is true if it signs in, and Write if it has set off a write.
 	Login bool `json:"login"`
 	Write bool `json:"write"`
+	// Request is the first write that it set off, whether that was sent or not.
+	Request *Write `json:"request,omitempty"`
 }
 
 // Definition is a parameter or an extractor.

@@ -89,13 +89,13 @@ func (s *server) closeBrowser(w http.ResponseWriter, r *http.Request) error {
 	return redirectUnless(err, w, r, "/record")
 }
 
-// recordingOf returns the name of the open browser from which the run of a page was saved, or "".
-func (s *server) recordingOf(r *http.Request) string {
-	name := r.URL.Query().Get("recording")
-	if name == "" || !slices.ContainsFunc(s.svc.Browsers(actorOf(r)), func(b flow.BrowserInfo) bool { return b.Name == name }) {
-		return ""
+// recordingOf returns the open browser from which the run of a page was saved, or nil.
+func (s *server) recordingOf(r *http.Request) *flow.BrowserInfo {
+	open, name := s.svc.Browsers(actorOf(r)), r.URL.Query().Get("recording")
+	if i := slices.IndexFunc(open, func(b flow.BrowserInfo) bool { return b.Name == name }); i >= 0 {
+		return &open[i]
 	}
-	return name
+	return nil
 }
 
 func (s *server) signInByHand(w http.ResponseWriter, r *http.Request) error {

@@ -309,7 +309,7 @@ func runPage(v runView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			} else if r.Kind == flow.KindLearn && r.Version != nil && v.Recording == "" {
+			} else if r.Kind == flow.KindLearn && r.Version != nil && v.Recording == nil {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, "<div class=\"notice wait\"><p>The flow is learned, and no write was sent. This version runs only when it is approved.</p><a class=\"button primary\" href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -337,8 +337,8 @@ func runPage(v runView) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			if v.Recording != "" {
-				templ_7745c5c3_Err = proofNotice(r, v.Recording).Render(ctx, templ_7745c5c3_Buffer)
+			if v.Recording != nil {
+				templ_7745c5c3_Err = proofNotice(r, *v.Recording).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

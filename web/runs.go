@@ -21,8 +21,8 @@ type runView struct {
 	// Repairs are those that the run used or proposed, as they stand now.
 	Repairs []flow.VersionInfo
 	Models  modelUse
-	// Recording names the open browser whose saving started the run.
-	Recording string
+	// Recording is the open browser whose saving started the run.
+	Recording *flow.BrowserInfo
 }
 
 func (s *server) runPage(w http.ResponseWriter, r *http.Request) (err error) {

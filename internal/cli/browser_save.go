@@ -28,7 +28,10 @@ func (s *shell) saveCommands() []*cobra.Command {
 		if err != nil {
 			return s.failed(err)
 		}
-		return s.see(ctx, run, flags)
+		if err = s.see(ctx, run, flags); err == nil && !flags.noWait {
+			s.warnOfDifferences(ctx, run.ID)
+		}
+		return err
 	})
 	for _, cmd := range []*cobra.Command{draft, save} {
 		cmd.Flags().StringVar(&req.Description, "description", "", "a `NOTE` on what the flow is for")
@@ -38,6 +41,18 @@ func (s *shell) saveCommands() []*cobra.Command {
 	save.Flags().BoolVar(&req.Replace, "replace", false, "replace the file of a flow of that name; its approved version keeps running")
 	save.Flags().BoolVar(&flags.noWait, "no-wait", false, "queue the learn run and return")
 	return []*cobra.Command{s.stepsCommand(), draft, save}
+}
+
+// warnOfDifferences says where the write of the proof is not the recorded one. The flow is saved, so a failure to look is none of the command's.
+func (s *shell) warnOfDifferences(ctx context.Context, id string) {
+	b, err := s.browser().Info(ctx)
+	proof, runErr := s.api.Run(ctx, id, 0)
+	if err != nil || runErr != nil {
+		return
+	}
+	for _, d := range b.Differences(proof) {
+		s.progress("Check the steps: %s was %s in the recording, and they send %s.", oneLine(d.Field), d.Expected, d.Got)
+	}
 }
 
 func (s *shell) stepsCommand() *cobra.Command {
