@@ -136,8 +136,8 @@ func (b *Browser) take(ctx context.Context, before *view, steps []recipe.Step) (
 		if err == nil {
 			b.recordTaken()
 		} else if !b.wroteSince(lastID) {
-			// A step is listed as soon as its request is held, which may then have passed as a read.
-			b.steps = slices.DeleteFunc(b.steps, func(s recorded) bool { return s.id > lastID })
+			// A step is listed as soon as its request is held, which may then have passed as a read. A check added meanwhile is another write's.
+			b.steps = slices.DeleteFunc(b.steps, func(s recorded) bool { return s.id > lastID && !s.step.Confirms() && s.step.Verb != recipe.FailOn })
 		}
 		b.takingSteps, b.shown.Pointer = nil, cmp.Or(p.pointerOn(at.box), b.shown.Pointer)
 	})
