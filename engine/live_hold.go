@@ -99,11 +99,12 @@ func (b *Browser) Answer(digest string, decision flow.Decision) (err error) {
 func (b *Browser) Permit(rule string) (err error) {
 	b.change(func() {
 		i := slices.IndexFunc(b.blocked, func(r recipe.Rule) bool { return r.Line(b.p.recipe.Origins[0]) == rule })
-		if i < 0 {
+		switch {
+		case i < 0:
 			err = flow.Errorf(flow.CodeStale, "no such request has been blocked.")
-		} else if !b.p.policy.PermitRead(b.blocked[i]) {
+		case !b.p.policy.PermitRead(b.blocked[i]):
 			err = flow.Errorf(flow.CodeInvalidRequest, "that rule would also cover a write.")
-		} else {
+		default:
 			b.request.Reads, b.blocked = append(slices.Clip(b.request.Reads), rule), slices.Delete(b.blocked, i, i+1)
 		}
 	})

@@ -215,7 +215,7 @@ func (b *Browser) recordFocus(ctx context.Context) error {
 // recordOpening finds out what has brought up a control that was not on show after the last step, and makes a step of that.
 func (b *Browser) recordOpening(ctx context.Context, t *observe.Touched, at browser.Point) error {
 	h := &b.hand
-	if h.focus != nil && (t.Floating || h.list != nil) && !(isField(t) && h.list != nil) {
+	if h.focus != nil && (h.list == nil && t.Floating || h.list != nil && !isField(t)) {
 		return b.recordFocus(ctx)
 	}
 	trail := h.trail

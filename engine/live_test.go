@@ -38,11 +38,11 @@ func (l live) snap() flow.Snapshot {
 	return s
 }
 
-// ref returns that of the first control with the name in a line that has a text.
-func (l live) ref(s flow.Snapshot, name, beside string) string {
+// ref returns that of the first control with the name.
+func (l live) ref(s flow.Snapshot, name string) string {
 	l.t.Helper()
 	for line := range strings.SplitSeq(s.Text, "\n") {
-		if m := regexp.MustCompile(`\[(@e\d+) [a-z() ]+"` + name + `"`).FindStringSubmatch(line); m != nil && strings.Contains(line, beside) {
+		if m := regexp.MustCompile(`\[(@e\d+) [a-z() ]+"` + name + `"`).FindStringSubmatch(line); m != nil {
 			return m[1]
 		}
 	}
@@ -104,16 +104,16 @@ func TestALiveBrowserSignsInHoldsItsWriteAndLeavesAFlow(t *testing.T) {
 	p.serve("/orders", signOut+`<p>Order saved <dl><dt>Reference<dd>R-19</dl>`, "")
 	l := p.openLive(flow.BrowserRequest{})
 	s := l.snap()
-	l.act(`type "` + user + `" into ` + l.ref(s, "Username", ""))
-	l.act(`type ` + `"` + strings.ReplaceAll(password, `"`, `\"`) + `" into ` + l.ref(s, "Password", ""))
+	l.act(`type "` + user + `" into ` + l.ref(s, "Username"))
+	l.act(`type ` + `"` + strings.ReplaceAll(password, `"`, `\"`) + `" into ` + l.ref(s, "Password"))
 	if e := l.act(`press Enter`); e.Held != nil {
 		t.Fatalf("the sign-in is held: %+v", e.Held)
 	}
-	l.refuses(`click `+l.ref(s, "Username", ""), flow.CodeStaleRef)
+	l.refuses(`click `+l.ref(s, "Username"), flow.CodeStaleRef)
 	s = l.snap()
-	l.act(`type {{code}} into `+l.ref(s, "Code", ""), flow.Params{"code": "A-100"})
-	l.act(`type {{qty}} into `+l.ref(s, "Quantity", ""), flow.Params{"qty": 12})
-	held := l.act(`click ` + l.ref(s, "Save", ""))
+	l.act(`type {{code}} into `+l.ref(s, "Code"), flow.Params{"code": "A-100"})
+	l.act(`type {{qty}} into `+l.ref(s, "Quantity"), flow.Params{"qty": 12})
+	held := l.act(`click ` + l.ref(s, "Save"))
 	p.wantReceived("/orders", 0)
 	l.refuses(`reload`, flow.CodeWriteHeld)
 	if _, err := l.Browser.Decide(t.Context(), "another", flow.DecisionRelease); flow.CodeOf(err) != flow.CodeStale {
@@ -143,7 +143,7 @@ func TestALiveBrowserSignsInHoldsItsWriteAndLeavesAFlow(t *testing.T) {
 	if strings.Contains(file, password) || !strings.Contains(file, `type {{secret.saved_password}} into "Password"`) {
 		t.Errorf("the file is\n%s", file)
 	}
-	p.wantData(p.rig.replay(anOrder), `{"reference":"R-19"}`)
+	p.wantData(p.replay(anOrder), `{"reference":"R-19"}`)
 	if got := p.wantReceived("/orders", 2)[1].Body; got != "code=B-277&qty=31" {
 		t.Errorf("the replay sent %s", got)
 	}
@@ -156,10 +156,10 @@ func TestARefIsStaleOnceItsRowHasChanged(t *testing.T) {
 	l := r.openLive(flow.BrowserRequest{})
 	s := l.snap()
 	l.act(`click "Add"`)
-	l.act(`hover over ` + l.ref(s, "Open", ""))
-	l.act(`click ` + l.ref(s, "Next", ""))
-	l.refuses(`click `+l.ref(s, "Open", ""), flow.CodeStaleRef)
-	l.refuses(`type "x" into `+l.ref(s, "Add", ""), flow.CodeInvalidRequest)
+	l.act(`hover over ` + l.ref(s, "Open"))
+	l.act(`click ` + l.ref(s, "Next"))
+	l.refuses(`click `+l.ref(s, "Open"), flow.CodeStaleRef)
+	l.refuses(`type "x" into `+l.ref(s, "Add"), flow.CodeInvalidRequest)
 	l.refuses(`click @e99`, flow.CodeInvalidRequest)
 	l.refuses(`run script "return document.cookie"`, flow.CodeInvalidRequest)
 	l.refuses(`type {{secret.password}}`, flow.CodeSecretUnavailable)
@@ -223,7 +223,7 @@ func TestALiveBrowserKeepsToItsOriginsAndTakesRules(t *testing.T) {
 	if file := l.save(flow.DraftRequest{}); !strings.HasSuffix(file, "reads: [POST /list, POST /search]\nsteps:\n  - click \"Search\"\n  - click \"Drop\"\n  - accept \"Drop order *\"\n  - confirm gone \"Drop\"\n") {
 		t.Errorf("the file is\n%s", file)
 	}
-	l.Browser.Close()
+	l.Close()
 	r.wantReceived("/drop", 0)
 }
 
