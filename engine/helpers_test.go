@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/x509"
 	"fmt"
+	"log/slog"
 	"net/http/httptest"
 	"os"
 	"strings"
@@ -83,7 +84,8 @@ func (r *rig) states() string {
 }
 
 func (r *rig) input(params flow.Params) engine.Input {
-	return engine.Input{Params: params, Secrets: r.secrets, Journal: r, Approver: r, Observe: func(e flow.Event, picture []byte) {
+	log := slog.New(slog.NewTextHandler(r.t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	return engine.Input{Params: params, Secrets: r.secrets, Logger: log, Journal: r, Approver: r, Observe: func(e flow.Event, picture []byte) {
 		r.events = append(r.events, e)
 		if picture != nil {
 			r.pictures = append(r.pictures, picture)

@@ -151,15 +151,18 @@ func (t *tab) run(ctx context.Context, call func() (any, error)) (any, error) {
 		}
 	}()
 	result, err := until(ctx, call)
-	if err == nil || ctx.Err() != nil {
-		return result, err
+	if err == nil {
+		return result, nil
+	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
 	}
 	if errors.Is(err, playwright.ErrTargetClosed) || strings.Contains(err.Error(), "closed") && !strings.Contains(err.Error(), "navigated") {
 		// The call may fail just before the news that a popup has closed itself.
 		select {
 		case <-t.closed:
 			return nil, t.afterClose()
-		case <-time.After(200 * time.Millisecond):
+		case <-time.After(time.Second):
 			return nil, fmt.Errorf("%w: %w", ErrGone, err)
 		}
 	}
