@@ -117,6 +117,9 @@ func held(q *flow.Question) string {
 		return ""
 	}
 	lines := []string{q.Reason}
+	if q.Repeats {
+		lines = append(lines, "This browser has already sent a request with these very values.")
+	}
 	for _, f := range q.Request.Fields {
 		lines = append(lines, fmt.Sprintf("%q: %q", f.Name, words.Clip(f.Value, 400)))
 	}
