@@ -51,9 +51,9 @@ verify: ## Fail if generated files or go.mod are out of date
 	@scripts/verify.sh
 
 fuzz: ## Fuzz the write shapes and the readers of batch files and recordings, a minute each
-	go test ./engine/internal/shape -run '^$$' -fuzz . -fuzztime 1m
-	go test ./internal/sheet -run '^$$' -fuzz . -fuzztime 1m
-	go test ./internal/importer -run '^$$' -fuzz . -fuzztime 1m
+	go test ./engine/internal/shape -run '^$$' -fuzz . -fuzztime 1m -fuzzminimizetime 100x
+	go test ./internal/sheet -run '^$$' -fuzz . -fuzztime 1m -fuzzminimizetime 100x
+	go test ./internal/importer -run '^$$' -fuzz . -fuzztime 1m -fuzzminimizetime 100x
 
 bench-apps: setup ## Learn, approve and replay flows on real applications
 	go run ./bench/apps
