@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rote/rote/engine/internal/observe"
 	"github.com/rote/rote/engine/internal/policy"
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/recipe"
@@ -60,7 +61,7 @@ type job struct {
 // Open starts a live browser on a page. Of in, it uses Secrets, Journal, Observe and Logger. Without a journal, no write can be released.
 func (e *Engine) Open(ctx context.Context, req flow.BrowserRequest, in Input) (*Browser, error) {
 	b := &Browser{jobs: make(chan *job), ended: make(chan struct{}), changed: make(chan struct{}), record: record{request: req}}
-	b.screen.wanted = make(chan chan struct{})
+	b.screen.wanted, b.shown.fields = make(chan chan struct{}), map[int]observe.Touched{}
 	r, err := b.recipe()
 	if err != nil {
 		return nil, err

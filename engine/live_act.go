@@ -135,7 +135,7 @@ func (b *Browser) take(ctx context.Context, before *view, steps []recipe.Step) (
 	b.change(func() {
 		if err == nil {
 			b.recordTaken()
-		} else if !b.wroteSince(lastID) {
+		} else if b.writeSince(lastID) < 0 {
 			// A step is listed as soon as its request is held, which may then have passed as a read. A check added meanwhile is another write's.
 			b.steps = slices.DeleteFunc(b.steps, func(s recorded) bool { return s.id > lastID && !s.step.Confirms() && s.step.Verb != recipe.FailOn })
 		}

@@ -118,10 +118,7 @@ func (b *Browser) shownCheck(ctx context.Context, check string) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	all, err := observe.AllText(ctx, p.page)
-	for _, c := range page.controls {
-		all += "\n" + c.Name()
-	}
+	all, err := p.textAndNames(ctx, page)
 	switch origin := recipe.OriginOf(p.activity.URL); {
 	case err != nil:
 		return "", err

@@ -81,7 +81,7 @@ func (d Draft) renamer(flowName string, typed []typedSecret) func([]recipe.Step)
 	names := map[int]string{}
 	return func(steps []recipe.Step) []recipe.Step {
 		for i, step := range steps {
-			if at := slices.IndexFunc(typed, func(s typedSecret) bool { return step.Value == recipe.Ref(recipe.SecretPrefix+s.name) }); at >= 0 {
+			if at := secretOf(step, typed); at >= 0 {
 				name := cmp.Or(names[at], unused(flowName+"_password", func(name string) bool { return d.Secrets[name].Value != "" }))
 				names[at] = name
 				steps[i].Value, d.Secrets[name] = recipe.Ref(recipe.SecretPrefix+name), typed[at].Secret

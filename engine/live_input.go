@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -137,7 +136,10 @@ func (b *Browser) gesture(ctx context.Context, g flow.Gesture) error {
 		}
 		err := answer(ctx, g)
 		if flow.CodeOf(err) == flow.CodeInvalidRequest {
-			prompt.Name, prompt.Text = g.Name, map[bool]string{true: g.Text, false: prompt.Text}[prompt.Kind == flow.PromptExtract]
+			prompt.Name = g.Name
+			if prompt.Kind == flow.PromptExtract {
+				prompt.Text = g.Text
+			}
 			b.prompt(*prompt, answer)
 		}
 		return err
@@ -220,10 +222,7 @@ func (b *Browser) takeShown(ctx context.Context, step recipe.Step, field *observ
 		b.declined = nil
 		effect, err := b.take(ctx, before, []recipe.Step{step})
 		if field != nil && err == nil {
-			b.change(func() {
-				b.shown.fields = maps.Collect(maps.All(b.shown.fields))
-				b.shown.fields[b.lastID] = *field
-			})
+			b.change(func() { b.shown.fields[b.lastID] = *field })
 		}
 		return effect, err
 	})

@@ -72,9 +72,11 @@ func (b *Browser) startTyping(ctx context.Context, t *observe.Touched) error {
 	if h.typing = (&typing{field: field, withheld: field.Secret || isCode}); h.list == nil && field.Listy {
 		h.list = field
 	}
-	what := map[bool]string{false: "a field", true: "a sign-in code, which the page gets once you press Enter or move on"}[isCode]
+	what := "a field"
 	if field.Secret {
 		what = "a password"
+	} else if isCode {
+		what = "a sign-in code, which the page gets once you press Enter or move on"
 	}
 	b.change(func() { b.shown.Typing = what })
 	return nil

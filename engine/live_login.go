@@ -99,13 +99,19 @@ func (l *liveSignIn) pause(p *pass) {
 	p.policy.SetSigningIn(false)
 }
 
-// after notes what a step has led to.
-func (l *liveSignIn) after(ctx context.Context, b *Browser, page *view) error {
-	p := b.p
+// textAndNames returns all in which a sign-in's check may stand: the page's text, hidden or not, and the names of its controls.
+func (p *pass) textAndNames(ctx context.Context, page *view) (string, error) {
 	all, err := observe.AllText(ctx, p.page)
 	for _, c := range page.controls {
 		all += "\n" + c.Name()
 	}
+	return all, err
+}
+
+// after notes what a step has led to.
+func (l *liveSignIn) after(ctx context.Context, b *Browser, page *view) error {
+	p := b.p
+	all, err := p.textAndNames(ctx, page)
 	sent := l.active && l.passwordSent(p)
 	if sent {
 		b.change(func() {

@@ -27,7 +27,10 @@ func (b *Browser) mark(ctx context.Context, kind flow.GestureKind, at browser.Po
 		return b.markTable(ctx, t)
 	}
 	hit, err := t.Words(ctx)
-	text := strings.TrimSpace(map[bool]string{false: hit.Own, true: hit.Line}[kind == flow.MarkConfirm])
+	text := strings.TrimSpace(hit.Own)
+	if kind == flow.MarkConfirm {
+		text = strings.TrimSpace(hit.Line)
+	}
 	switch {
 	case err != nil:
 		return err

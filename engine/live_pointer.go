@@ -88,7 +88,10 @@ func (b *Browser) use(ctx context.Context, t *observe.Touched, g flow.Gesture) e
 		}
 		step.Verb = recipe.Check
 	case t.Role == "checkbox" || t.Role == "switch":
-		step.Verb = map[bool]recipe.Verb{false: recipe.Check, true: recipe.Uncheck}[t.Checked]
+		step.Verb = recipe.Check
+		if t.Checked {
+			step.Verb = recipe.Uncheck
+		}
 	}
 	var err error
 	if step.Target, err = b.nameOf(ctx, t, step); err != nil {

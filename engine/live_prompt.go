@@ -60,7 +60,10 @@ func (b *Browser) askList(ctx context.Context, t *observe.Touched) error {
 }
 
 func (b *Browser) askPicker(ctx context.Context, t *observe.Touched) error {
-	step := recipe.Step{Verb: map[bool]recipe.Verb{false: recipe.Type, true: recipe.Set}[t.Type == "range"]}
+	step := recipe.Step{Verb: recipe.Type}
+	if t.Type == "range" {
+		step.Verb = recipe.Set
+	}
 	target, err := b.mustName(ctx, t, step)
 	if err != nil {
 		return err

@@ -107,9 +107,9 @@ func (r *record) recordTaken() {
 	r.takingSteps = nil
 }
 
-// wroteSince reports whether a step after the one with the id has set off a write.
-func (r *record) wroteSince(id int) bool {
-	return slices.ContainsFunc(r.steps, func(s recorded) bool { return s.id > id && s.rules != nil })
+// writeSince returns the index of the first step after the one with the id that has set off a write, or -1.
+func (r *record) writeSince(id int) int {
+	return slices.IndexFunc(r.steps, func(s recorded) bool { return s.id > id && s.rules != nil })
 }
 
 // noteDecision keeps what a decision says of the flow. A write that is blocked is still the flow's.
@@ -188,7 +188,7 @@ func (b *Browser) addCheck(check recipe.Step) (err error) {
 // addDismissal records the no to a dialog, if the step after the one with the id has set off a write.
 func (b *Browser) addDismissal(id int, phrase recipe.Text) (added bool) {
 	b.change(func() {
-		i := slices.IndexFunc(b.steps, func(s recorded) bool { return s.id > id && s.rules != nil })
+		i := b.writeSince(id)
 		if added = i >= 0; !added {
 			return
 		}
@@ -227,8 +227,13 @@ func (b *Browser) EditStep(id int, text string) error {
 	return err
 }
 
+// secretOf returns the index of the secret that a step types, or -1.
+func secretOf(step recipe.Step, typed []typedSecret) int {
+	return slices.IndexFunc(typed, func(s typedSecret) bool { return step.Value == recipe.Ref(recipe.SecretPrefix+s.name) })
+}
+
 func (r *record) typesPassword(step recipe.Step) bool {
-	return slices.ContainsFunc(r.typedSecrets, func(s typedSecret) bool { return step.Value == recipe.Ref(recipe.SecretPrefix+s.name) }) ||
+	return secretOf(step, r.typedSecrets) >= 0 ||
 		step.Value.Confidential() && step.Target != nil && namesAPassword.MatchString(about(step.Target))
 }
 
