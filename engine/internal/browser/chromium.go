@@ -48,6 +48,8 @@ var featuresOff = []string{
 	"AimEnabled", "DialMediaRouteProvider", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "Translate",
 	// A new frame and compositor for each document of one site takes a fifth of a run's processor time.
 	"RenderDocument",
+	// After a key or a click, the page's other tasks would wait for the next frame.
+	"DeferRendererTasksAfterInput",
 }
 
 // startChromium starts the browser in a process group of its own, and returns once it answers.
