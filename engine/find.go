@@ -87,12 +87,20 @@ func (p *pass) selected(ctx context.Context, selector recipe.Text) ([]observe.Co
 	return controls, err
 }
 
+// candidates lists what a target may mean. The caller of a live browser holds refs, so there none is used again.
+func (p *pass) candidates(ctx context.Context, t *recipe.Target) ([]observe.Control, error) {
+	if t.CSS != "" || p.live != nil {
+		return p.selected(ctx, t.CSS)
+	}
+	return p.lister.Controls(ctx, p.page)
+}
+
 // locate returns the control that a target of a step means, and where its record shows its key if it has one.
 func (p *pass) locate(ctx context.Context, at *place, t *recipe.Target, evidence *recipe.Evidence) (observe.Control, *recipe.RowEvidence, error) {
 	if t == nil {
 		return p.focusedField(ctx, at, evidence)
 	}
-	controls, err := p.selected(ctx, t.CSS)
+	controls, err := p.candidates(ctx, t)
 	if err != nil {
 		return observe.Control{}, nil, err
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/rote/rote/engine/internal/gate"
 )
 
-// maxSpares bounds the pages that wait for a run. Each takes about 25 MB.
+// maxSpares bounds the pages that wait for a run. Each keeps a process of the browser's.
 const maxSpares = 2
 
 // spares are pages made in advance, each in a context of its own that has loaded nothing and will serve one pass.

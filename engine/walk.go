@@ -16,6 +16,7 @@ import (
 type trail struct {
 	// activity is the page's as of the last settle.
 	activity observe.Activity
+	lister   observe.Lister
 	// restless is the last document whose DOM never went quiet.
 	restless int
 	// hurrying is true while a wait may leave the clocks of a new page out, and hurried is the last document in which one did.

@@ -9,7 +9,7 @@ import (
 
 // Control is something on the page that a person could act on.
 type Control struct {
-	// Ref is good for one ticket in Frame, until the controls are listed again.
+	// Ref is good for one ticket in Frame, until the controls are listed again. Only a Lister gives one twice.
 	Ref   int
 	Frame *browser.Frame `json:"-"`
 	Role  string

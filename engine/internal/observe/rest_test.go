@@ -2,7 +2,6 @@ package observe
 
 import (
 	"fmt"
-	"log/slog"
 	"net/http"
 	"os"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"time"
 
 	"github.com/rote/rote/engine/internal/browser"
-	"github.com/rote/rote/internal/install"
 	"github.com/rote/rote/internal/testkit"
 )
 
@@ -22,13 +20,7 @@ func TestAPageIsAtRestOnlyWhenItsWorkIsDone(t *testing.T) {
 		w.Header().Set("Content-Type", "text/javascript")
 		_, _ = fmt.Fprint(w, "export const value = 1;")
 	})
-	var found install.Installer
-	pool := testkit.Must(browser.Start(browser.Config{
-		DriverDir: testkit.Must(found.Driver(ctx)), Executable: testkit.Must(found.Browser(ctx, "")), Log: slog.New(slog.DiscardHandler),
-	}))
-	defer pool.Close()
-	page := testkit.Must(pool.Open(browser.Options{Proxy: site.URL, Setup: browser.Setup{Timezone: "UTC", Width: 400, Height: 300, Scripts: Scripts()}}))
-	defer page.Close()
+	page := openPage(t, site)
 
 	// No script is ever old enough, so a page that loads one itself does not rest.
 	rested := func() bool {

@@ -17,18 +17,16 @@
   var closed = /* @__PURE__ */ new WeakMap();
   var watched = /* @__PURE__ */ new WeakSet();
   var trees = /* @__PURE__ */ new Set();
-  var treeCount = 0;
   var observer;
   function watch(root) {
     if (!watched.has(root)) {
       watched.add(root);
       trees.add(new WeakRef(root));
-      treeCount++;
       observer?.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
     }
     return root;
   }
-  var isOneTree = () => treeCount === 1;
+  var isOneTree = () => trees.size === 1;
   function animations() {
     return [...trees].flatMap((tree) => {
       const root = tree.deref();
@@ -160,10 +158,38 @@
     return el.getAttribute("class") ?? "";
   }
 
+  // script/look.ts
+  var maxElements = 1500;
+  var stirs = 0;
+  function noteStir() {
+    stirs++;
+  }
+  function measure() {
+    const elements = document.querySelectorAll("*");
+    if (!isOneTree() || document.querySelector("iframe, frame") || elements.length > maxElements) return null;
+    const measures = [];
+    for (const el of elements) {
+      if (el.checkVisibility({ visibilityProperty: true, opacityProperty: true })) {
+        const { x, y, width, height } = el.getBoundingClientRect();
+        measures.push(x, y, width, height);
+      } else measures.push(Number.POSITIVE_INFINITY);
+    }
+    return measures;
+  }
+  function look() {
+    const measures = measure();
+    return measures && { stirs, measures };
+  }
+  function stillHas(before3) {
+    const now = before3?.stirs === stirs && measure();
+    return !!now && now.length === before3.measures.length && now.every((value, i) => value === before3.measures[i]);
+  }
+
   // script/drawing.ts
   var owed = true;
   function needFrame() {
     owed = true;
+    noteStir();
   }
   var needsFrame = () => owed;
   function nextFrame() {
@@ -646,6 +672,7 @@
   }
   function forgetTips() {
     tips = /* @__PURE__ */ new WeakMap();
+    noteStir();
   }
   function floating() {
     const shown4 = descendants(document).filter((el) => hasOwnWords(el) && visible(el) && isShown(el));
@@ -657,6 +684,7 @@
   function noteTip(el) {
     const texts2 = new Set([...floating()].flatMap(([part, words]) => before.get(part) === words ? [] : words));
     tips.set(el, texts2.size === 1 ? [...texts2].join() : "");
+    noteStir();
     return texts2.size > 0;
   }
   function iconDigest(el) {
@@ -908,6 +936,7 @@
   function noteFilled(el) {
     activeForm = formOf(el);
   }
+  var isInActiveForm = (el) => activeForm !== null && formOf(el) === activeForm;
   function formOf(el) {
     return el.form ?? closest(el, "form");
   }
@@ -989,7 +1018,7 @@
         password: is(el, "input") && el.type === "password",
         inDialog: dialogOf(el) !== null,
         behindModal: behindModal2,
-        inActiveForm: form !== null && form === activeForm,
+        inActiveForm: isInActiveForm(el),
         focused: el === active
       };
     });
@@ -2668,6 +2697,23 @@ ${whole}
     )}`;
   }
 
+  // script/relist.ts
+  var kept2 = null;
+  var copy2 = (entries2) => new Map([...entries2].map(([ref, entry]) => [ref, { ...entry }]));
+  var refsOf = (test) => [...listed].filter(([, { el }]) => test(el)).map(([ref]) => ref);
+  function relist(known) {
+    let fresh = null;
+    if (known && kept2 && stillHas(kept2.look)) {
+      listed.clear();
+      for (const [ref, entry] of copy2(kept2.entries)) listed.set(ref, entry);
+    } else {
+      fresh = controls("");
+      kept2 = { look: look(), entries: copy2(listed) };
+    }
+    const active = focused();
+    return { fresh, focused: refsOf((el) => el === active), inActiveForm: refsOf(isInActiveForm) };
+  }
+
   // script/rest.ts
   var patienceMs = 50;
   var idle = () => scheduler.postTask(() => {
@@ -2822,7 +2868,7 @@ ${whole}
   var calls = {
     ...{ afterTip, beforeTip, forgetTips },
     ...{ activity, boxesOf, challenge, dialogHasKeys, frames, notice, pageText, pageValues, rest, state },
-    ...{ choose, controls, emptied, keyed, openers, phrases, startRefsAt, surroundings, texts },
+    ...{ choose, controls, emptied, keyed, openers, phrases, relist, startRefsAt, surroundings, texts },
     ...{ isPicked, outline: outline2, pick },
     ...{ listChanged, lists, nearList, pagerOf, places, scrollList, statedTotal, survey },
     ...hand_exports,

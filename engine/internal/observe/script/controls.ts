@@ -66,6 +66,8 @@ export function noteFilled(el: HTMLElement): void {
   activeForm = formOf(el);
 }
 
+export const isInActiveForm = (el: HTMLElement): boolean => activeForm !== null && formOf(el) === activeForm;
+
 export function formOf(el: HTMLElement): HTMLFormElement | null {
   return (el as HTMLInputElement).form ?? (closest(el, "form") as HTMLFormElement | null);
 }
@@ -163,7 +165,7 @@ function list(kindOf: (el: HTMLElement) => string): Control[] {
       password: is(el, "input") && el.type === "password",
       inDialog: dialogOf(el) !== null,
       behindModal,
-      inActiveForm: form !== null && form === activeForm,
+      inActiveForm: isInActiveForm(el),
       focused: el === active,
     };
   });

@@ -1,9 +1,11 @@
 // A page hears of scrolling, of new sizes and of what has come into view only when it is next drawn.
+import { noteStir } from "./look";
 
 let owed = true;
 
 export function needFrame(): void {
   owed = true;
+  noteStir();
 }
 
 export const needsFrame = (): boolean => owed;

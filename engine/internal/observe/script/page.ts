@@ -31,6 +31,7 @@ import { isPicked, outline, pick } from "./outline";
 import { nearList, pagerOf, statedTotal } from "./pagers";
 import { places } from "./places";
 import { answeredClick, arrangement, endGuard, guardAround, guardClick } from "./pointer";
+import { relist } from "./relist";
 import { rest } from "./rest";
 import { noteRoot } from "./roots";
 import { choose, keyed } from "./rows";
@@ -55,7 +56,7 @@ function afterTip(): boolean {
 const calls = {
   ...{ afterTip, beforeTip, forgetTips },
   ...{ activity, boxesOf, challenge, dialogHasKeys, frames, notice, pageText, pageValues, rest, state },
-  ...{ choose, controls, emptied, keyed, openers, phrases, startRefsAt, surroundings, texts },
+  ...{ choose, controls, emptied, keyed, openers, phrases, relist, startRefsAt, surroundings, texts },
   ...{ isPicked, outline, pick },
   ...{ listChanged, lists, nearList, pagerOf, places, scrollList, statedTotal, survey },
   ...hand,

@@ -4,7 +4,6 @@ import { shadowEvent } from "./events";
 const closed = new WeakMap<Node, ShadowRoot>();
 const watched = new WeakSet<Node>();
 const trees = new Set<WeakRef<Node>>();
-let treeCount = 0;
 let observer: MutationObserver | undefined;
 
 /** Reports changes in root from now on. An observer does not see into the trees that its own holds. */
@@ -12,14 +11,13 @@ export function watch<T extends Node>(root: T): T {
   if (!watched.has(root)) {
     watched.add(root);
     trees.add(new WeakRef(root));
-    treeCount++;
     observer?.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
   }
   return root;
 }
 
 /** Whether the walks so far have met no tree but the document. */
-export const isOneTree = (): boolean => treeCount === 1;
+export const isOneTree = (): boolean => trees.size === 1;
 
 /** The animations of all trees that are known. A document does not list those in its shadow roots. */
 export function animations(): Animation[] {

@@ -2,6 +2,7 @@
 import { descendants, hasOwnWords, lineage, visible } from "./dom";
 import { iconNames } from "./icons";
 import { floats } from "./layers";
+import { noteStir } from "./look";
 import { isShown, line } from "./text";
 import { digest } from "./wants";
 
@@ -14,6 +15,7 @@ export function tipOf(el: HTMLElement): string | undefined {
 
 export function forgetTips(): void {
   tips = new WeakMap();
+  noteStir();
 }
 
 function floating(): Map<HTMLElement, string> {
@@ -30,6 +32,7 @@ export function noteTip(el: HTMLElement): boolean {
   const texts = new Set([...floating()].flatMap(([part, words]) => (before.get(part) === words ? [] : words)));
   // Several texts are a menu, whose items do not name the button that opens it.
   tips.set(el, texts.size === 1 ? [...texts].join() : "");
+  noteStir();
   return texts.size > 0;
 }
 
