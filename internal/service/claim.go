@@ -163,6 +163,9 @@ func (c *Claim) Finish(ctx context.Context, o Outcome) error {
 	if c.Run.Kind == flow.KindCanary {
 		o.Files = nil
 	}
+	if err := c.closeLog(ctx); err != nil {
+		return err
+	}
 	if err := c.stageFiles(ctx, o.Files); err != nil {
 		return err
 	}

@@ -22,11 +22,12 @@ const (
 type runLog struct {
 	// storing is held from taking entries until they are stored, which keeps them in order.
 	storing sync.Mutex
+	// heldUpEnd is set once the run's end has been put off for its log.
+	heldUpEnd bool
 
-	mu       sync.Mutex
-	entries  []store.Entry
-	pictures int
-	timer    *time.Timer
+	mu      sync.Mutex
+	entries []store.Entry
+	timer   *time.Timer
 }
 
 // Log appends an event, and its picture if it has one, to the run's log, and does not wait for Postgres. It is stored
@@ -34,15 +35,23 @@ type runLog struct {
 func (c *Claim) Log(event flow.Event, picture []byte) {
 	l := &c.log
 	l.mu.Lock()
-	l.entries, l.pictures = append(l.entries, store.Entry{Event: event, Picture: picture}), l.pictures+len(picture)
+	l.entries = append(l.entries, store.Entry{Event: event, Picture: picture})
 	if l.timer == nil {
 		l.timer = time.AfterFunc(logDelay, c.flushLog)
 	}
-	full := len(l.entries) >= maxUnstoredEvents || l.pictures >= maxUnstoredPictures
+	full := tooMany(l.entries)
 	l.mu.Unlock()
 	if full {
 		c.flushLog()
 	}
+}
+
+func tooMany(entries []store.Entry) bool {
+	size := 0
+	for _, e := range entries {
+		size += len(e.Picture)
+	}
+	return len(entries) >= maxUnstoredEvents || size >= maxUnstoredPictures
 }
 
 // Record is Log, and waits until the event is stored.
@@ -50,13 +59,28 @@ func (c *Claim) Record(ctx context.Context, event flow.Event, picture []byte) er
 	return c.storeLog(ctx, store.Entry{Event: event, Picture: picture})
 }
 
-// flushLog outlasts the run's context, since the log says why a run was stopped. No run fails for its log.
-func (c *Claim) flushLog() {
-	if err := c.storeLog(context.Background()); err != nil {
+// flushLog only warns, since no run fails for its log.
+func (c *Claim) flushLog() { c.warnOfLog(c.storeLog(context.Background())) }
+
+func (c *Claim) warnOfLog(err error) {
+	if err != nil {
 		c.svc.log.Warn("events were not recorded", "run", c.Run.ID, "flow", c.Run.Flow, "cause", err)
 	}
 }
 
+// closeLog has the run's end tried again, once, if Postgres could not be reached. The end itself might get through on another connection.
+func (c *Claim) closeLog(ctx context.Context) error {
+	err := c.storeLog(ctx)
+	if store.IsOutage(err) && !c.log.heldUpEnd {
+		c.log.heldUpEnd = true
+		return err
+	}
+	c.warnOfLog(err)
+	return nil
+}
+
+// storeLog outlasts the run's context, since the log says why a run was stopped. What meets an outage is kept for the
+// next try, within the bounds. If only the answer was lost, it is then stored twice, which is better than a gap.
 func (c *Claim) storeLog(ctx context.Context, more ...store.Entry) error {
 	c.log.storing.Lock()
 	defer c.log.storing.Unlock()
@@ -64,9 +88,15 @@ func (c *Claim) storeLog(ctx context.Context, more ...store.Entry) error {
 	if len(entries) == 0 {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordTimeout)
 	defer cancel()
-	return orClaimLost(c.svc.store.AppendEntries(ctx, c.Run.ID, c.fence, LeaseTerm, entries))
+	err := c.svc.store.AppendEntries(ctx, c.Run.ID, c.fence, LeaseTerm, entries)
+	if store.IsOutage(err) && !tooMany(entries) {
+		c.log.mu.Lock()
+		defer c.log.mu.Unlock()
+		c.log.entries = append(entries, c.log.entries...)
+	}
+	return orClaimLost(err)
 }
 
 func (l *runLog) take() []store.Entry {
@@ -76,6 +106,6 @@ func (l *runLog) take() []store.Entry {
 		l.timer.Stop()
 	}
 	entries := l.entries
-	l.entries, l.pictures, l.timer = nil, 0, nil
+	l.entries, l.timer = nil, nil
 	return entries
 }

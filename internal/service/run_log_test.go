@@ -61,6 +61,21 @@ func TestTheLogIsBoundedAndFenced(t *testing.T) {
 	f.want(f.sql("SELECT count(*), (SELECT count(*) FROM blobs) FROM events WHERE body->>'message' = 'late'"), "0 1")
 }
 
+func TestTheLogOutlastsADroppedConnectionAndItsCallersContext(t *testing.T) {
+	f := newFleet(t)
+	f.approved(reads)
+	c := f.claim(flow.KindReplay)
+	c.Log(flow.Event{Message: "a"}, []byte("1"))
+	ended, end := context.WithCancel(t.Context())
+	end()
+	f.ok(c.Record(ended, flow.Event{Message: "b"}, nil))
+	c.Log(flow.Event{Message: "c", Outcome: flow.OutcomeWarning, Detail: "odd"}, []byte("2"))
+	f.sql("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()")
+	testkit.Eventually(t, "the run to end", func() bool { return c.Finish(t.Context(), service.Outcome{}) == nil })
+	f.want(f.logOf(c), "[a1 b c2 Succeeded.]")
+	f.want(testkit.Must(f.Run(t.Context(), c.Run.ID)).Warnings, "[c: odd.]")
+}
+
 func TestAWaiterAtAnotherServerIsWoken(t *testing.T) {
 	f := newFleet(t)
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)

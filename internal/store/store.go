@@ -6,8 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
+	"net"
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -121,6 +124,17 @@ func one[T any](ctx context.Context, s *Store, scan pgx.RowToFunc[T], sql string
 		return item, cmp.Or(err, ErrNotFound)
 	}
 	return items[0], err
+}
+
+// IsOutage reports whether an error says that Postgres could not be reached, and nothing about the statement. A timeout may be either's fault, and is none.
+func IsOutage(err error) bool {
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
+		const connectionException, shutdown = "08", "57P"
+		return strings.HasPrefix(pgErr.Code, connectionException) || strings.HasPrefix(pgErr.Code, shutdown)
+	}
+	_, refused := errors.AsType[*pgconn.ConnectError](err)
+	broken, ok := errors.AsType[*net.OpError](err)
+	return refused || ok && !broken.Timeout() || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)
 }
 
 func translate(err error) error {
