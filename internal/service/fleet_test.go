@@ -55,7 +55,7 @@ func TestTheFleetIsOrderedAndCountedByEachFlowsOwnHealth(t *testing.T) {
 
 func TestFlowsAreFoundByWordsTagAndHealth(t *testing.T) {
 	f, ctx := newFleet(t), t.Context()
-	f.approved(reads + "description: Reads 100% of the Ledger\ntags: [Finance]\n")
+	f.approved(reads + "description: Reads 100% of the Ledger, Übersicht\ntags: [Finance]\n")
 	testkit.Must(f.SaveFlow(ctx, admin, "", []byte("name: g_h\nurl: https://x.example/\ntags: [finance, daily]\n"+reads)))
 	found := func(actor access.Actor, filter flow.FlowFilter, cursor string) string {
 		page, err := f.FindFlows(ctx, actor, filter, cursor, 0)
@@ -63,6 +63,7 @@ func TestFlowsAreFoundByWordsTagAndHealth(t *testing.T) {
 	}
 	for filter, want := range map[flow.FlowFilter]string{
 		{}: "[g_h f]", {Search: "ledger  READS"}: "[f]", {Search: "ledger daily"}: "[]", {Search: "dai"}: "[g_h]", {Search: "%"}: "[f]", {Search: "_"}: "[g_h]", {Search: `\`}: "[]",
+		{Search: "Übersicht"}: "[f]", {Search: "über"}: "[f]", {Search: "öber"}: "[]",
 		{Tag: "FINANCE"}: "[g_h f]", {Tag: "fin"}: "[]", {Tag: "finance", Health: flow.HealthNeverRun}: "[f]",
 		{Health: "ill"}: "[]invalid_request", {Search: "\x00"}: "[]invalid_request", {Tag: "\xff"}: "[]invalid_request",
 	} {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/jackc/pgx/v5"
 
@@ -88,19 +89,23 @@ const fleetHealth = `
 			LATERAL (SELECT * FROM flows WHERE id = flow_id LIMIT 1) f -- the limit keeps this a look-up
 	) `
 
-// fitsFilter is about a row of the catalogue, and takes its scope, tag and patterns from $4 to $6.
-const fitsFilter = `tag = $5 AND ($4::text[] IS NULL OR name = ANY ($4)) AND ($6::text[] IS NULL OR words LIKE ALL ($6))`
+// fitsFilter is about a row of the catalogue, and takes its scope, tag and patterns from $4 to $6, and their capitals from $12 and $13.
+const fitsFilter = `tag = $5 AND ($4::text[] IS NULL OR name = ANY ($4))
+	AND ($6::text[] IS NULL OR CASE $12::text WHEN '' THEN words ELSE translate(words, $12, $13) END LIKE ALL ($6))`
 
 // FleetIndex finds flows, the most urgent first and then by name.
 func (s *Store) FleetIndex(ctx context.Context, q FleetQuery) (FleetIndex, error) {
+	capitals, small := casedLetters(q.Words)
 	return one(ctx, s, pgx.RowToStructByPos[FleetIndex], fleetHealth+`, fitting AS MATERIALIZED (
 			SELECT health, name FROM unusual u
 			WHERE ($4::text[], $5::text, $6::text[]) IS NOT DISTINCT FROM (NULL, '', NULL) OR EXISTS (SELECT FROM catalogue WHERE name = u.name AND `+fitsFilter+` OFFSET 0)
 		), page AS (
 			SELECT health, name, array_position($7::text[], health) AS rank FROM (
 				TABLE fitting
-				UNION ALL (SELECT 'healthy', name FROM catalogue
-					WHERE $8 IN ('', 'healthy') AND name > CASE $9 WHEN 'healthy' THEN $10 ELSE '' END AND name NOT IN (SELECT name FROM fitting) AND `+fitsFilter+`
+				UNION ALL (SELECT 'healthy', name FROM (
+						SELECT * FROM catalogue WHERE tag = $5 AND name > CASE $9 WHEN 'healthy' THEN $10 ELSE '' END
+						ORDER BY name LIMIT (SELECT 1e9::bigint)) c -- an unknown limit has them read in order, until the page is full
+					WHERE $8 IN ('', 'healthy') AND name NOT IN (SELECT name FROM fitting) AND `+fitsFilter+`
 					ORDER BY name LIMIT $11)) found
 			WHERE $8 IN ('', health) AND (array_position($7, health), name) > (coalesce(array_position($7, $9), 0), $10) ORDER BY rank, name LIMIT $11
 		), counts AS (
@@ -110,7 +115,7 @@ func (s *Store) FleetIndex(ctx context.Context, q FleetQuery) (FleetIndex, error
 		SELECT (SELECT json_agg(page ORDER BY rank, name) FROM page),
 			(SELECT json_object_agg(health, sum) FROM (SELECT health, sum(count) FROM counts WHERE count > 0 GROUP BY health) sums),
 			`+unhealthyCounts,
-		q.Overdue, q.Stuck, q.Silent, orNull(q.Flows), q.Tag, likePatterns(q.Words), flow.Healths(), q.Health, q.AfterHealth, q.AfterName, q.Limit)
+		q.Overdue, q.Stuck, q.Silent, orNull(q.Flows), q.Tag, likePatterns(q.Words), flow.Healths(), q.Health, q.AfterHealth, q.AfterName, q.Limit, capitals, small)
 }
 
 const unhealthyCounts = `(SELECT coalesce(json_object_agg(health, count), '{}') FROM (SELECT health, count(*) FROM unusual WHERE health <> 'healthy' GROUP BY health) counts)`
@@ -127,6 +132,16 @@ func likePatterns(words []string) (patterns []string) {
 		patterns = append(patterns, "%"+likeEscapes.Replace(strings.ToLower(word))+"%")
 	}
 	return patterns
+}
+
+// casedLetters pairs the words' letters beyond ASCII with their capitals, which Postgres does not lower in the C locale.
+func casedLetters(words []string) (capitals, small string) {
+	for _, letter := range strings.ToLower(strings.Join(words, "")) {
+		if capital := unicode.ToUpper(letter); capital > unicode.MaxASCII && capital != letter && !strings.ContainsRune(capitals, capital) {
+			capitals, small = capitals+string(capital), small+string(letter)
+		}
+	}
+	return capitals, small
 }
 
 // StandingsOf returns those of the named flows, in no order.
