@@ -42,7 +42,7 @@ func (r *race) saturate(ctx context.Context, trials []*trial) error {
 	}
 	r.load = &load{}
 	best := 0.0
-	for _, concurrency := range []int{2, 3, 4, 6, 8} {
+	for _, concurrency := range []int{2, 4, 6, 8, 12} {
 		b, err := r.burst(ctx, trials, burstRuns/2, concurrency, byScript)
 		if err != nil {
 			return err

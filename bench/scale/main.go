@@ -20,11 +20,15 @@ import (
 func main() {
 	only := flag.String("part", "", "run only this part: queue, schedules or pages")
 	keep := flag.String("keep", "", "keep the seeded databases in this directory, whose path must be short, and use them again")
-	runs := flag.Int("runs", large.flows, "how many runs the queue part goes through, at most one of each flow")
+	runs := flag.Int("runs", large.flows, "how many runs the queue part goes through")
 	flag.Parse()
-	if !slices.Contains([]string{"", "queue", "schedules", "pages"}, *only) || flag.NArg() > 0 || *runs < 1 || *runs > large.flows {
-		flag.Usage()
-		os.Exit(2)
+	switch {
+	case !slices.Contains([]string{"", "queue", "schedules", "pages"}, *only):
+		misused("-part is queue, schedules or pages, and not %q", *only)
+	case *runs < 1 || *runs > large.flows:
+		misused("-runs is from 1 to %d", large.flows)
+	case flag.NArg() > 0:
+		misused("%q is not a flag", flag.Arg(0))
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := withRig(ctx, *keep, func(r *rig) (failures error) {
@@ -52,6 +56,11 @@ func main() {
 		fmt.Fprintln(os.Stderr, "bench-scale:", err)
 		os.Exit(1)
 	}
+}
+
+func misused(format string, args ...any) {
+	fmt.Fprintf(os.Stderr, "bench-scale: "+format+"\n", args...)
+	os.Exit(2)
 }
 
 // target returns an error if one is missed.

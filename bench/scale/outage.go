@@ -20,7 +20,7 @@ var outagePages = []page{
 
 // benchOutage has no targets. It shows what the pages cost when no flow is healthy.
 func benchOutage(ctx context.Context, r *rig) error {
-	d, err := r.scratch(ctx)
+	d, err := r.scratch(ctx, freeAll)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ import (
 const workers, callers = 16, 4
 
 func benchQueue(ctx context.Context, r *rig, runs int) error {
-	d, err := r.scratch(ctx)
+	d, err := r.scratch(ctx, freeAll)
 	if err != nil {
 		return err
 	}

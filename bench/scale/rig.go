@@ -114,17 +114,19 @@ func (d database) open(ctx context.Context, workers int) (_ *service.Service, cl
 	return svc, s.Close, err
 }
 
-// scratch returns a copy of the large fleet in which every flow may run.
-func (r *rig) scratch(ctx context.Context) (database, error) {
+// freeAll lets every flow run.
+const freeAll = `
+	UPDATE flows SET quarantined_by = NULL WHERE quarantined_by IS NOT NULL;
+	UPDATE writes SET state = 'confirmed' WHERE state = 'unknown';
+	DELETE FROM pauses`
+
+// scratch returns a copy of the large fleet with no run under way, and with the changes made.
+func (r *rig) scratch(ctx context.Context, changes ...string) (database, error) {
 	d := r.database("scratch")
 	if err := r.admin.exec(ctx, `DROP DATABASE IF EXISTS scratch`, `CREATE DATABASE scratch TEMPLATE `+large.name); err != nil {
 		return d, err
 	}
-	return d, d.exec(ctx, `
-		UPDATE flows SET quarantined_by = NULL WHERE quarantined_by IS NOT NULL;
-		UPDATE writes SET state = 'confirmed' WHERE state = 'unknown';
-		UPDATE runs SET status = 'cancelled', finished_at = now() WHERE finished_at IS NULL;
-		DELETE FROM pauses`, `CHECKPOINT`)
+	return d, d.exec(ctx, append(changes, `UPDATE runs SET status = 'cancelled', finished_at = now() WHERE finished_at IS NULL`, `CHECKPOINT`)...)
 }
 
 // launch starts a server. It prunes nothing, which it would otherwise do as it starts and then hourly.

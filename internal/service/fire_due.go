@@ -36,7 +36,7 @@ func (s *Service) fireDue(ctx context.Context, now time.Time, atOnce int) error 
 	if len(fired) == len(names) {
 		return nil
 	}
-	// The rest were locked, or shared a transaction that failed. Taken singly, one that cannot fire stops no other.
+	// The rest were locked or cannot fire. They come last, so that they stop no other.
 	names, err = s.store.FlowsDue(ctx, now)
 	for _, name := range names {
 		if !fired[name] && ctx.Err() == nil {
@@ -55,22 +55,37 @@ func (s *Service) fireTogether(ctx context.Context, names []string, now time.Tim
 		turns <- struct{}{}
 		working.Go(func() {
 			defer func() { <-turns }()
-			var flows []store.Flow
-			err := s.store.Tx(ctx, func(tx *store.Store) (err error) {
-				if flows, err = tx.LockFreeFlows(ctx, some); err != nil {
-					return err
-				}
-				return s.fireFlows(ctx, tx, flows, now)
-			})
+			flows := s.fireFree(ctx, some, now)
 			mu.Lock()
 			defer mu.Unlock()
-			for i := 0; err == nil && i < len(flows); i++ {
-				fired[flows[i].Name] = true
+			for _, f := range flows {
+				fired[f.Name] = true
 			}
 		})
 	}
 	working.Wait()
 	return fired
+}
+
+// fireFree fires those of the flows that are not locked, in one transaction or else singly, and returns them.
+func (s *Service) fireFree(ctx context.Context, names []string, now time.Time) (flows []store.Flow) {
+	err := s.store.Tx(ctx, func(tx *store.Store) (err error) {
+		if flows, err = tx.LockFreeFlows(ctx, names); err != nil {
+			return err
+		}
+		return s.fireFlows(ctx, tx, flows, now)
+	})
+	if err == nil {
+		return flows
+	} else if len(names) == 1 || ctx.Err() != nil || store.IsOutage(err) {
+		return nil
+	}
+	s.log.WarnContext(ctx, "slots that fired together were rolled back with their runs, and fire again singly", "flows", len(names), "cause", err)
+	flows = nil
+	for one := range slices.Chunk(names, 1) {
+		flows = append(flows, s.fireFree(ctx, one, now)...)
+	}
+	return flows
 }
 
 // fireFlows needs the flows locked. Each slot meets the guards by itself, and only their runs are stored together.
@@ -80,12 +95,9 @@ func (s *Service) fireFlows(ctx context.Context, tx *store.Store, flows []store.
 		return err
 	}
 	flows = slices.DeleteFunc(slices.Clone(flows), func(f store.Flow) bool { return len(schedules[f.ID]) == 0 })
-	if err := readAheadOfSlots(ctx, tx, flows, schedules); err != nil {
-		return err
-	}
 	var dues []store.Due
 	var runs []store.Run
-	for _, f := range flows {
+	err = eachReadAhead(ctx, tx, flows, schedules, func(f store.Flow) error {
 		for _, sched := range schedules[f.ID] {
 			due, allowed, err := s.fire(ctx, tx, f, sched, now)
 			if err != nil {
@@ -93,6 +105,10 @@ func (s *Service) fireFlows(ctx context.Context, tx *store.Store, flows []store.
 			}
 			dues, runs = append(dues, due), append(runs, allowed...)
 		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	return cmp.Or(tx.QueueRuns(ctx, runs...), tx.SetDue(ctx, dues))
 }

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/rote/rote/internal/testkit"
 )
 
@@ -48,4 +50,23 @@ func TestAScheduleThatCannotFireStopsNoOther(t *testing.T) {
 	f.sql(`UPDATE schedules SET timezone = 'Nowhere' WHERE flow_id = (SELECT id FROM flows WHERE name = 'g2')`)
 	f.want(f.FireDue(t.Context(), due), `"Nowhere" is not a time zone`)
 	f.want(f.sql(`SELECT string_agg(name, ' ' ORDER BY name) FROM runs JOIN flows f ON f.id = flow_id WHERE status = 'queued'`), "f g1 g3")
+}
+
+func TestALockedFlowStopsNoOtherOfABatchThatFails(t *testing.T) {
+	f := newFleet(t)
+	f.approved(reads + hourly)
+	due := f.withCopies("3")
+	f.sql(`UPDATE schedules SET timezone = 'Nowhere' WHERE flow_id = (SELECT id FROM flows WHERE name = 'g2')`)
+	f.sql(`UPDATE schedules SET due_at = due_at - interval '1 second' WHERE flow_id = (SELECT id FROM flows WHERE name = 'g1')`)
+	locker := testkit.Must(pgx.Connect(t.Context(), f.url))
+	testkit.Must(locker.Exec(t.Context(), "BEGIN; SELECT FROM flows WHERE name = 'g1' FOR NO KEY UPDATE"))
+	queued := func() string {
+		return f.sql(`SELECT string_agg(name, ' ' ORDER BY name) FROM runs JOIN flows f ON f.id = flow_id WHERE status = 'queued'`)
+	}
+	fired := make(chan error, 1)
+	go func() { fired <- f.FireDue(t.Context(), due) }()
+	testkit.Eventually(t, "the free flows to fire", func() bool { return queued() == "f g3" })
+	f.ok(locker.Close(t.Context()))
+	f.want(<-fired, `"Nowhere" is not a time zone`)
+	f.want(queued(), "f g1 g3")
 }

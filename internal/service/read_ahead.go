@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/rote/rote/flow"
@@ -49,27 +50,38 @@ func readAheadOfEnd(ctx context.Context, tx *store.Store, f store.Flow, r store.
 	})
 }
 
-// readAheadOfSlots takes the schedules that are due, by their flows' ids.
-func readAheadOfSlots(ctx context.Context, tx *store.Store, flows []store.Flow, due map[int64][]flow.Schedule) error {
-	if len(flows) < 2 {
-		return nil
+// eachReadAhead has the flows fire in turn, with their guards' queries read ahead. Due has their schedules, by their ids.
+// A skip or a refusal spoils the answers. So each reading is for twice as many flows as the last one served.
+func eachReadAhead(ctx context.Context, tx *store.Store, flows []store.Flow, due map[int64][]flow.Schedule, fire func(store.Flow) error) error {
+	if len(flows) == 1 {
+		return fire(flows[0]) // it may be paused for a version that cannot be read
 	}
 	approved, err := tx.CurrentVersions(ctx, flows)
-	if err != nil {
-		return err
-	}
-	return tx.ReadAhead(ctx, func(tx *store.Store) {
-		for _, f := range flows {
-			v := approved[f.ID]
-			if v == nil {
-				continue
-			}
-			askForPermit(ctx, tx, f, v)
-			for _, sched := range due[f.ID] {
-				if ask(tx.LatestReplay(ctx, f.ID, slotOperation(sched.Name, *sched.NextSlot))); skipsOverlap(sched, v) {
-					ask(tx.ScheduleBusy(ctx, f.ID, sched.Name))
+	// The next flow's guards have answers if it is before end. Those were read at start.
+	for i, start, end := 0, 0, 0; i < len(flows) && err == nil; i++ {
+		if i == end || !tx.HasReadAhead() {
+			start, end = i, min(len(flows), i+cmp.Or(2*(i-start), len(flows)))
+			err = tx.ReadAhead(ctx, func(tx *store.Store) {
+				for _, f := range flows[start:end] {
+					askForSlots(ctx, tx, f, approved[f.ID], due[f.ID])
 				}
-			}
+			})
 		}
-	})
+		if err == nil {
+			err = fire(flows[i])
+		}
+	}
+	return err
+}
+
+func askForSlots(ctx context.Context, tx *store.Store, f store.Flow, v *flow.Version, due []flow.Schedule) {
+	for _, sched := range due {
+		if v == nil || sched.Pause != nil || sched.Unapproved {
+			continue
+		}
+		askForPermit(ctx, tx, f, v)
+		if ask(tx.LatestReplay(ctx, f.ID, slotOperation(sched.Name, *sched.NextSlot))); skipsOverlap(sched, v) {
+			ask(tx.ScheduleBusy(ctx, f.ID, sched.Name))
+		}
+	}
 }

@@ -16,6 +16,7 @@ type answer struct {
 
 // ReadAhead sends the queries that ask makes in one round trip. Ask is given no results, and must change nothing.
 // The same queries then get those answers until the transaction makes any other, so no answer outlasts a change or a later lock.
+// A query of ask's that takes a lock must be its first, since it does not spoil the answers before it.
 //
 // It only saves time: the code that needs an answer asks as it would have. Outside of a transaction it does nothing.
 func (s *Store) ReadAhead(ctx context.Context, ask func(*Store)) error {
@@ -25,6 +26,9 @@ func (s *Store) ReadAhead(ctx context.Context, ask func(*Store)) error {
 	ask(&Store{plan: s.pipe, versions: s.versions})
 	return s.pipe.flush(ctx)
 }
+
+// HasReadAhead reports whether there are answers that nothing has spoiled.
+func (s *Store) HasReadAhead() bool { return s.pipe != nil && s.pipe.answers != nil }
 
 func plan[T any](p *pipe, scan pgx.RowToFunc[T], sql string, args []any) {
 	if p.find(sql, args) != nil {
