@@ -38,6 +38,23 @@ func TestAClockThatHadNothingToDoInLearningIsWaitedForWhereItMatters(t *testing.
 	}
 }
 
+func TestAStepThatDoesNotLeaveThePageWaitsForItsClock(t *testing.T) {
+	r := newRig(t)
+	overdue := func(n int) {
+		r.Page("/", fmt.Sprintf(`<p id=n>0</p><button onclick="copied.textContent = n.textContent">Copy</button><dl><dt>Copied<dd id=copied>none</dl>
+			<script>const count = %d; const draw = () => { n.textContent = count; setTimeout(draw, 700) }; setTimeout(draw, 700)</script>`, n))
+	}
+	overdue(0)
+	r.learn("steps: [click \"Copy\"]\nextract: {copied: {label: Copied}}")
+	if clocks := r.version.Plan().Requests; len(clocks) != 1 {
+		t.Fatalf("the review lists %q", clocks)
+	}
+	overdue(3)
+	if got := string(r.replay(nil).Data); got != `{"copied":"3"}` {
+		t.Errorf("read %s", got)
+	}
+}
+
 func TestOnlyATimerThatRepeatsAndChangesNothingIsLearnedAsAClock(t *testing.T) {
 	r := newRig(t)
 	r.Page("/", `<dl><dt>Total<dd id=total>0</dl><p id=age>now</p><script>
