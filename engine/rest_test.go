@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/rote/rote/flow"
 )
 
 func TestAMenuMarksItsItemBeforeThatIsPressed(t *testing.T) {
@@ -52,6 +54,18 @@ func TestAStepThatDoesNotLeaveThePageWaitsForItsClock(t *testing.T) {
 	overdue(3)
 	if got := string(r.replay(nil).Data); got != `{"copied":"3"}` {
 		t.Errorf("read %s", got)
+	}
+}
+
+func TestAClockMayBringTheErrorOfAWrite(t *testing.T) {
+	r := newRig(t)
+	const toasts = `<p id=toast></p><script>const queue = [%s];
+		const show = () => { if (queue.length) toast.textContent = queue.shift(); setTimeout(show, 600) }; setTimeout(show, 600)</script>`
+	r.Page("/", `<form method=post action=/save><label>Amount <input name=a></label><button>Save</button></form>`+fmt.Sprintf(toasts, ""))
+	r.Page("/save", `<h1>Your invoices</h1>`+fmt.Sprintf(toasts, `"Error: duplicate invoice"`))
+	r.learn(`steps: [type "1" into "Amount", click "Save", fail on "Error", confirm "Your invoices"]`)
+	if _, err := r.tryReplay(nil); flow.CodeOf(err) != flow.CodeWriteUnconfirmed {
+		t.Errorf("the run ended with %v", err)
 	}
 }
 

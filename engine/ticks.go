@@ -47,9 +47,10 @@ func clocksOf(first, second *pass) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(one)), func(name string) bool { return !one[name] || !other[name] })
 }
 
-// hurry has a wait leave out the clocks of a page that the step has led to.
+// hurry has a wait leave out the clocks of a page that the step has led to. It does not where a text's absence counts, since a clock may bring that text.
 func (p *pass) hurry(at *place, wait func() error) error {
-	p.hurrying = at.phase == flow.PhaseSteps && (at.outcome == nil || !at.outcome.reliesOnAbsence())
+	p.hurrying = at.phase == flow.PhaseSteps && (at.outcome == nil || !at.outcome.reliesOnAbsence()) &&
+		!slices.ContainsFunc(at.checks, func(check recipe.Step) bool { return check.Verb == recipe.FailOn })
 	defer func() { p.hurrying = false }()
 	return wait()
 }
