@@ -88,11 +88,11 @@ func (p *pass) selected(ctx context.Context, selector recipe.Text) ([]observe.Co
 }
 
 // candidates lists what a target may mean. The caller of a live browser holds refs, so there none is used again.
-func (p *pass) candidates(ctx context.Context, t *recipe.Target) ([]observe.Control, error) {
+func (p *pass) candidates(ctx context.Context, t *recipe.Target, q match.Query) ([]observe.Control, error) {
 	if t.CSS != "" || p.live != nil {
 		return p.selected(ctx, t.CSS)
 	}
-	return p.lister.Controls(ctx, p.page)
+	return p.lister.Controls(ctx, p.page, func(kept []observe.Control) bool { return len(match.Named(q, kept)) > 0 })
 }
 
 // locate returns the control that a target of a step means, and where its record shows its key if it has one.
@@ -100,11 +100,11 @@ func (p *pass) locate(ctx context.Context, at *place, t *recipe.Target, evidence
 	if t == nil {
 		return p.focusedField(ctx, at, evidence)
 	}
-	controls, err := p.candidates(ctx, t)
+	q := p.query(at.step, t, evidence)
+	controls, err := p.candidates(ctx, t, q)
 	if err != nil {
 		return observe.Control{}, nil, err
 	}
-	q := p.query(at.step, t, evidence)
 	if q.Verb == recipe.Select && t.Name != "" && t.Row == "" {
 		q = match.AsRadio(q, at.step.Value.Expand(p.values), controls)
 	}

@@ -14,7 +14,8 @@ type Lister struct {
 }
 
 // Controls lists the page's controls. If it looks just as it did at the last call, they are those of then, with the same refs.
-func (l *Lister) Controls(ctx context.Context, page *browser.Page) ([]Control, error) {
+// A kept listing that lacks what is wanted is made anew, so that it is never the reason for a control's absence.
+func (l *Lister) Controls(ctx context.Context, page *browser.Page, hasWanted func([]Control) bool) ([]Control, error) {
 	frames, err := page.Frames(ctx)
 	if err != nil {
 		return nil, err
@@ -40,6 +41,10 @@ func (l *Lister) Controls(ctx context.Context, page *browser.Page) ([]Control, e
 	for i := range controls {
 		c := &controls[i]
 		c.Frame, c.Focused, c.InActiveForm = frame, slices.Contains(now.Focused, c.Ref), slices.Contains(now.InActiveForm, c.Ref)
+	}
+	if now.Fresh == nil && !hasWanted(controls) {
+		*l = Lister{}
+		return l.Controls(ctx, page, hasWanted)
 	}
 	return controls, nil
 }

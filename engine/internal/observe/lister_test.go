@@ -16,12 +16,14 @@ func TestAKeptListingSaysWhatANewOneWould(t *testing.T) {
 	const typed = "form:has(input:not(:placeholder-shown))"
 	for i, c := range []struct {
 		name, style, more, script string
-		hover, kept               bool
+		hover, lacking, kept      bool
 	}{
 		{name: "only typing", kept: true},
 		{name: "a name that changes and keeps its box", style: "#b {width: 90px}", script: `b.textContent = "Drop"`},
 		{name: "a style that hides a control", style: typed + " #b {visibility: hidden}"},
 		{name: "a style that squeezes one away", style: typed + " #b {transform: scale(0)}"},
+		{name: "a style that makes text a control", style: typed + " + #p {cursor: pointer}"},
+		{name: "a listing that lacks what is wanted", lacking: true},
 		{name: "a rule that a script adds", script: `document.styleSheets[0].insertRule("#b {opacity: 0}")`},
 		{name: "a popover", more: `<div id="d" popover><button>Save</button></div>`, script: `d.showPopover()`},
 		{name: "a pointer that makes text a control", style: "body:hover #p {cursor: pointer}", hover: true},
@@ -30,22 +32,17 @@ func TestAKeptListingSaysWhatANewOneWould(t *testing.T) {
 	} {
 		path := fmt.Sprint("/", i)
 		site.Page(path, fmt.Sprintf(form, c.style, c.more))
-		rest := func() {
-			testkit.Eventually(t, "the page to rest", func() bool {
-				a, err := Rest(ctx, page, nil)
-				return err == nil && a.Rested && a.URL == site.URL+path
-			})
-		}
 		testkit.Must(0, page.Navigate(ctx, site.URL+path))
-		rest()
+		awaitRest(t, page, site.URL+path)
 		var lister Lister
-		first := testkit.Must(lister.Controls(ctx, page))
+		hasWanted := func([]Control) bool { return !c.lacking }
+		first := testkit.Must(lister.Controls(ctx, page, hasWanted))
 		testkit.Must(page.RunScript(ctx, "a.focus();"+c.script, nil))
 		if testkit.Must(0, page.InsertText(ctx, "Acme")); c.hover {
 			testkit.Must(0, page.Hover(ctx, browser.Point{X: 20, Y: 20}))
 		}
-		rest()
-		second := testkit.Must(lister.Controls(ctx, page))
+		awaitRest(t, page, site.URL+path)
+		second := testkit.Must(lister.Controls(ctx, page, hasWanted))
 		if kept := second[0].Ref == first[0].Ref; kept != c.kept {
 			t.Errorf("%s: the listing was kept: %t", c.name, kept)
 		}

@@ -20,3 +20,11 @@ func openPage(t *testing.T, site *testkit.Site) *browser.Page {
 	t.Cleanup(page.Close)
 	return page
 }
+
+func awaitRest(t *testing.T, page *browser.Page, url string) {
+	t.Helper()
+	testkit.Eventually(t, url+" to rest", func() bool {
+		a, err := Rest(t.Context(), page, nil)
+		return err == nil && a.Rested && a.URL == url
+	})
+}

@@ -51,6 +51,32 @@ func TestAPageIsAtRestOnlyWhenItsWorkIsDone(t *testing.T) {
 	}
 }
 
+func TestWhatTypingMovesIsDrawnBeforeThePageRests(t *testing.T) {
+	ctx, site := t.Context(), testkit.NewSite(t)
+	page := openPage(t, site)
+	for way, script := range map[string]string{
+		"size":   `new ResizeObserver(note).observe(a)`,
+		"view":   `new IntersectionObserver(note, {rootMargin: "-30px"}).observe(a)`,
+		"scroll": `a.oninput = () => port.scrollTop += 5; port.onscroll = note`,
+	} {
+		// The field grows into view with an x, and shrinks out of it with a y.
+		site.Page("/"+way, `<style>#a {width: 5px; margin-top: 50px} #a:valid {width: 99px}</style><input id=a required pattern=x+ autofocus>
+			<div id=port style="height: 9px; overflow: auto"><p style="height: 999px"></div><script>let seen; const note = () => seen = a.value;`+script+`</script>`)
+		testkit.Must(0, page.Navigate(ctx, site.URL+"/"+way))
+		awaitRest(t, page, site.URL+"/"+way)
+		for i := range 20 {
+			typed := []string{"x", "y"}[i%2]
+			testkit.Must(page.RunScript(ctx, "a.focus(); a.select()", nil))
+			testkit.Must(0, page.InsertText(ctx, typed))
+			awaitRest(t, page, site.URL+"/"+way)
+			if seen := string(testkit.Must(page.RunScript(ctx, "return seen", nil))); seen != `"`+typed+`"` {
+				t.Errorf("%s: the page rested before it had heard of input %d", way, i)
+				break
+			}
+		}
+	}
+}
+
 // These are the page's ways of putting its work off. The end of a hidden one cannot be seen coming.
 const (
 	followed = "frames slices idle key observer scroll image colour shadow glide"

@@ -86,8 +86,8 @@
       return Reflect.construct(original, args, target);
     }
   };
-  function followCallbacks(request, cancel, open) {
-    wrap(window, request, {
+  function followCallbacks(request2, cancel, open) {
+    wrap(window, request2, {
       apply(original, self, [callback, ...rest]) {
         const run = (...args) => {
           open.delete(id);
@@ -142,6 +142,26 @@
     wrap(window, name, noted);
     const type = Reflect.get(window, name);
     if (type) type.prototype.constructor = type;
+  }
+  var request = window.requestAnimationFrame;
+  var awaitFrame = () => void request(() => {
+  });
+  for (const name of ["IntersectionObserver", "ResizeObserver"])
+    wrap(window, name, {
+      construct(original, args, target) {
+        addEventListener("input", awaitFrame, true);
+        return Reflect.construct(original, args, target);
+      }
+    });
+  for (const name of ["scrollLeft", "scrollTop"]) {
+    const property = Object.getOwnPropertyDescriptor(Element.prototype, name);
+    wrap(property, "set", {
+      apply(original, self, args) {
+        awaitFrame();
+        return Reflect.apply(original, self, args);
+      }
+    });
+    if (property) Object.defineProperty(Element.prototype, name, property);
   }
   function openWork() {
     return {

@@ -171,7 +171,7 @@
     for (const el of elements) {
       if (el.checkVisibility({ visibilityProperty: true, opacityProperty: true })) {
         const { x, y, width, height } = el.getBoundingClientRect();
-        measures.push(x, y, width, height);
+        measures.push(x, y, width, height, Number(getComputedStyle(el).cursor === "pointer"));
       } else measures.push(Number.POSITIVE_INFINITY);
     }
     return measures;

@@ -19,7 +19,7 @@ export function nextFrame(): Promise<void> {
   );
 }
 
-/** Text that is inserted into a field is left out, since it moves nothing unless the page's own script does. */
+/** Text that is inserted into a field is left out. The page's own world asks for a frame if the page would notice one. */
 export function watchInput(): void {
   for (const type of ["pointermove", "pointerdown", "scroll", "load"]) addEventListener(type, needFrame, true);
   addEventListener("keydown", (event) => event.key !== "Unidentified" && needFrame(), true);

@@ -3,7 +3,7 @@ import { isOneTree } from "./roots";
 
 export interface Look {
   stirs: number;
-  /** The box of each element, and whether it is on show. Styles can change those with no change of the DOM. */
+  /** The box of each element, whether it is on show, and whether its cursor makes it a control. Styles can change those with no change of the DOM. */
   measures: number[];
 }
 
@@ -24,7 +24,7 @@ function measure(): number[] | null {
   for (const el of elements) {
     if (el.checkVisibility({ visibilityProperty: true, opacityProperty: true })) {
       const { x, y, width, height } = el.getBoundingClientRect();
-      measures.push(x, y, width, height);
+      measures.push(x, y, width, height, Number(getComputedStyle(el).cursor === "pointer"));
     } else measures.push(Number.POSITIVE_INFINITY);
   }
   return measures;

@@ -152,6 +152,27 @@ for (const name of channels) {
   if (type) type.prototype.constructor = type;
 }
 
+// Typing can move things with no change of the DOM. A page that watches for that, or that scrolls, hears of it only when it is next drawn.
+const request = window.requestAnimationFrame;
+const awaitFrame = (): void => void request(() => {});
+for (const name of ["IntersectionObserver", "ResizeObserver"])
+  wrap(window, name, {
+    construct(original, args, target) {
+      addEventListener("input", awaitFrame, true);
+      return Reflect.construct(original, args, target);
+    },
+  });
+for (const name of ["scrollLeft", "scrollTop"]) {
+  const property = Object.getOwnPropertyDescriptor(Element.prototype, name);
+  wrap(property, "set", {
+    apply(original, self, args) {
+      awaitFrame();
+      return Reflect.apply(original, self, args);
+    },
+  });
+  if (property) Object.defineProperty(Element.prototype, name, property);
+}
+
 export function openWork(): { open: number; opaque: boolean } {
   return {
     open: promises + messages + frames.size + idles.size,
