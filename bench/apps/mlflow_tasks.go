@@ -39,7 +39,8 @@ func (m mlflow) addAmongLookalikes(ctx context.Context, experiment, name string,
 }
 
 func (m mlflow) runDetails(ctx context.Context, n int) (expectation, error) {
-	r, err := m.addAmongLookalikes(ctx, turn(n, forecast, churn), fmt.Sprint("trial-", n+1), n)
+	// A number that ends in 0 is that of an earlier round's look-alike.
+	r, err := m.addAmongLookalikes(ctx, turn(n, forecast, churn), fmt.Sprint("trial-", n+1+n/9), n)
 	return expectation{
 		params: flow.Params{"experiment": turn(n, "demand-forecast", "churn"), "run": r.name},
 		data:   fields{"id": r.id, "status": "Finished", "metrics": r.metrics, "parameters": r.params},

@@ -49,6 +49,12 @@ func benchSpeed(ctx context.Context, o options) (err error) {
 		return err
 	}
 	defer r.warm.stop()
+	// What has been measured is reported even if a later part fails.
+	defer func() {
+		if err == nil || r.measured() {
+			err = errors.Join(err, r.report(os.Stdout))
+		}
+	}()
 
 	if err := r.on(ctx, r.office.app(), r.locally); err != nil {
 		return err
@@ -65,7 +71,7 @@ func benchSpeed(ctx context.Context, o options) (err error) {
 			return err
 		}
 	}
-	return r.report(os.Stdout)
+	return nil
 }
 
 // locally takes the office's tasks one at a time, and then many at once.

@@ -40,14 +40,14 @@ func (r *race) saturate(ctx context.Context, trials []*trial) error {
 		script.Params = params
 		return r.warm.run(script)
 	}
-	r.load = &load{}
+	l := &load{}
 	best := 0.0
 	for _, concurrency := range []int{2, 4, 6, 8, 12} {
 		b, err := r.burst(ctx, trials, burstRuns/2, concurrency, byScript)
 		if err != nil {
 			return err
 		} else if b.perMinute > best {
-			best, r.load.concurrency = b.perMinute, concurrency
+			best, l.concurrency = b.perMinute, concurrency
 		}
 	}
 	for range bursts {
@@ -55,13 +55,14 @@ func (r *race) saturate(ctx context.Context, trials []*trial) error {
 		if err != nil {
 			return err
 		}
-		theirs, err := r.burst(ctx, trials, burstRuns, r.load.concurrency, byScript)
+		theirs, err := r.burst(ctx, trials, burstRuns, l.concurrency, byScript)
 		if err != nil {
 			return err
 		}
-		r.load.rote, r.load.script = append(r.load.rote, ours), append(r.load.script, theirs)
+		l.rote, l.script = append(l.rote, ours), append(l.script, theirs)
 	}
-	fmt.Fprintf(os.Stderr, "Runs a minute: Rote %.0f, script %.0f\n", typical(r.load.rote).perMinute, typical(r.load.script).perMinute)
+	r.load = l
+	fmt.Fprintf(os.Stderr, "Runs a minute: Rote %.0f, script %.0f\n", typical(l.rote).perMinute, typical(l.script).perMinute)
 	return nil
 }
 
@@ -120,6 +121,7 @@ func (r *race) soak(ctx context.Context, trials []*trial) error {
 	for _, t := range trials {
 		t.rote = r.rote()
 	}
+	var readings []footprint
 	for done := 0; ; done += soakStep {
 		time.Sleep(2 * time.Second) // for the processes of the last pages to end
 		f := footprint{runs: done}
@@ -130,7 +132,9 @@ func (r *race) soak(ctx context.Context, trials []*trial) error {
 				f.browser += p.Mebibytes()
 			}
 		}
-		if r.memory = append(r.memory, f); done >= soakRuns {
+		fmt.Fprintf(os.Stderr, "After %d runs: %.0f MiB\n", done, f.server+f.browser)
+		if readings = append(readings, f); done >= soakRuns {
+			r.memory = readings
 			return nil
 		}
 		if _, err := r.burst(ctx, trials, soakStep, callers, r.byRote); err != nil {

@@ -12,13 +12,15 @@ import (
 	"github.com/rote/rote/bench/internal/stats"
 )
 
+func (r *race) measured() bool { return len(r.laps) > 0 || r.load != nil || len(r.memory) > 0 }
+
 // report prints each figure beside its target. A missed target is no error, since a busy machine can cause it.
 func (r *race) report(w io.Writer) error {
-	if len(r.laps)+len(r.memory) == 0 && r.load == nil {
+	if !r.measured() {
 		return fmt.Errorf("no task with a script, and neither \"saturation\" nor \"memory\", matches %q", r.only)
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "\nEvery run was right. The machine has %d cores. Times are medians, with the 95th percentile in brackets.\n", runtime.NumCPU())
+	fmt.Fprintf(&b, "\nEvery run in these figures was right. The machine has %d cores. Times are medians, with the 95th percentile in brackets.\n", runtime.NumCPU())
 	if len(r.laps) > 0 {
 		fmt.Fprintln(&b, "\nTASK\tRUNS\tROTE\tWARM SCRIPT\tCOLD SCRIPT\tROTE / WARM\tCOLD / ROTE")
 	}
