@@ -2,7 +2,6 @@ package engine_test
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -26,8 +25,10 @@ func (r *rig) learnClocks(source string) (clocks []string) {
 	r.t.Helper()
 	for range 5 {
 		r.learn(source)
-		if clocks = slices.DeleteFunc(r.version.Plan().Requests, func(line string) bool { return !strings.Contains(line, "timer") }); len(clocks) > 0 {
+		if clocks = r.version.Plan().Requests; len(clocks) == 1 && strings.Contains(clocks[0], "timer") {
 			return clocks
+		} else if len(clocks) > 0 {
+			r.t.Fatalf("the review lists %q", clocks)
 		}
 	}
 	r.t.Fatal("no clock was learned")
