@@ -936,7 +936,7 @@
   function noteFilled(el) {
     activeForm = formOf(el);
   }
-  var isInActiveForm = (el) => activeForm !== null && formOf(el) === activeForm;
+  var isActiveForm = (form) => form !== null && form === activeForm;
   function formOf(el) {
     return el.form ?? closest(el, "form");
   }
@@ -1018,7 +1018,7 @@
         password: is(el, "input") && el.type === "password",
         inDialog: dialogOf(el) !== null,
         behindModal: behindModal2,
-        inActiveForm: isInActiveForm(el),
+        inActiveForm: isActiveForm(form),
         focused: el === active
       };
     });
@@ -2711,7 +2711,7 @@ ${whole}
       kept2 = { look: look(), entries: copy2(listed) };
     }
     const active = focused();
-    return { fresh, focused: refsOf((el) => el === active), inActiveForm: refsOf(isInActiveForm) };
+    return { fresh, focused: refsOf((el) => el === active), inActiveForm: refsOf((el) => isActiveForm(formOf(el))) };
   }
 
   // script/rest.ts

@@ -66,7 +66,7 @@ export function noteFilled(el: HTMLElement): void {
   activeForm = formOf(el);
 }
 
-export const isInActiveForm = (el: HTMLElement): boolean => activeForm !== null && formOf(el) === activeForm;
+export const isActiveForm = (form: HTMLFormElement | null): boolean => form !== null && form === activeForm;
 
 export function formOf(el: HTMLElement): HTMLFormElement | null {
   return (el as HTMLInputElement).form ?? (closest(el, "form") as HTMLFormElement | null);
@@ -165,7 +165,7 @@ function list(kindOf: (el: HTMLElement) => string): Control[] {
       password: is(el, "input") && el.type === "password",
       inDialog: dialogOf(el) !== null,
       behindModal,
-      inActiveForm: isInActiveForm(el),
+      inActiveForm: isActiveForm(form),
       focused: el === active,
     };
   });

@@ -1,5 +1,5 @@
 // Spares a form a whole listing for each of its fields.
-import { type Control, controls, isInActiveForm, listed } from "./controls";
+import { type Control, controls, formOf, isActiveForm, listed } from "./controls";
 import { focused } from "./dom";
 import { type Look, look, stillHas } from "./look";
 
@@ -25,5 +25,5 @@ export function relist(known: boolean): { fresh: Control[] | null; focused: numb
     kept = { look: look(), entries: copy(listed) };
   }
   const active = focused();
-  return { fresh, focused: refsOf((el) => el === active), inActiveForm: refsOf(isInActiveForm) };
+  return { fresh, focused: refsOf((el) => el === active), inActiveForm: refsOf((el) => isActiveForm(formOf(el))) };
 }
