@@ -9,7 +9,7 @@ TEST := go test -count=1 -p 2 -timeout 40m
 # These take the ones where goroutines meet: the gate, tabs, frames, downloads, approvers, sessions, workers.
 RACING := OnlyOnce/^[fs].*https|DuringTheNextStep|SocketsMessages|DialogsTabs|Downloads|AnotherOrigin|SpinningPage|SeveralWrites|Withdraws
 RACING := $(RACING)|FollowsTheConfirmation|KeptAsItRotates|AskedForACode|AddsCredentials|WithoutTheJournal|DivideTheWork|ShutdownFinishes|WatchesTwoWrites|KeepsItsContract
-RACING := $(RACING)|AnAuthorDrivesABrowser|AnIdleBrowserCloses|APersonRecordsAWrite
+RACING := $(RACING)|ReadWhileItsStepGoesOn|AnAuthorDrivesABrowser|AnIdleBrowserCloses|APersonRecordsAWrite
 BROWSING := ./engine ./internal/app
 # These start no goroutines, and the detector makes the coding of pictures many times slower.
 SERIAL := ./engine/internal/shape ./engine/internal/extract ./internal/sheet

@@ -26,12 +26,13 @@ type Browser struct {
 	// ended is closed once the context and its gate are, and cause says why.
 	ended chan struct{}
 	cause error
-	// snapshots, declined, signIn and told, which counts the releases that a caller has heard of, belong to that goroutine.
-	snapshots []snapshot
-	declined  []recipe.Step
-	signIn    liveSignIn
-	told      int
-	hand      hand
+	// These belong to that goroutine. Unpublished are the steps under way until they get input, and told counts the releases that a caller has heard of.
+	unpublished []recipe.Step
+	snapshots   []snapshot
+	declined    []recipe.Step
+	signIn      liveSignIn
+	told        int
+	hand        hand
 	// screen is the view that people watch.
 	screen screen
 

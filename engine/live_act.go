@@ -124,11 +124,11 @@ func (b *Browser) take(ctx context.Context, before *view, steps []recipe.Step) (
 	p.recipe.Steps = append(p.recipe.Steps, steps...)
 	at := placeOf(flow.PhaseSteps, p.recipe.Steps, i)
 	var lastID int
-	b.change(func() {
-		b.takingSteps, b.taking, b.form, b.signsIn, lastID = p.recipe.Steps[i:], steps[0].String(), formOf(before), false, b.lastID
-	})
+	b.unpublished = p.recipe.Steps[i:]
+	b.change(func() { b.taking, b.form, b.signsIn, lastID = steps[0].String(), formOf(before), false, b.lastID })
 	// The gate and the journal go by the steps' numbers, so one that fails keeps its own.
 	err := p.step(ctx, at)
+	b.publish(at)
 	err = cmp.Or(p.policy.Mishap(), err)
 	files := b.keepFiles()
 	dismissed, err := b.noteDeclined(at, lastID, err)
@@ -249,11 +249,8 @@ func (b *Browser) beforeInput(ctx context.Context, at *place, control *observe.C
 		if slices.ContainsFunc(at.step.Value.Refs(), func(ref string) bool { _, isParam := b.p.recipe.Param(ref); return isParam }) {
 			return flow.Errorf(flow.CodeInvalidRequest, "a password cannot be a parameter, which every run shows. Type it as a text, and it is kept as a secret.")
 		}
-		secret := b.keepPassword(at.step.Value.Expand(b.p.values))
-		b.change(func() {
-			at.step.Value = secret
-			b.taking = at.step.String()
-		})
+		at.step.Value = b.keepPassword(at.step.Value.Expand(b.p.values))
+		b.change(func() { b.taking = at.step.String() })
 	}
 	b.signIn.aboutTo(b, *at.step, control)
 	return nil

@@ -257,7 +257,11 @@ func (b *Browser) following(ctx context.Context, take func() (flow.Effect, error
 		b.unrecord(last.id)
 		b.askFile(last.step.Target)
 	case last.step.Verb == recipe.Click && p.page.Offered() > offered:
-		b.change(func() { b.steps[len(b.steps)-1].step.Verb = recipe.Download })
+		b.change(func() {
+			if i := slices.IndexFunc(b.steps, func(s recorded) bool { return s.id == last.id }); i >= 0 { // another caller may have deleted it
+				b.steps[i].step.Verb = recipe.Download
+			}
+		})
 		b.say(false, "That is a download. Each run will keep the file.")
 	case p.page.Opened() > tabs && slices.ContainsFunc(p.page.Tabs(ctx), func(t browser.Tab) bool { return t.Number >= tabs && !t.Used }):
 		return b.takeShown(ctx, recipe.Step{Verb: recipe.Switch, Mode: recipe.NewTab}, nil)
@@ -294,7 +298,7 @@ func (b *Browser) unrecord(id int) {
 // note records a step for input that the page has had already.
 func (b *Browser) note(step recipe.Step) {
 	b.change(func() {
-		b.takingSteps, b.signsIn = []recipe.Step{step}, false
+		b.takingSteps, b.signsIn = []recipe.Step{asWritten(step)}, false
 		b.recordTaken()
 	})
 }

@@ -20,7 +20,7 @@ type record struct {
 	params, extractors []flow.Definition
 	typedSecrets       []typedSecret
 	lastID             int
-	// takingSteps are those under way until they are recorded, taking is the first in words, form is of their page, and signsIn is true if they do.
+	// takingSteps are those that have had input, until they are recorded. Taking is the step under way in words, form is of its page, and signsIn is true if it does.
 	takingSteps  []recipe.Step
 	taking, form string
 	signsIn      bool
@@ -90,19 +90,37 @@ func lastAction(steps []recorded) int {
 	return -1
 }
 
-// recordTaken adds the steps that are under way, unless it has. Typing takes the place of what was just typed into the same field.
+// publish lets other goroutines record the steps under way, when the first is about to get its input or has ended.
+// Before that it has set off no request, and may still hold a password. They get copies, since the pass writes its evidence into its own.
+func (b *Browser) publish(at *place) {
+	if len(b.unpublished) == 0 || at.step != &b.unpublished[0] {
+		return
+	}
+	b.change(func() {
+		for _, step := range b.unpublished {
+			b.takingSteps = append(b.takingSteps, asWritten(step))
+		}
+	})
+	b.unpublished = nil
+}
+
+// asWritten returns a step without what a pass has learned of it.
+func asWritten(s recipe.Step) recipe.Step {
+	return recipe.Step{
+		Verb: s.Verb, Subject: s.Subject, Mode: s.Mode, Value: s.Value, More: s.More, Target: s.Target, To: s.To, At: s.At,
+		Name: s.Name, Type: s.Type, Seconds: s.Seconds,
+	}
+}
+
+// recordTaken adds the published steps, unless it has. Typing takes the place of what was just typed into the same field.
 func (r *record) recordTaken() {
 	for _, step := range r.takingSteps {
-		plain := recipe.Step{
-			Verb: step.Verb, Subject: step.Subject, Mode: step.Mode, Value: step.Value, More: step.More, Target: step.Target, To: step.To, At: step.At,
-			Name: step.Name, Type: step.Type, Seconds: step.Seconds,
-		}
-		if n := len(r.steps) - 1; n >= 0 && plain.Verb == recipe.Type && r.steps[n].step.Verb == recipe.Type && r.steps[n].rules == nil &&
-			plain.Target != nil && r.steps[n].step.Target != nil && *plain.Target == *r.steps[n].step.Target {
+		if n := len(r.steps) - 1; n >= 0 && step.Verb == recipe.Type && r.steps[n].step.Verb == recipe.Type && r.steps[n].rules == nil &&
+			step.Target != nil && r.steps[n].step.Target != nil && *step.Target == *r.steps[n].step.Target {
 			r.steps = r.steps[:n]
 		}
 		r.lastID++
-		r.steps = append(r.steps, recorded{id: r.lastID, step: plain, login: r.signsIn, form: r.form})
+		r.steps = append(r.steps, recorded{id: r.lastID, step: step, login: r.signsIn, form: r.form})
 	}
 	r.takingSteps = nil
 }

@@ -267,6 +267,9 @@ func (p *pass) openWindow(at *place, w policy.Window) {
 	if p.noteInput(); at.begun.IsZero() {
 		at.begun, at.document = p.lastInput, p.page.Document()
 	}
+	if p.live != nil {
+		p.live.publish(at)
+	}
 	p.policy.Begin(w)
 }
 
