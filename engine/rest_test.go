@@ -65,6 +65,21 @@ func TestAStepThatDoesNotLeaveThePageWaitsForItsClock(t *testing.T) {
 	}
 }
 
+func TestAClockMayChangeWhereALinkLeads(t *testing.T) {
+	r := newRig(t)
+	newest := func(n int) {
+		r.Page("/", fmt.Sprintf(`<a id=latest href=/report/1>Latest report</a><script>const newest = %d; let known;
+			const draw = () => { if (known > 1) latest.href = "/report/" + known; known = newest; setTimeout(draw, 600) }; setTimeout(draw, 600)</script>`, n))
+		r.Page(fmt.Sprint("/report/", n), fmt.Sprintf(`<dl><dt>Total<dd>%d00</dl>`, n))
+	}
+	newest(1)
+	r.learnClocks("steps: [click \"Latest report\"]\nextract: {total: {label: Total}}")
+	newest(2)
+	if got := string(r.replay(nil).Data); got != `{"total":"200"}` {
+		t.Errorf("read %s", got)
+	}
+}
+
 func TestAClockMayBringTheErrorOfAWrite(t *testing.T) {
 	r := newRig(t)
 	const toasts = `<p id=toast></p><script>const queue = [%s];

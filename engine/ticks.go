@@ -2,10 +2,12 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
 
+	"github.com/rote/rote/engine/internal/browser"
 	"github.com/rote/rote/engine/internal/observe"
 	"github.com/rote/rote/flow"
 	"github.com/rote/rote/internal/recipe"
@@ -63,13 +65,29 @@ func (p *pass) clocksToSkip() []string {
 	return p.recipe.Background.Clocks
 }
 
-// catchUp waits for those clocks after all, unless the step only leaves the page.
+// catchUp makes up for the clocks that were left out, unless the step opens an address of its own.
 func (p *pass) catchUp(ctx context.Context, at *place) error {
 	step := at.step
 	follows := step.Verb == recipe.Click && step.Evidence != nil && step.Evidence.Link != "" && step.Target.Row == ""
-	if p.hurried == 0 || p.hurried != p.page.Document() || (step.Opens() || follows) && !at.writes() {
+	switch {
+	case p.hurried == 0, p.hurried != p.page.Document(), step.Opens() && !at.writes():
 		return nil
+	case follows && !at.writes():
+		return p.hurry(at, func() error { return p.advanceClocks(ctx) })
 	}
 	p.hurried = 0
 	return p.ready(ctx, stepQuiet)
+}
+
+// advanceClocks runs the clocks as often as they would be waited for, but at once. One may change where a link leads.
+func (p *pass) advanceClocks(ctx context.Context) error {
+	for range 2 {
+		if err := observe.Advance(ctx, p.page, p.recipe.Background.Clocks); err != nil && !errors.Is(err, browser.ErrNavigated) {
+			return err
+		}
+		if err := p.ready(ctx, stepQuiet); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -99,6 +99,11 @@ func Rest(ctx context.Context, page *browser.Page, clocks []string) (Activity, e
 	return activity(ctx, page, "rest", clocks)
 }
 
+// Advance runs the pending timers that clocks names, ahead of their time.
+func Advance(ctx context.Context, page *browser.Page, clocks []string) error {
+	return each(ctx, page, func(*browser.Frame, any) {}, "advance", clocks)
+}
+
 func activity(ctx context.Context, page *browser.Page, name string, clocks []string) (a Activity, err error) {
 	err = each(ctx, page, func(frame *browser.Frame, inner Activity) {
 		if frame.Parent == nil {

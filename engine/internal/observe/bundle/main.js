@@ -4,6 +4,7 @@
   // script/events.ts
   var askEvent = "rote:timers?";
   var answerEvent = "rote:timers";
+  var advanceEvent = "rote:advance";
   var inputEvent = "rote:input";
   var shadowEvent = "rote:shadow";
 
@@ -186,16 +187,17 @@
       scripted ||= typeof handler !== "function";
       if (typeof handler !== "function") return Reflect.apply(original, self, [handler, delay, ...rest]);
       const key = `${delay} ${source.call(handler).slice(0, 200)}`;
-      const run = (...args) => {
+      const call = () => handler.apply(window, rest);
+      const run = () => {
         pending.delete(id);
         if (fired.size > 1e3) fired.clear();
         const { times, firstAt } = fired.get(key) ?? { times: 0, firstAt: performance.now() };
         fired.set(key, { times: times + 1, firstAt });
-        return handler.apply(window, args);
+        return call();
       };
-      const id = Reflect.apply(original, self, [run, delay, ...rest]);
+      const id = Reflect.apply(original, self, [run, delay]);
       if ((fired.get(key)?.times ?? 0) >= 2) polls.add(key);
-      pending.set(id, { delay: Number(delay) || 0, key, prompted: prompts.test(window.event?.type ?? "") });
+      pending.set(id, { delay: Number(delay) || 0, key, prompted: prompts.test(window.event?.type ?? ""), call });
       return id;
     }
   });
@@ -217,20 +219,34 @@
   }
   for (const type of ["pointerdown", "pointermove", "keydown", "input", inputEvent])
     addEventListener(type, () => fired.clear(), true);
-  function clockName(delay, key) {
-    if (delay <= briskMs || delay > soonMs || key.includes("[native code]")) return "";
+  function clockName({ delay, key, prompted }) {
+    if (prompted || delay <= briskMs || delay > soonMs || key.includes("[native code]")) return "";
     let hash = 2166136261;
     for (let i = 0; i < key.length; i++) hash = Math.imul(hash ^ key.charCodeAt(i), 16777619);
     return `${Math.round(delay)} ms ${(hash >>> 0).toString(16)}`;
   }
+  var clocksIn = (event) => String(event.detail).split(",");
+  addEventListener(advanceEvent, (event) => {
+    const clocks = clocksIn(event);
+    new Map(pending).forEach((timer, id) => {
+      if (!pending.has(id) || polls.has(timer.key) || !clocks.includes(clockName(timer))) return;
+      clearTimeout(id);
+      try {
+        timer.call();
+      } catch (error) {
+        reportError(error);
+      }
+    });
+  });
   addEventListener(askEvent, (event) => {
-    const clocks = String(event.detail).split(",");
+    const clocks = clocksIn(event);
     let soon = 0;
     let later = 0;
     const periods = [...intervals.values()];
     const ticking = [];
-    pending.forEach(({ delay, key, prompted }) => {
-      const [name, run] = [prompted ? "" : clockName(delay, key), fired.get(key)];
+    pending.forEach((timer) => {
+      const { delay, key } = timer;
+      const [name, run] = [clockName(timer), fired.get(key)];
       if (name && run && run.times >= 2) ticking.push(`"${name}":${performance.now() - run.firstAt}`);
       if (polls.has(key) || name && clocks.includes(name)) periods.push(delay);
       else if (delay <= soonMs) soon++;

@@ -10,6 +10,7 @@
   // script/events.ts
   var askEvent = "rote:timers?";
   var answerEvent = "rote:timers";
+  var advanceEvent = "rote:advance";
   var inputEvent = "rote:input";
   var shadowEvent = "rote:shadow";
 
@@ -381,6 +382,10 @@
       changedAt: performance.timeOrigin + changedAt,
       unaltered: performance.now() - alteredAt
     };
+  }
+  function advance(clocks) {
+    for (const doc of documents(document))
+      doc.defaultView?.dispatchEvent(new CustomEvent(advanceEvent, { detail: clocks.join() }));
   }
   function changedSince(moment) {
     return changedAt > moment;
@@ -2867,7 +2872,7 @@ ${whole}
   }
   var calls = {
     ...{ afterTip, beforeTip, forgetTips },
-    ...{ activity, boxesOf, challenge, dialogHasKeys, frames, notice, pageText, pageValues, rest, state },
+    ...{ activity, advance, boxesOf, challenge, dialogHasKeys, frames, notice, pageText, pageValues, rest, state },
     ...{ choose, controls, emptied, keyed, openers, phrases, relist, startRefsAt, surroundings, texts },
     ...{ isPicked, outline: outline2, pick },
     ...{ listChanged, lists, nearList, pagerOf, places, scrollList, statedTotal, survey },

@@ -1,6 +1,6 @@
 import { closest } from "./dom";
 import { needFrame } from "./drawing";
-import { answerEvent, askEvent, type Timers } from "./events";
+import { advanceEvent, answerEvent, askEvent, type Timers } from "./events";
 import { animations, watch, watchRoots } from "./roots";
 import { pageText } from "./text";
 
@@ -111,6 +111,12 @@ export function activity(clocks: string[] | null): Activity {
     changedAt: performance.timeOrigin + changedAt,
     unaltered: performance.now() - alteredAt,
   };
+}
+
+/** Runs the named timers ahead of their time. */
+export function advance(clocks: string[]): void {
+  for (const doc of documents(document))
+    doc.defaultView?.dispatchEvent(new CustomEvent(advanceEvent, { detail: clocks.join() }));
 }
 
 export function changedSince(moment: number): boolean {

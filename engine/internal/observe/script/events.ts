@@ -1,6 +1,8 @@
 // The two scripts run in different worlds, which share only the DOM and its events.
 export const askEvent = "rote:timers?";
 export const answerEvent = "rote:timers";
+/** Has the timers that it names run now. */
+export const advanceEvent = "rote:advance";
 /** Says that the engine has scrolled, which is input like any other. */
 export const inputEvent = "rote:input";
 /** Carries a marker as its related target, and comes again once the marker is in a new shadow root. */

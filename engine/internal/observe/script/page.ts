@@ -1,6 +1,6 @@
 // Runs in a world of its own, where the page's scripts can neither see nor alter it.
 // It collects facts; the engine decides.
-import { activity, watchPage } from "./activity";
+import { activity, advance, watchPage } from "./activity";
 import { calendar } from "./calendar";
 import { controls, emptied, listed, startRefsAt, texts } from "./controls";
 import { boxesOf } from "./cover";
@@ -55,7 +55,7 @@ function afterTip(): boolean {
 
 const calls = {
   ...{ afterTip, beforeTip, forgetTips },
-  ...{ activity, boxesOf, challenge, dialogHasKeys, frames, notice, pageText, pageValues, rest, state },
+  ...{ activity, advance, boxesOf, challenge, dialogHasKeys, frames, notice, pageText, pageValues, rest, state },
   ...{ choose, controls, emptied, keyed, openers, phrases, relist, startRefsAt, surroundings, texts },
   ...{ isPicked, outline, pick },
   ...{ listChanged, lists, nearList, pagerOf, places, scrollList, statedTotal, survey },
