@@ -11,10 +11,11 @@ RACING := OnlyOnce/^[fs].*https|DuringTheNextStep|SocketsMessages|DialogsTabs|Do
 RACING := $(RACING)|FollowsTheConfirmation|KeptAsItRotates|AskedForACode|AddsCredentials|WithoutTheJournal|DivideTheWork|ShutdownFinishes|WatchesTwoWrites|KeepsItsContract
 RACING := $(RACING)|ReadWhileItsStepGoesOn|AnAuthorDrivesABrowser|AnIdleBrowserCloses|APersonRecordsAWrite
 BROWSING := ./engine ./internal/app
-# These start no goroutines, and the detector makes the coding of pictures many times slower.
-SERIAL := ./engine/internal/shape ./engine/internal/extract ./internal/sheet
+# These start no goroutines, so the detector would only slow them.
+SERIAL := ./engine/internal/shape ./engine/internal/extract ./engine/internal/match ./internal/sheet ./internal/contract ./internal/manual ./internal/playwright
 # Their cuts take the engine's paths again, with a browser.
 CUTS := ./bench/drift/...
+# The detector makes the coding of pictures many times slower.
 RACE := $(TEST) -race '-gcflags=image/...=-race=false'
 
 .PHONY: demo run build setup test race lint lint-scripts check-deploy generate verify pictures fuzz bench bench-apps bench-drift bench-faults bench-learn bench-rows bench-scale
@@ -33,10 +34,16 @@ setup: build ## Install the Playwright driver, Chromium and Postgres if they are
 	bin/rote doctor --fix
 
 test: setup node_modules ## Run all tests, with a real browser and a real Postgres; needs Node.js 20
+ifdef WITH_RACE # what `make race` takes is run only there
+	$(TEST) -parallel 8 $(CUTS) $(SERIAL)
+	$(TEST) -parallel 8 -skip '$(RACING)' $(BROWSING)
+	$(MAKE) race
+else
 	$(TEST) -parallel 8 ./...
+endif
 
 race: setup node_modules ## Run the tests under the race detector, which needs a C compiler
-	$(RACE) $(filter-out $(shell go list $(BROWSING) $(SERIAL) $(CUTS)),$(shell go list ./...))
+	$(RACE) -parallel 8 $(filter-out $(shell go list $(BROWSING) $(SERIAL) $(CUTS)),$(shell go list ./...))
 	$(RACE) -parallel 6 -run '$(RACING)' $(BROWSING)
 
 lint: $(GOLANGCI) ## Lint the Go code
