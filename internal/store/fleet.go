@@ -89,9 +89,12 @@ const fleetHealth = `
 			LATERAL (SELECT * FROM flows WHERE id = flow_id LIMIT 1) f -- the limit keeps this a look-up
 	) `
 
-// fitsFilter is about a row of the catalogue, and takes its scope, tag and patterns from $4 to $6, and their capitals from $12 and $13.
-const fitsFilter = `tag = $5 AND ($4::text[] IS NULL OR name = ANY ($4))
-	AND ($6::text[] IS NULL OR CASE $12::text WHEN '' THEN words ELSE translate(words, $12, $13) END LIKE ALL ($6))`
+// fitsFilter is about a row of the catalogue, and takes its scope, tag and words from $4 to $6, and their capitals from $12 and $13.
+// Most rows lack the first word, and are spared the subquery. LIKE ALL is slower, and would be tried before the tag.
+const fitsFilter = `tag = $5 AND ($4::text[] IS NULL OR name = ANY ($4)) AND ($6::text[] IS NULL OR strpos(` + searched + `, $6[1]) > 0
+	AND (cardinality($6) = 1 OR (SELECT bool_and(strpos(` + searched + `, word) > 0) FROM unnest($6) word)))`
+
+const searched = `CASE $12::text WHEN '' THEN words ELSE translate(words, $12, $13) END`
 
 // FleetIndex finds flows, the most urgent first and then by name.
 func (s *Store) FleetIndex(ctx context.Context, q FleetQuery) (FleetIndex, error) {
@@ -115,7 +118,7 @@ func (s *Store) FleetIndex(ctx context.Context, q FleetQuery) (FleetIndex, error
 		SELECT (SELECT json_agg(page ORDER BY rank, name) FROM page),
 			(SELECT json_object_agg(health, sum) FROM (SELECT health, sum(count) FROM counts WHERE count > 0 GROUP BY health) sums),
 			`+unhealthyCounts,
-		q.Overdue, q.Stuck, q.Silent, orNull(q.Flows), q.Tag, likePatterns(q.Words), flow.Healths(), q.Health, q.AfterHealth, q.AfterName, q.Limit, capitals, small)
+		q.Overdue, q.Stuck, q.Silent, orNull(q.Flows), q.Tag, lowered(q.Words), flow.Healths(), q.Health, q.AfterHealth, q.AfterName, q.Limit, capitals, small)
 }
 
 const unhealthyCounts = `(SELECT coalesce(json_object_agg(health, count), '{}') FROM (SELECT health, count(*) FROM unusual WHERE health <> 'healthy' GROUP BY health) counts)`
@@ -125,13 +128,11 @@ func (s *Store) CountUnhealthy(ctx context.Context, l Lateness) (map[flow.Health
 	return one(ctx, s, pgx.RowTo[map[flow.Health]int], fleetHealth+`SELECT `+unhealthyCounts, l.Overdue, l.Stuck, l.Silent)
 }
 
-var likeEscapes = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
-
-func likePatterns(words []string) (patterns []string) {
+func lowered(words []string) (small []string) {
 	for _, word := range words {
-		patterns = append(patterns, "%"+likeEscapes.Replace(strings.ToLower(word))+"%")
+		small = append(small, strings.ToLower(word))
 	}
-	return patterns
+	return small
 }
 
 // casedLetters pairs the words' letters beyond ASCII with their capitals, which Postgres does not lower in the C locale.
