@@ -80,6 +80,25 @@ func TestAClockMayChangeWhereALinkLeads(t *testing.T) {
 	}
 }
 
+func TestAClockMayStoreWhatTheNextPageNeeds(t *testing.T) {
+	r := newRig(t)
+	r.Page("/", `<h1>Account B</h1><script>const keep = () => { localStorage.account = "B"; setTimeout(keep, 600) }; setTimeout(keep, 600)</script>`)
+	r.Page("/report", `<dl><dt>Total<dd id=n></dl><script>n.textContent = localStorage.account == "B" ? 200 : 100</script>`)
+	r.learnClocks("steps: [open \"/report\"]\nextract: {total: {label: Total}}")
+	r.wantData(r.replay(nil), `{"total":"200"}`)
+}
+
+func TestAClockMayBringTheTextThatAWriteShouldRemove(t *testing.T) {
+	r := newRig(t)
+	const badge = `<script>const show = () => { state.textContent = "Unpaid"; setTimeout(show, 600) }; setTimeout(show, 600)</script>`
+	r.Page("/", `<p id=state>Unpaid</p><form method=post action=/save><button>Pay</button></form>`+badge)
+	r.Page("/save", `<h1>Your invoices</h1><p id=state></p>`+badge)
+	r.learnClocks(`steps: [click "Pay", confirm "Your invoices", confirm gone "Unpaid"]`)
+	if _, err := r.tryReplay(nil); flow.CodeOf(err) != flow.CodeWriteUnconfirmed {
+		t.Errorf("the run ended with %v", err)
+	}
+}
+
 func TestAClockMayBringTheErrorOfAWrite(t *testing.T) {
 	r := newRig(t)
 	const toasts = `<p id=toast></p><script>const queue = [%s];

@@ -52,7 +52,7 @@ func clocksOf(first, second *pass) []string {
 // hurry has a wait leave out the clocks of a page that the step has led to. It does not where a text's absence counts, since a clock may bring that text.
 func (p *pass) hurry(at *place, wait func() error) error {
 	p.hurrying = at.phase == flow.PhaseSteps && (at.outcome == nil || !at.outcome.reliesOnAbsence()) &&
-		!slices.ContainsFunc(at.checks, func(check recipe.Step) bool { return check.Verb == recipe.FailOn })
+		!slices.ContainsFunc(at.checks, func(check recipe.Step) bool { return check.Verb == recipe.FailOn || check.Verb == recipe.ConfirmGone })
 	defer func() { p.hurrying = false }()
 	return wait()
 }
@@ -65,21 +65,21 @@ func (p *pass) clocksToSkip() []string {
 	return p.recipe.Background.Clocks
 }
 
-// catchUp makes up for the clocks that were left out, unless the step opens an address of its own.
+// catchUp makes up for the clocks that were left out. A step that only leaves the page does not wait for their time to come.
 func (p *pass) catchUp(ctx context.Context, at *place) error {
 	step := at.step
 	follows := step.Verb == recipe.Click && step.Evidence != nil && step.Evidence.Link != "" && step.Target.Row == ""
 	switch {
-	case p.hurried == 0, p.hurried != p.page.Document(), step.Opens() && !at.writes():
+	case p.hurried == 0, p.hurried != p.page.Document():
 		return nil
-	case follows && !at.writes():
+	case (follows || step.Opens()) && !at.writes():
 		return p.hurry(at, func() error { return p.advanceClocks(ctx) })
 	}
 	p.hurried = 0
 	return p.ready(ctx, stepQuiet)
 }
 
-// advanceClocks runs the clocks as often as they would be waited for, but at once. One may change where a link leads.
+// advanceClocks runs the clocks as often as they would be waited for, but at once. One may change where a link leads, or store what the next page needs.
 func (p *pass) advanceClocks(ctx context.Context) error {
 	for range 2 {
 		if err := observe.Advance(ctx, p.page, p.recipe.Background.Clocks); err != nil && !errors.Is(err, browser.ErrNavigated) {
