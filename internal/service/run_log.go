@@ -54,6 +54,23 @@ func tooMany(entries []store.Entry) bool {
 	return len(entries) >= maxUnstoredEvents || size >= maxUnstoredPictures
 }
 
+// thinned makes room in a log that is full and cannot be stored. Its pictures go, and then the oldest events, warnings last.
+func thinned(entries []store.Entry) []store.Entry {
+	if !tooMany(entries) {
+		return entries
+	}
+	var kept []store.Entry
+	excess := len(entries) - maxUnstoredEvents/2
+	for _, e := range entries {
+		if excess > 0 && e.Event.Outcome != flow.OutcomeWarning {
+			excess--
+		} else {
+			kept = append(kept, store.Entry{Event: e.Event})
+		}
+	}
+	return kept[max(0, excess):]
+}
+
 // Record is Log, and waits until the event is stored.
 func (c *Claim) Record(ctx context.Context, event flow.Event, picture []byte) error {
 	return c.storeLog(ctx, store.Entry{Event: event, Picture: picture})
@@ -91,10 +108,10 @@ func (c *Claim) storeLog(ctx context.Context, more ...store.Entry) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordTimeout)
 	defer cancel()
 	err := c.svc.store.AppendEntries(ctx, c.Run.ID, c.fence, LeaseTerm, entries)
-	if store.IsOutage(err) && !tooMany(entries) {
+	if store.IsOutage(err) {
 		c.log.mu.Lock()
 		defer c.log.mu.Unlock()
-		c.log.entries = append(entries, c.log.entries...)
+		c.log.entries = append(thinned(entries), c.log.entries...)
 	}
 	return orClaimLost(err)
 }

@@ -76,6 +76,21 @@ func TestTheLogOutlastsADroppedConnectionAndItsCallersContext(t *testing.T) {
 	f.want(testkit.Must(f.Run(t.Context(), c.Run.ID)).Warnings, "[c: odd.]")
 }
 
+func TestAFullLogThatMeetsADroppedConnectionKeepsItsWarningsAndItsEnd(t *testing.T) {
+	f := newFleet(t)
+	f.approved(reads)
+	c := f.claim(flow.KindReplay)
+	c.Log(flow.Event{Message: "a", Outcome: flow.OutcomeWarning, Detail: "odd"}, []byte("1"))
+	for range 254 {
+		c.Log(flow.Event{Message: "b"}, nil)
+	}
+	f.sql("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()")
+	c.Log(flow.Event{Message: "c"}, nil)
+	testkit.Eventually(t, "the run to end", func() bool { return c.Finish(t.Context(), service.Outcome{}) == nil })
+	f.want(strings.Join(f.logOf(c), ""), "a"+strings.Repeat("b", 126)+"cSucceeded.")
+	f.want(testkit.Must(f.Run(t.Context(), c.Run.ID)).Warnings, "[a: odd.]")
+}
+
 func TestAWaiterAtAnotherServerIsWoken(t *testing.T) {
 	f := newFleet(t)
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
