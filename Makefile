@@ -7,7 +7,7 @@ GOLANGCI := $(CACHE)/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 TEST := go test -count=1 -p 2 -timeout 40m
 # Most tests with a browser vary only the page, and under the race detector would take the same paths again.
 # These take the ones where goroutines meet: the gate, tabs, frames, downloads, approvers, sessions, workers.
-RACING := OnlyOnce/^[fs].*https|DuringTheNextStep|SocketsMessages|DialogsTabs|Downloads|AnotherOrigin|SpinningPage|SeveralWrites|Withdraws
+RACING := ReplayAndOnlyOnce/^[fs].*https|DuringTheNextStep|SocketsMessages|DialogsTabs|Downloads|AnotherOrigin|SpinningPage|SeveralWrites|Withdraws
 RACING := $(RACING)|FollowsTheConfirmation|KeptAsItRotates|AskedForACode|AddsCredentials|WithoutTheJournal|DivideTheWork|ShutdownFinishes|WatchesTwoWrites|KeepsItsContract
 RACING := $(RACING)|ReadWhileItsStepGoesOn|AnAuthorDrivesABrowser|AnIdleBrowserCloses|APersonRecordsAWrite
 BROWSING := ./engine ./internal/app
