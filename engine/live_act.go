@@ -125,11 +125,15 @@ func (b *Browser) take(ctx context.Context, before *view, steps []recipe.Step) (
 	at := placeOf(flow.PhaseSteps, p.recipe.Steps, i)
 	var lastID int
 	b.unpublished = p.recipe.Steps[i:]
-	b.change(func() { b.taking, b.form, b.signsIn, lastID = steps[0].String(), formOf(before), false, b.lastID })
+	b.change(func() {
+		b.taking, b.form, b.signsIn, lastID = withoutTyping(steps[0]).String(), formOf(before), false, b.lastID
+	})
 	// The gate and the journal go by the steps' numbers, so one that fails keeps its own.
 	err := p.step(ctx, at)
-	b.publish(at)
-	err = cmp.Or(p.policy.Mishap(), err)
+	if err = cmp.Or(p.policy.Mishap(), err); err == nil {
+		b.publish(at)
+	}
+	b.unpublished = nil
 	files := b.keepFiles()
 	dismissed, err := b.noteDeclined(at, lastID, err)
 	b.change(func() {
@@ -242,35 +246,15 @@ func (b *Browser) confirm(ctx context.Context, page *view, step recipe.Step) (fl
 
 // beforeInput is asked before a live browser gives a control its input. Control is nil for a key.
 func (b *Browser) beforeInput(ctx context.Context, at *place, control *observe.Control) error {
+	if control != nil && at.step.Verb == recipe.Type {
+		if err := b.hidePassword(at.step, *control); err != nil {
+			return err
+		}
+		b.change(func() { b.taking = at.step.String() })
+	}
 	if err := b.guardPress(ctx, at, control); err != nil {
 		return err
 	}
-	if control != nil && control.Password && at.step.Verb == recipe.Type && !at.step.Value.Confidential() {
-		if slices.ContainsFunc(at.step.Value.Refs(), func(ref string) bool { _, isParam := b.p.recipe.Param(ref); return isParam }) {
-			return flow.Errorf(flow.CodeInvalidRequest, "a password cannot be a parameter, which every run shows. Type it as a text, and it is kept as a secret.")
-		}
-		at.step.Value = b.keepPassword(at.step.Value.Expand(b.p.values))
-		b.change(func() { b.taking = at.step.String() })
-	}
 	b.signIn.aboutTo(b, *at.step, control)
 	return nil
-}
-
-// keepPassword makes a secret of what is typed into a password field, and returns the reference to it.
-func (b *Browser) keepPassword(value string) recipe.Text {
-	p, name := b.p, "password"
-	for n := 2; p.in.Secrets[name].Value != "" && p.in.Secrets[name].Value != value; n++ {
-		name = fmt.Sprint("password_", n)
-	}
-	if p.in.Secrets == nil {
-		p.in.Secrets = map[string]Secret{}
-	}
-	secret := Secret{Value: value, Origins: []string{recipe.OriginOf(p.activity.URL)}}
-	if slices.Contains(b.request.Secrets, name) {
-		return recipe.Ref(recipe.SecretPrefix + name)
-	}
-	p.in.Secrets[name], p.secrets[name], p.values[recipe.SecretPrefix+name] = secret, value, value
-	p.redactor.Add(value)
-	b.change(func() { b.typedSecrets = append(b.typedSecrets, typedSecret{name, secret}) })
-	return recipe.Ref(recipe.SecretPrefix + name)
 }

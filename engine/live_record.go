@@ -90,7 +90,7 @@ func lastAction(steps []recorded) int {
 	return -1
 }
 
-// publish lets other goroutines record the steps under way, when the first is about to get its input or has ended.
+// publish lets other goroutines record the steps under way, when the first is about to get its input or has worked.
 // Before that it has set off no request, and may still hold a password. They get copies, since the pass writes its evidence into its own.
 func (b *Browser) publish(at *place) {
 	if len(b.unpublished) == 0 || at.step != &b.unpublished[0] {

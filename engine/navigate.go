@@ -75,10 +75,12 @@ func (p *pass) switchTab(ctx context.Context, at *place) error {
 	}
 	tab := found[len(found)-1]
 	at.control = "the tab " + p.quote(tab.Title)
+	p.announce(at)
 	return p.page.SwitchTo(ctx, tab.Number)
 }
 
-func (p *pass) closeTab(ctx context.Context) error {
+func (p *pass) closeTab(ctx context.Context, at *place) error {
+	p.announce(at)
 	err := p.page.CloseTab(ctx)
 	if errors.Is(err, browser.ErrLastTab) {
 		return flow.Errorf(flow.CodeDrift, "this is the flow's only tab.")

@@ -202,7 +202,7 @@ func (p *pass) input(ctx context.Context, at *place) error {
 	case step.Verb == recipe.Switch:
 		return p.switchTab(ctx, at)
 	case step.Verb == recipe.CloseTab:
-		return p.closeTab(ctx)
+		return p.closeTab(ctx, at)
 	case step.Verb == recipe.Press:
 		return p.press(ctx, at)
 	case step.Verb == recipe.RunScript:
@@ -267,10 +267,15 @@ func (p *pass) openWindow(at *place, w policy.Window) {
 	if p.noteInput(); at.begun.IsZero() {
 		at.begun, at.document = p.lastInput, p.page.Document()
 	}
+	p.announce(at)
+	p.policy.Begin(w)
+}
+
+// announce tells a live browser that requests are the step's from here on.
+func (p *pass) announce(at *place) {
 	if p.live != nil {
 		p.live.publish(at)
 	}
-	p.policy.Begin(w)
 }
 
 func (p *pass) noteInput() {
