@@ -258,7 +258,7 @@ func (b *Browser) following(ctx context.Context, take func() (flow.Effect, error
 		b.askFile(last.step.Target)
 	case last.step.Verb == recipe.Click && p.page.Offered() > offered:
 		b.change(func() {
-			if i := slices.IndexFunc(b.steps, func(s recorded) bool { return s.id == last.id }); i >= 0 { // another caller may have deleted it
+			if i := b.stepAt(last.id); i >= 0 { // another caller may have deleted it
 				b.steps[i].step.Verb = recipe.Download
 			}
 		})

@@ -24,7 +24,7 @@ func hasOwnValue(s recipe.Step) bool {
 func (b *Browser) Parameterise(id int, name string) error {
 	err := b.checkFree(name)
 	b.change(func() {
-		i := slices.IndexFunc(b.steps, func(s recorded) bool { return s.id == id })
+		i := b.stepAt(id)
 		if i < 0 || b.steps[i].login || !hasOwnValue(b.steps[i].step) {
 			err = flow.Errorf(flow.CodeInvalidRequest, "that step enters no value of its own.")
 			return

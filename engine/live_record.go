@@ -125,6 +125,11 @@ func (r *record) recordTaken() {
 	r.takingSteps = nil
 }
 
+// stepAt returns the index of the step with the id, or -1.
+func (r *record) stepAt(id int) int {
+	return slices.IndexFunc(r.steps, func(s recorded) bool { return s.id == id })
+}
+
 // writeSince returns the index of the first step after the one with the id that has set off a write, or -1.
 func (r *record) writeSince(id int) int {
 	return slices.IndexFunc(r.steps, func(s recorded) bool { return s.id > id && s.rules != nil })
@@ -231,7 +236,7 @@ func (b *Browser) EditStep(id int, text string) error {
 		}
 	}
 	b.change(func() {
-		switch i := slices.IndexFunc(b.steps, func(s recorded) bool { return s.id == id }); {
+		switch i := b.stepAt(id); {
 		case i < 0:
 			err = flow.Errorf(flow.CodeNotFound, "there is no step with the id %d.", id)
 		case text == "":

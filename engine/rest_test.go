@@ -75,9 +75,7 @@ func TestAClockMayChangeWhereALinkLeads(t *testing.T) {
 	newest(1)
 	r.learnClocks("steps: [click \"Latest report\"]\nextract: {total: {label: Total}}")
 	newest(2)
-	if got := string(r.replay(nil).Data); got != `{"total":"200"}` {
-		t.Errorf("read %s", got)
-	}
+	r.wantData(r.replay(nil), `{"total":"200"}`)
 }
 
 func TestAClockMayStoreWhatTheNextPageNeeds(t *testing.T) {
