@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -179,13 +180,21 @@ func (p *Page) fallBack() bool {
 // Close ends the page's context. A browser that cannot do that is replaced.
 func (p *Page) Close() {
 	p.closing.Do(func() {
-		if err := p.in.await(p.in.anyWorks, func() error { return errors.Join(p.context.Close(), p.saving.end()) }); err != nil {
+		if err := p.in.await(p.in.anyWorks, p.closeContext); err != nil {
 			p.lost = true
 			p.pool.discard(p.in, err)
 		}
 		p.saving.remove()
 		p.pool.release(p.in)
 	})
+}
+
+// closeContext fails if the browser has gone. The driver's Close does not, once it has had that news.
+func (p *Page) closeContext() error {
+	if p.context.IsClosed() {
+		return fmt.Errorf("%w: it has closed a context by itself", ErrGone)
+	}
+	return errors.Join(p.context.Close(), p.saving.end())
 }
 
 // Gone is closed when the page's browser has ended.

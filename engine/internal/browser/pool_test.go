@@ -80,6 +80,17 @@ func TestADeadOrFrozenBrowserOrDriverIsReplaced(t *testing.T) {
 	}
 }
 
+func TestClosingAPageFindsADeadBrowserBeforeTheWatchdogDoes(t *testing.T) {
+	t.Parallel()
+	pool, opts := start(t, Config{Patience: time.Hour})
+	page := testkit.Must(pool.Open(opts))
+	testkit.Must(0, syscall.Kill(page.in.pid, syscall.SIGKILL))
+	testkit.Eventually(t, "the driver to notice", page.context.IsClosed)
+	if page.Close(); !page.Lost() || !page.Outdated() {
+		t.Errorf("the page is lost: %v, and its browser given up: %v", page.Lost(), page.Outdated())
+	}
+}
+
 func TestADriverThatHangsAsItStartsIsGivenUp(t *testing.T) {
 	dir := t.TempDir()
 	node := filepath.Join(dir, "node")

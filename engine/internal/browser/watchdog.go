@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -53,7 +54,7 @@ func (in *instance) await(works func() bool, call func() error) error {
 	for idle, all := 0, 0; idle < looks && all < looks*busyFactor; all++ {
 		select {
 		case err := <-done:
-			return err
+			return cmp.Or(in.gone(), err)
 		case <-in.ended:
 			return ErrGone
 		case <-time.After(in.cfg.Patience / looks):
@@ -63,6 +64,16 @@ func (in *instance) await(works func() bool, call func() error) error {
 		}
 	}
 	return fmt.Errorf("%w: it does not answer", ErrGone)
+}
+
+// gone returns ErrGone once the browser has been given up. That outweighs the result of a call that ended at the same time.
+func (in *instance) gone() error {
+	select {
+	case <-in.ended:
+		return ErrGone
+	default:
+		return nil
+	}
 }
 
 // working reports whether none of the processes has been stopped, and a thread of theirs runs, or waits for a core
