@@ -88,7 +88,7 @@ func TestALiveBrowserIsReachedThroughAnyServer(t *testing.T) {
 	sql("UPDATE servers SET url = $1 WHERE id = $2", host.URL, hostID)
 
 	// A frozen host holds a request only until its lease has run out.
-	host.Signal(syscall.SIGSTOP)
+	testkit.Freeze(t, host.Pid())
 	waiting := make(chan error)
 	go func() {
 		_, err := client.New(other.URL, adaToken).Browser("main").Info(ctx)

@@ -95,7 +95,7 @@ func TestAFrozenWorkerIsTakenOverAndReleasesNothingWhenItWakes(t *testing.T) {
 	site.Handle("/", func(w http.ResponseWriter, _ *http.Request) { <-thaw; testkit.HTML(w, payForm) })
 	unsent := web.pay(2)
 	testkit.Eventually(t, "the second run's page", func() bool { return len(site.Received("/")) > opened })
-	worker.Signal(syscall.SIGSTOP)
+	testkit.Freeze(t, worker.Pid())
 	close(thaw)
 	sent = testkit.Must(web.api.Wait(t.Context(), sent.ID))
 	testkit.Eventually(t, "the second run to be taken back", func() bool {

@@ -11,7 +11,10 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"testing"
 	"time"
+
+	"github.com/prometheus/procfs"
 )
 
 // Token is the admin token of the servers that Launch starts.
@@ -85,6 +88,21 @@ func (p *Process) Pid() int { return p.cmd.Process.Pid }
 
 // Signal signals the server, unless it has ended.
 func (p *Process) Signal(signal syscall.Signal) { _ = p.cmd.Process.Signal(signal) }
+
+// Freeze stops a process, and returns once none of its threads runs. On a busy machine they go on for a while after the signal.
+func Freeze(t testing.TB, pid int) {
+	t.Helper()
+	if err := syscall.Kill(pid, syscall.SIGSTOP); err != nil {
+		t.Fatal(err)
+	}
+	Eventually(t, "the process to freeze", func() bool {
+		threads, _ := procfs.AllThreads(pid) // it may have ended, or there may be no /proc
+		return !slices.ContainsFunc(threads, func(thread procfs.Proc) bool {
+			stat, err := thread.Stat()
+			return err == nil && stat.State != "T" && stat.State != "Z"
+		})
+	})
+}
 
 // Stop signals the server, waits for it to end, and returns its exit code.
 func (p *Process) Stop(signal syscall.Signal) int {

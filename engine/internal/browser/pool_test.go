@@ -64,7 +64,9 @@ func TestADeadOrFrozenBrowserOrDriverIsReplaced(t *testing.T) {
 		if c.idle {
 			page.Close()
 		}
-		if err := syscall.Kill(victim, c.signal); err != nil {
+		if c.signal == syscall.SIGSTOP {
+			testkit.Freeze(t, victim)
+		} else if err := syscall.Kill(victim, c.signal); err != nil {
 			t.Fatal(err)
 		}
 		if !c.idle {
@@ -143,7 +145,8 @@ func TestAKilledProcessLeavesNoFrozenBrowserBehind(t *testing.T) {
 	if os.Getenv(beVictim) != "" {
 		pool, _ := start(t, Config{})
 		in := pool.inUse()
-		_, _ = syscall.Kill(in.pid, syscall.SIGSTOP), syscall.Kill(in.driver.Pid(), syscall.SIGSTOP)
+		testkit.Freeze(t, in.pid)
+		testkit.Freeze(t, in.driver.Pid())
 		fmt.Println(in.group, in.driver.Pid())
 		<-t.Context().Done()
 	}
